@@ -1,0 +1,33 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.servers import pages_app, serve
+from web3sentinel.core import finish
+
+
+@pytest.fixture(scope="session")
+def chromium(playwright):
+    """One browser with the guard's flags, for every test's own Sentinel."""
+    from web3sentinel.browser.sentinel import launch_guarded
+
+    browser = finish(launch_guarded(playwright.chromium))
+    yield browser
+    browser.close()
+
+
+@pytest.fixture
+def cleanup():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def site(cleanup):
+    """Serve HTML (one page, or a mapping of path to page) and return the URL."""
+
+    def start(pages="<title>blank</title>", **options):
+        pages = {"/": pages} if isinstance(pages, str) else pages
+        return cleanup.enter_context(serve(pages_app(pages, **options)))
+
+    return start

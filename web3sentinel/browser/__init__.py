@@ -1,0 +1,1 @@
+"""The guarded browser context, and what is done and seen in it."""

@@ -1,0 +1,42 @@
+"""Put a context's page errors and failed requests on its timeline."""
+
+from typing import Any
+
+from web3sentinel.records.timeline import FailedRequest, PageError, Timeline
+
+_MAX_MESSAGE = 2_000
+# The browser's echo of a failed request, which has an entry of its own.
+_ECHO = "Failed to load resource"
+# The page or a navigation gave the request up, which is no failure.
+_CANCELLED = "net::ERR_ABORTED"
+
+
+def watch(context: Any, timeline: Timeline) -> None:
+    def on_exception(thrown: Any) -> None:
+        message = ": ".join(filter(None, [thrown.error.name, thrown.error.message]))
+        timeline.add(PageError(source="exception", message=message[:_MAX_MESSAGE], url=_url(thrown.page)))
+
+    def on_console(line: Any) -> None:
+        if line.type == "error" and not line.text.startswith(_ECHO):
+            timeline.add(PageError(source="console", message=line.text[:_MAX_MESSAGE], url=_url(line.page)))
+
+    def on_response(response: Any) -> None:
+        if response.status >= 400:
+            add_failure(response.request, status=response.status)
+
+    def on_failure(request: Any) -> None:
+        if request.failure != _CANCELLED:
+            add_failure(request, error=request.failure)
+
+    def add_failure(request: Any, **outcome: Any) -> None:
+        page_url = _url(context.pages[-1] if context.pages else None)
+        timeline.add(FailedRequest(method=request.method, url=request.url, page_url=page_url, **outcome))
+
+    context.on("weberror", on_exception)
+    context.on("console", on_console)
+    context.on("response", on_response)
+    context.on("requestfailed", on_failure)
+
+
+def _url(page: Any) -> str:
+    return str(page.url) if page else ""

@@ -1,0 +1,55 @@
+"""Keep keys, signatures and credentials out of whatever is logged, reported or sent to a model."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+MASK = "[redacted]"
+
+_SECRET_NAME = (
+    r"(?:x-)?(?:api[-_]?key|(?:access|refresh|auth|id|session)[-_]?token|(?:client[-_]?)?secret"
+    r"|password|passphrase|private[-_]?key|mnemonic|signature|sig|authorization|cookie|jwt)"
+)
+_SECRET_FIELD = re.compile(rf"{_SECRET_NAME}|[rs]", re.IGNORECASE)
+_PATTERNS = [
+    # A 65-byte signature. A login signature can be a trading key.
+    re.compile(r"()\b0x[0-9a-fA-F]{130}\b"),
+    re.compile(r"()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
+    re.compile(r"(\b(?:Bearer|Basic) )(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{8,}"),
+    re.compile(r"(://)[^/\s:@\"']+:[^/\s@\"']+(?=@)"),
+    re.compile(rf"([?&](?:{_SECRET_NAME}|d?key|token)=)[^&\s\"'#]+", re.IGNORECASE),
+    re.compile(rf"(\"{_SECRET_NAME}\"\s*:\s*\")[^\"]+", re.IGNORECASE),
+]
+_URL = re.compile(r"\b(?:http|ws)s?://[^\s\"'<>]+")
+# Node providers put the key in the path. Addresses, hashes and file names are not keys.
+_KEY_IN_PATH = re.compile(r"(?<=/)(?!0x)(?=[\w-]*\d)(?![a-z]+(?:-[a-z\d]+){2,}\b)[\w-]{20,}(?=[/?#]|$)")
+
+
+def redact(text: str, known: Iterable[str] = ()) -> str:
+    """`text` without the `known` secrets, and without anything shaped like one."""
+    for pattern in _PATTERNS:
+        text = pattern.sub(rf"\g<1>{MASK}", text)
+    for secret in known:
+        text = text.replace(secret, MASK)
+    return _URL.sub(lambda url: _KEY_IN_PATH.sub(MASK, url[0]), text)
+
+
+def redact_json(value: Any, known: Iterable[str] = ()) -> Any:
+    """A copy of a JSON value with every string redacted, and fields with a secret's name masked."""
+    if isinstance(value, str):
+        return redact(value, known)
+    if isinstance(value, list | tuple):
+        return [redact_json(item, known) for item in value]
+    if isinstance(value, dict):
+        return {
+            name: MASK if _is_secret_field(str(name), item) else redact_json(item, known)
+            for name, item in value.items()
+        }
+    return value
+
+
+def _is_secret_field(name: str, value: Any) -> bool:
+    if not value or not _SECRET_FIELD.fullmatch(name):
+        return False
+    # Venues also use `r` and `s` for "reduce only" and "size".
+    return len(name) > 1 or len(str(value)) >= 60

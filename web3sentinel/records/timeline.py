@@ -1,0 +1,170 @@
+"""Everything that happened in one browser context, in order. Rules, reports and tests read it."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal, TypeVar
+
+from pydantic import TypeAdapter
+
+from web3sentinel.records.intent import Effects, Intent
+from web3sentinel.records.redact import redact, redact_json
+
+MAX_ENTRIES_OF_A_KIND = 5_000
+"""Beyond this, entries are only counted, so a page in an error loop cannot exhaust memory."""
+
+WalletOutcome = Literal[
+    "held",  # waits for the user
+    "pending",  # sent, and not mined yet
+    "dropped",
+    "mined",
+    "reverted",
+    "signed",
+    "answered",
+    "rejected",  # by the user, or refused by the wallet
+    "blocked",
+]
+
+
+@dataclass(kw_only=True)
+class Entry:
+    kind: str
+    at: float = 0.0
+    """Seconds since the context was opened."""
+
+    def describe(self) -> str:
+        raise NotImplementedError
+
+
+@dataclass(kw_only=True)
+class StepTaken(Entry):
+    kind: str = "step"
+    summary: str
+    url: str = ""
+    error: str | None = None
+
+    def describe(self) -> str:
+        return self.summary + (f": {self.error}" if self.error else "")
+
+
+@dataclass(kw_only=True)
+class WalletRequest(Entry):
+    """A request that asks something of the wallet, or that it refused. Plain reads are only counted."""
+
+    kind: str = "wallet"
+    method: str
+    params: Any = None
+    origin: str = ""
+    wallet: str = ""
+    account: str | None = None
+    chain_id: int | None = None
+    outcome: WalletOutcome = "held"
+    intent: Intent | None = None
+    transaction_hash: str | None = None
+    effects: Effects | None = None
+    error_code: int | None = None
+    error: str | None = None
+    injected: bool = False
+    """The test caused this outcome, so it is not the app's fault."""
+
+    def describe(self) -> str:
+        intent = f" ({self.intent.summary})" if self.intent else ""
+        reason = self.error or (self.effects and self.effects.revert_reason)
+        return f"{self.method}{intent} → {self.outcome}" + (f": {reason}" if reason else "")
+
+
+@dataclass(kw_only=True)
+class GuardDecision(Entry):
+    """A write that the page attempted, or a request that we answered. Plain reads are only counted."""
+
+    kind: str = "guard"
+    action: Literal["blocked", "allowed", "stubbed", "rerouted"]
+    method: str
+    """The HTTP method, or "WS" for a frame."""
+    url: str
+    rpc_method: str | None = None
+    reason: str = ""
+    body: Any = None
+    """Decoded and cut to a readable size."""
+    intent: Intent | None = None
+    allow_with: str | None = None
+    """The config line that would allow it. None for a send or an order."""
+
+    def describe(self) -> str:
+        what = " ".join(filter(None, [self.method, self.url, self.rpc_method]))
+        intent = f" ({self.intent.summary})" if self.intent else ""
+        return f"{what}{intent} → {self.action}" + (f": {self.reason}" if self.reason else "")
+
+
+@dataclass(kw_only=True)
+class PageError(Entry):
+    kind: str = "page-error"
+    source: Literal["exception", "console", "overlay"]
+    message: str
+    url: str = ""
+
+    def describe(self) -> str:
+        return f"{self.source}: {self.message}"
+
+
+@dataclass(kw_only=True)
+class FailedRequest(Entry):
+    kind: str = "failed-request"
+    method: str
+    url: str
+    status: int | None = None
+    error: str | None = None
+    page_url: str = ""
+
+    def describe(self) -> str:
+        return f"{self.method} {self.url} → {self.status or self.error}"
+
+
+E = TypeVar("E", bound=Entry)
+
+
+class Timeline:
+    """Written from the core thread and the caller's. Entries are updated in place as they settle."""
+
+    def __init__(self) -> None:
+        self._opened = time.monotonic()
+        self._entries: list[Entry] = []
+        self._secrets: set[str] = set()
+        self.counts: Counter[str] = Counter()
+        """How many entries there were of each kind, and tallies of what is too frequent to list."""
+
+    def now(self) -> float:
+        return time.monotonic() - self._opened
+
+    def add(self, entry: E) -> E:
+        entry.at = self.now()
+        self.counts[entry.kind] += 1
+        if self.counts[entry.kind] <= MAX_ENTRIES_OF_A_KIND:
+            self._entries.append(entry)
+        return entry
+
+    def of(self, kind: type[E], *, since: float = 0.0) -> list[E]:
+        return [entry for entry in self._entries.copy() if isinstance(entry, kind) and entry.at >= since]
+
+    def keep_secret(self, secret: str) -> None:
+        """Mask `secret` wherever it turns up in what this timeline exports."""
+        if secret:
+            self._secrets.add(secret)
+
+    def redact(self, value: Any) -> Any:
+        """Text or a JSON value, made safe to show."""
+        return redact_json(value, self._secrets.copy())
+
+    def export(self, entry: Entry) -> dict[str, Any]:
+        fields = _adapter(type(entry)).dump_python(entry, mode="json", exclude_none=True, fallback=str)
+        exported: dict[str, Any] = self.redact({**fields, "at": round(entry.at, 3), "text": entry.describe()})
+        return exported
+
+    def __str__(self) -> str:
+        lines = [f"{entry.at:7.2f}s  {entry.kind:<14} {entry.describe()}" for entry in self.of(Entry)]
+        return redact("\n".join(lines), self._secrets.copy())
+
+
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
