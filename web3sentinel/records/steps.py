@@ -1,0 +1,241 @@
+"""The one vocabulary of things to do. Flows, the explorer, replay and generated tests all speak it."""
+
+import json
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from web3sentinel.records.chain_steps import ChainStep
+from web3sentinel.records.strict import Strict
+from web3sentinel.records.timeline import WalletOutcome
+
+
+def quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+class Target(Strict):
+    """A control, as a person would point it out. Numbers in its name may differ, as prices tick."""
+
+    name: str
+    role: str | None = None
+    within: str | None = None
+    """The heading or label of the section that holds it."""
+    nth: int = Field(0, ge=0)
+
+    def __str__(self) -> str:
+        name = quoted(self.name) if self.name else f"the unnamed {self.role or 'control'}"
+        place = f" in {quoted(self.within)}" if self.within else ""
+        return name + place + (f" (no. {self.nth + 1})" if self.nth else "")
+
+
+Named = Annotated[Target, BeforeValidator(lambda given: {"name": given} if isinstance(given, str) else given)]
+
+
+class Open(Strict):
+    do: Literal["open"] = "open"
+    url: str
+    """A path in the app, or a whole URL."""
+
+    def __str__(self) -> str:
+        return f"open {self.url}"
+
+
+class Reload(Strict):
+    do: Literal["reload"] = "reload"
+
+    def __str__(self) -> str:
+        return "reload the page"
+
+
+class Connect(Strict):
+    """Find the connect button and the wallet's entry in the picker."""
+
+    do: Literal["connect"] = "connect"
+
+    def __str__(self) -> str:
+        return "connect the wallet"
+
+
+class OnControl(Strict):
+    target: Named
+    optional: bool = False
+    """Go on if the control is missing or disabled, or does not take the input."""
+
+
+class Click(OnControl):
+    do: Literal["click"] = "click"
+
+    def __str__(self) -> str:
+        return f"click {self.target}"
+
+
+class Type(OnControl):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    do: Literal["type"] = "type"
+    text: str | None = None
+    text_env: str | None = None
+    """The environment variable that holds the text, for a password."""
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.text is None) == (self.text_env is None):
+            raise ValueError("give either text or text_env")
+        return self
+
+    def __str__(self) -> str:
+        return f"type {f'${self.text_env}' if self.text is None else quoted(self.text)} into {self.target}"
+
+
+class Select(OnControl):
+    do: Literal["select"] = "select"
+    option: str
+
+    def __str__(self) -> str:
+        return f"select {quoted(self.option)} in {self.target}"
+
+
+class Slide(OnControl):
+    do: Literal["slide"] = "slide"
+    value: int | float
+
+    def __str__(self) -> str:
+        return f"slide {self.target} to {self.value}"
+
+
+class Hover(OnControl):
+    do: Literal["hover"] = "hover"
+
+    def __str__(self) -> str:
+        return f"hover over {self.target}"
+
+
+class Upload(OnControl):
+    do: Literal["upload"] = "upload"
+    file: str
+
+    def __str__(self) -> str:
+        return f"upload {self.file} to {self.target}"
+
+
+Mishap = Literal["double-click", "reject", "fail", "revert"]
+_MISHAPS: dict[Mishap | None, str] = {
+    None: "",
+    "double-click": " with a double click",
+    "reject": ", and reject it in the wallet",
+    "fail": ", and let the wallet fail",
+    "revert": ", and let the transaction revert",
+}
+
+
+class Submit(OnControl):
+    """See an action through: its button, any approval, any confirmation dialog, and the wait for the result.
+
+    The target is the button, or a field of its form.
+    """
+
+    do: Literal["submit"] = "submit"
+    mishap: Mishap | None = None
+    """What goes wrong with the action itself. An approval before it is left alone."""
+
+    def __str__(self) -> str:
+        return f"submit {self.target}{_MISHAPS[self.mishap]}"
+
+
+class Press(Strict):
+    do: Literal["press"] = "press"
+    key: str
+
+    def __str__(self) -> str:
+        return f"press {self.key}"
+
+
+class SwitchTab(Strict):
+    do: Literal["switch_tab"] = "switch_tab"
+    index: int = -1
+    """In the order they were opened. The default is the newest."""
+
+    def __str__(self) -> str:
+        return "switch to the newest tab" if self.index == -1 else f"switch to tab {self.index}"
+
+
+class WalletAction(Strict):
+    do: Literal["wallet"] = "wallet"
+    action: Literal[
+        "lock",
+        "unlock",
+        "disconnect",
+        "switch_account",
+        "switch_chain",
+        "reject_next",
+        "fail_next",
+        "delay_next",
+        "revert_next",
+        "stall_next",
+        "drop_next",
+    ]
+    value: int | None = None
+    """The account's index, the chain's id, or the delay in seconds."""
+
+    @model_validator(mode="after")
+    def _has_value_if_needed(self) -> Self:
+        needed = self.action in ("switch_account", "switch_chain", "delay_next")
+        if needed != (self.value is not None):
+            raise ValueError(f"{self.action} {'needs a' if needed else 'takes no'} value")
+        return self
+
+    def __str__(self) -> str:
+        value = "" if self.value is None else f" {self.value}"
+        return f"in the wallet, {self.action.replace('_', ' ')}{value}"
+
+
+class ApiRequest(Strict):
+    """Call the app's own API from the page, with its cookies and under the guard."""
+
+    do: Literal["api"] = "api"
+    url: str
+    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
+    body: Any = None
+    status: int | None = None
+    """The status to expect. By default, any below 400."""
+    contains: str | None = None
+
+    def __str__(self) -> str:
+        return f"request {self.method} {self.url}"
+
+
+class Check(Strict):
+    """Wait until everything given holds."""
+
+    do: Literal["check"] = "check"
+    text: str | None = None
+    no_text: str | None = None
+    url: str | None = None
+    """A part of the page's URL."""
+    wallet: WalletOutcome | None = None
+    """The outcome of the last wallet request."""
+
+    @model_validator(mode="after")
+    def _checks_something(self) -> Self:
+        if not (self.text or self.no_text or self.url or self.wallet):
+            raise ValueError("give text, no_text, url or wallet")
+        return self
+
+    def __str__(self) -> str:
+        claims = [
+            self.text and f"the page shows {quoted(self.text)}",
+            self.no_text and f"the page does not show {quoted(self.no_text)}",
+            self.url and f"the URL holds {quoted(self.url)}",
+            self.wallet and f"the last wallet request is {self.wallet}",
+        ]
+        return "check that " + " and ".join(filter(None, claims))
+
+
+PageStep = Open | Reload | Connect | Click | Type | Select | Slide | Hover | Upload | Submit | Press | SwitchTab
+Step = Annotated[PageStep | WalletAction | ApiRequest | Check | ChainStep, Field(discriminator="do")]
+
+
+class Flow(Strict):
+    name: str
+    steps: list[Step] = Field(min_length=1)
