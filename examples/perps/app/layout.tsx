@@ -1,6 +1,7 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { Header } from "@/components/Header";
+import { OutageNotice } from "@/components/OutageNotice";
 import { Providers } from "@/components/Providers";
 import { NetworkNotice } from "@/components/wallet/NetworkNotice";
 import { parseBugs } from "@/lib/bugs";
@@ -26,6 +27,7 @@ export default function RootLayout({ children }: { children: ReactNode }) {
         <Providers settings={{ rpcUrl, chainId, contracts, venueUrl, bugs: parseBugs(PERPS_BUGS) }}>
           <Header />
           <main className="stack">
+            <OutageNotice />
             <NetworkNotice />
             {children}
           </main>

@@ -24,15 +24,14 @@ export function SpendForm({ label, submitLabel, spender, spend, transaction, app
   const canApprove = isValid && allowance < spend.amount;
   const canSubmit = isValid && !canApprove;
 
+  function approve(amount: bigint) {
+    const args = [spender, approvesUnlimited ? maxUint256 : amount] as const;
+    transaction.send({ ...usdc, functionName: "approve", args }, `Approved ${formatUsdc(amount)}.`);
+  }
+
   function takeNextStep() {
     if (canSubmit) spend.submit();
-    else if (canApprove) {
-      const value = approvesUnlimited ? maxUint256 : spend.amount;
-      transaction.send(
-        { ...usdc, functionName: "approve", args: [spender, value] },
-        `Approved ${formatUsdc(spend.amount)}.`,
-      );
-    }
+    else if (canApprove) approve(spend.amount);
   }
 
   return (

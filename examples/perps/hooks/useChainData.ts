@@ -21,8 +21,14 @@ export function useContracts() {
 
 /** The oracle's price, at which orders fill and positions are valued. */
 export function useMarkPrice() {
-  const { oracle } = useContracts();
-  return useReadContract({ ...oracle, functionName: "price", query: polled() }).data;
+  return useOracle().data;
+}
+
+/** Judged by the oracle, which can be read with no wallet. */
+export function useIsChainUnreadable(): boolean {
+  // Unlike `isError`, this holds steady while the next poll is in flight.
+  const { errorUpdatedAt, dataUpdatedAt } = useOracle();
+  return errorUpdatedAt > dataUpdatedAt;
 }
 
 export function useUsdcBalance() {
@@ -62,6 +68,11 @@ export function useVaultDeposit() {
 export function useVaultAssets() {
   const { vault } = useContracts();
   return useReadContract({ ...vault, functionName: "totalAssets", query: polled() }).data;
+}
+
+function useOracle() {
+  const { oracle } = useContracts();
+  return useReadContract({ ...oracle, functionName: "price", query: polled() });
 }
 
 function usePosition(isLong: boolean): Position | undefined {

@@ -17,7 +17,7 @@ export function useOrderTerms() {
     decimals: USDC_DECIMALS,
     max: useBug("over-balance") ? undefined : balance,
     tooHigh: "Insufficient balance: that is more USDC than you have.",
-    clean: useBug("malformed-amount") ? (text) => text && String(parseFloat(text) || 1) : undefined,
+    clean: useBug("malformed-amount") ? guessNumber : undefined,
   });
   return { isLong, setIsLong, leverage, setLeverage, collateral, balance };
 }
@@ -36,4 +36,9 @@ export function useSlippage(isLong: boolean) {
   const bps = isUnlimited ? "unlimited" : tolerance.value;
   const worstPrice = markPrice && bps ? acceptablePrice(isLong, markPrice, bps) : undefined;
   return { tolerance, worstPrice, isUnlimited };
+}
+
+function guessNumber(text: string): string {
+  const number = parseFloat(text);
+  return text && String(Number.isNaN(number) ? 1 : number);
 }

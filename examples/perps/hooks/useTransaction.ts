@@ -40,9 +40,10 @@ export function useTransaction(flaws: ActionFlaws & { ignoresFailure?: boolean }
       } catch (error) {
         if (isRejection(error)) throw error;
         if (!flaws.ignoresFailure) throw await withRevertReason(error, call as AnyCall);
+      } finally {
+        // No outcome appears beside old figures, and a retry after slippage starts from the new price.
+        await queries.invalidateQueries();
       }
-      // Awaited, so that the message never appears beside old figures.
-      await queries.invalidateQueries();
       return success;
     });
   }

@@ -5,7 +5,7 @@
 export const BUGS = {
   "negative-amount": "The deposit form drops a minus sign, so -5 deposits 5.",
   "over-balance": "The order form does not compare the collateral with the wallet's balance.",
-  "malformed-amount": "The order form reads the collateral with parseFloat, so 1.2.3 and 12abc pass.",
+  "malformed-amount": "The order form guesses at bad collateral: 1.2.3 becomes 1.2, and abc becomes 1.",
   "amount-mismatch": "The withdraw form sends cents, though USDC has six decimals.",
   "unlimited-approval": "The deposit form approves an unlimited amount without saying so.",
   "no-slippage-limit": "Market orders have no slippage setting and accept any price.",

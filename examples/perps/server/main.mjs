@@ -9,7 +9,7 @@ const port = Number(process.env.PORT || 3000);
 
 checkChainId(readDeployment().chainId, deploymentFile);
 
-const app = next({ dev: process.argv.includes("--dev"), hostname, port });
+const app = next({ hostname, port });
 await app.prepare();
 
 const server = createServer(app.getRequestHandler());

@@ -11,7 +11,7 @@ export function servePriceSocket(server) {
   const sockets = new WebSocketServer({ noServer: true });
 
   server.on("upgrade", (request, socket, head) => {
-    if (request.url !== "/ws/price") return; // Next listens too, for hot reloading.
+    if (request.url !== "/ws/price") return; // Next has its own listener for the rest.
     sockets.handleUpgrade(request, socket, head, (client) => {
       client.on("error", () => client.terminate());
       void sendTick([client]);

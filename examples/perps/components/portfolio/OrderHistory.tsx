@@ -32,7 +32,7 @@ function Orders() {
     ...polled(),
   });
   if (error) return <StatusMessage status={{ kind: "error", message: error.message }} />;
-  if (!data?.orders.length) return <EmptyState things="orders yet" isLoading={!data} />;
+  if (!data?.orders.length) return <EmptyState things="past orders" isLoading={!data} />;
   return (
     <Table
       label="Order history"

@@ -13,7 +13,8 @@ export function LimitOrders() {
   const { exchange } = useContracts();
   const orders = useLimitOrders();
   const { send, canSend, status } = useTransaction();
-  const cancel = (id: bigint) => send({ ...exchange, functionName: "cancelLimitOrder", args: [id] }, "Order cancelled.");
+  const cancel = (id: bigint) =>
+    send({ ...exchange, functionName: "cancelLimitOrder", args: [id] }, "Order cancelled.");
 
   return (
     <Card title="Open orders">

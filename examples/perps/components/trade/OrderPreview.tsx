@@ -16,7 +16,8 @@ export function OrderPreview({ terms: { isLong, collateral, leverage }, entryPri
   if (useBug("no-preview")) return null;
 
   const size = collateral.value && collateral.value * leverage;
-  const added = collateral.value && entryPrice ? newPosition(isLong, collateral.value, leverage, entryPrice) : undefined;
+  const added =
+    collateral.value && entryPrice ? newPosition(isLong, collateral.value, leverage, entryPrice) : undefined;
   return (
     <Figures
       layout="rows"

@@ -23,7 +23,9 @@ export function VaultSummary() {
         figures={{
           "Total liquidity": liquidity,
           "Your deposit": formatUsdc(useBug("stale-value") ? firstDeposit : deposit),
-          "Your share": useBug("broken-value") ? `${(100 * Number(deposit)) / Number(liquidity)}%` : formatBps(shareBps),
+          "Your share": useBug("broken-value")
+            ? `${(100 * Number(deposit)) / Number(liquidity)}%`
+            : formatBps(shareBps),
         }}
       />
     </section>
