@@ -8,6 +8,8 @@ from typing import Any, ClassVar, TypeVar
 
 from playwright.async_api import Error as PlaywrightError
 
+from web3sentinel.browser.session import Session, register
+from web3sentinel.browser.tab import reader_script
 from web3sentinel.browser.watch import watch
 from web3sentinel.chain.node import Chain
 from web3sentinel.core import Resource, core_loop, either, page_verb, verb
@@ -92,7 +94,9 @@ class Sentinel(Resource):
             raise
         if self.wallets:
             await either(context.add_init_script(bridge.script))
+        await either(context.add_init_script(reader_script()))
         watch(context, timeline)
+        register(context, Session(self.chains, self.wallets, self.guard, timeline))
         self._timelines[context] = timeline
         return context
 

@@ -1,0 +1,109 @@
+// Telling a page that is still working from one where only prices tick.
+
+const now = performance.now.bind(performance);
+const INPUT_ECHO_MS = 400;
+const BURST_MS = 40;
+const LIVE_AFTER_CHANGES = 3;
+
+/** @type {WeakMap<Element, {changes: number, last: number}>} */
+const churn = new WeakMap();
+/** @type {WeakSet<Node>} */
+const observed = new WeakSet();
+/** @type {WeakSet<EventTarget>} */
+const listenedTo = new WeakSet();
+let lastInput = -Infinity;
+let lastChange = 0;
+let changesSeen = 0;
+
+/** Whether the element keeps changing by itself, as a ticker does. @param {Element} element */
+function isLive(element) {
+  return (churn.get(element)?.changes ?? 0) >= LIVE_AFTER_CHANGES;
+}
+
+/** @param {Iterable<Node>} nodes */
+function wording(nodes) {
+  return [...nodes].map((node) => node.textContent).join("");
+}
+
+/** @param {MutationRecord} record */
+function onlyDigitsChanged(record) {
+  const isText = record.type === "characterData";
+  const before = isText ? (record.oldValue ?? "") : wording(record.removedNodes);
+  const after = wording(isText ? [record.target] : record.addedNodes);
+  const digits = /[-+\u2212\d.,]/g;
+  return before !== "" && before.replace(digits, "") === after.replace(digits, "");
+}
+
+const observer = new MutationObserver((records) => {
+  const time = now();
+  for (const record of records) {
+    const element = record.target instanceof Element ? record.target : parentOf(record.target);
+    if (!element) continue;
+    // Changes count towards "live" only while the user does nothing.
+    const seen = churn.get(element) ?? { changes: 0, last: -Infinity };
+    if (seen.last < lastInput && !isLive(element)) seen.changes = 0;
+    if (time - lastInput > INPUT_ECHO_MS && time - seen.last > BURST_MS) seen.changes++;
+    else if (seen.changes && time - seen.last <= BURST_MS) seen.changes += 0.1; // an animation
+    churn.set(element, { changes: seen.changes, last: time });
+    if (isLive(element) || onlyDigitsChanged(record)) continue;
+    lastChange = time;
+    changesSeen++;
+  }
+});
+
+/** @param {Node} root */
+function observe(root) {
+  if (observed.has(root)) return;
+  observed.add(root);
+  observer.observe(root, {
+    subtree: true,
+    childList: true,
+    characterDataOldValue: true,
+    attributeFilter: ["disabled", "hidden", "open", "aria-busy", "aria-disabled", "aria-expanded"],
+  });
+}
+
+function activity() {
+  if (!observed.has(document)) lastChange = now();
+  observe(document);
+  return { idle: (now() - Math.max(lastChange, lastInput)) / 1000, age: now() / 1000, changes: changesSeen };
+}
+
+for (const type of ["pointerdown", "keydown", "input"]) {
+  addEventListener(type, () => (lastInput = now()), true);
+}
+
+EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
+  apply(add, target, args) {
+    if (target && /^(input|change|submit|click|key|pointerdown|mousedown)/.test(args[0])) listenedTo.add(target);
+    return Reflect.apply(add, target, args);
+  },
+});
+
+/** @param {object} node @param {string} prefix */
+function hasKey(node, prefix) {
+  return Object.keys(node).some((key) => key.startsWith(prefix));
+}
+
+/** @param {Element} element */
+function hasHandler(element) {
+  const { onclick, oninput, onchange, onsubmit } = /** @type {HTMLElement} */ (element);
+  // Svelte and Solid delegate events, and leave the handler on the element.
+  const delegated = hasKey(element, "__click") || hasKey(element, "$$");
+  return listenedTo.has(element) || delegated || Boolean(onclick || oninput || onchange || onsubmit);
+}
+
+/** Whether the app's code is behind the control yet, rather than only its server-rendered HTML.
+ * @param {Element} element */
+function isWired(element) {
+  const ancestors = lineage(element);
+  // React listens on its root before it has adopted the elements below.
+  if ([...ancestors, document].some((node) => hasKey(node, "__reactContainer"))) {
+    return hasKey(element, "__reactProps");
+  }
+  if (!document.scripts.length || element.matches("a[href]") || ancestors.some(hasHandler)) return true;
+  if (element.matches("button")) return false;
+  // A plain field may have no handler: its button reads it.
+  const buttons = ancestors.find((node) => node.querySelector("button"))?.querySelectorAll("button");
+  return [...(buttons ?? [])].some(hasHandler);
+}

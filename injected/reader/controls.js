@@ -1,0 +1,106 @@
+// What a control is, what it is called, and what state it is in.
+
+const ROLES = new Set(
+  "button link textbox searchbox spinbutton slider checkbox radio switch tab combobox option menuitem".split(" "),
+);
+/** @type {Record<string, string>} */
+const INPUT_ROLES = {
+  button: "button",
+  submit: "button",
+  reset: "button",
+  image: "button",
+  checkbox: "checkbox",
+  radio: "radio",
+  range: "slider",
+  number: "spinbutton",
+  search: "searchbox",
+  file: "file",
+};
+const NAMED_BY_CONTENT = new Set("button link checkbox radio switch tab option menuitem".split(" "));
+const INTERACTIVE = "button, a[href], input, select, textarea, [role=button], [role=tab]";
+const HEADING = "h1, h2, h3, h4, h5, h6, legend, [role=heading]";
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @returns {string | null} */
+function roleOf(element, style) {
+  const declared = element.role?.replace(/^menuitem.*/, "menuitem");
+  if (declared && ROLES.has(declared)) return declared;
+  if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? "textbox";
+  if (element.matches("button, summary")) return "button";
+  if (element.matches("a[href]")) return "link";
+  if (element.matches("select")) return "combobox";
+  if (element.matches("textarea, [contenteditable=true], [contenteditable='']")) return "textbox";
+  // Plenty of apps make buttons out of divs.
+  const parent = parentOf(element);
+  const pointed = style.cursor === "pointer" && parent && getComputedStyle(parent).cursor !== "pointer";
+  const clickable = pointed || /** @type {HTMLElement} */ (element).onclick;
+  const wraps = element.matches("label, body") || (element.shadowRoot ?? element).querySelector(INTERACTIVE);
+  return clickable && !wraps ? "button" : null;
+}
+
+/** The accessible name, simplified. @param {Element} element @param {string} role */
+function nameOf(element, role) {
+  const labels = [...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
+  const isInputButton = element instanceof HTMLInputElement && role === "button";
+  return tidy(
+    referencedText(element, "aria-labelledby") ||
+      element.ariaLabel ||
+      labels.map((label) => spokenText(label, element)).join(" ") ||
+      (isInputButton ? element.value : NAMED_BY_CONTENT.has(role) && tidy(spokenText(element))) ||
+      element.getAttribute("title") ||
+      element.getAttribute("placeholder"),
+  ).slice(0, 200);
+}
+
+/** The label or heading of the nearest part of the page that has one. @param {Element} element */
+function sectionOf(element) {
+  for (const ancestor of lineage(element).slice(1)) {
+    const label = referencedText(ancestor, "aria-labelledby") || ancestor.ariaLabel;
+    if (label) return tidy(label).slice(0, 80);
+    const before = [...ancestor.querySelectorAll(HEADING)].filter(
+      (heading) =>
+        heading.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING && heading.checkVisibility(),
+    );
+    if (before.length) return tidy(before[before.length - 1].textContent).slice(0, 80);
+  }
+  return "";
+}
+
+/** @param {Element} element */
+function valueOf(element) {
+  if (element instanceof HTMLSelectElement) return tidy(element.selectedOptions[0]?.label);
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
+  return element.ariaValueNow ?? (/** @type {HTMLElement} */ (element).isContentEditable ? element.textContent : "");
+}
+
+/** Whether it is checked, selected or pressed; null if it has no such state. @param {Element} element */
+function isOn(element) {
+  if (element.matches("input[type=checkbox], input[type=radio]")) return element.matches(":checked");
+  const state = element.ariaChecked ?? element.ariaSelected ?? element.ariaPressed;
+  return state === null ? null : state === "true";
+}
+
+/** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style */
+function describeControl(element, role, style) {
+  const field = /** @type {HTMLInputElement} */ (element);
+  const unvalidated = field.form?.noValidate ?? true;
+  return {
+    ref: refOf(element),
+    role,
+    name: nameOf(element, role),
+    section: sectionOf(element),
+    value: field.type === "password" ? "•".repeat(field.value.length) : valueOf(element),
+    type: element.matches("input, button") ? field.type : "",
+    hints: ["placeholder", "inputmode", "name", "id"].map((name) => element.getAttribute(name) ?? "").join(" "),
+    description: referencedText(element, "aria-describedby"),
+    href: element instanceof HTMLAnchorElement && !element.hasAttribute("download") ? element.href : "",
+    options: element instanceof HTMLSelectElement ? [...element.options].slice(0, 50).map((one) => one.label) : [],
+    form: field.form ? refOf(field.form) : null,
+    disabled: element.matches(":disabled, [readonly], [aria-disabled=true]") || style.pointerEvents === "none",
+    busy: element.closest("[aria-busy=true]") !== null,
+    // The browser shows its own message when it stops a form.
+    invalid: element.ariaInvalid === "true" || (!unvalidated && element.matches(":invalid")),
+    on: isOn(element),
+    opens: element.matches("summary, [aria-haspopup]:not([aria-haspopup=false]), [aria-expanded]"),
+    wired: isWired(element),
+  };
+}

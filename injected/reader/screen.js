@@ -1,0 +1,92 @@
+// One reading of the page: its controls and its lines of text, each with its place in the tree.
+
+const MAX_CONTROLS = 600;
+const MAX_LINES = 2000;
+const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
+const ANNOUNCED = "[role=alert], [role=status], [aria-live]:not([aria-live=off]), output";
+const UNREAD = "script, style, noscript, template, select, textarea, next-route-announcer";
+
+/** @typedef {{path: number[], dialog: boolean, announced: boolean, control: number | null, code: boolean}} Place */
+/** @typedef {{text: string, live: boolean}} Run */
+
+/** @type {Map<number, Element>} */
+let elementsRead = new Map();
+
+/** A fixed box over the middle of the page is a dialog, whatever its markup says.
+ * @param {Element} element @param {CSSStyleDeclaration} style */
+function isDialog(element, style) {
+  if (element.matches(DIALOG)) return true;
+  if (style.position !== "fixed" || style.pointerEvents === "none" || element.querySelector("main, nav")) return false;
+  const box = element.getBoundingClientRect();
+  const [x, y] = [innerWidth / 2, innerHeight / 2];
+  return box.left < x && x < box.right && box.top < y && y < box.bottom;
+}
+
+function readScreen() {
+  const overlays = clearOverlays();
+  /** @type {object[]} */
+  const controls = [];
+  /** @type {object[]} */
+  const lines = [];
+  elementsRead = new Map();
+
+  /** @param {Run} run @param {Place} place */
+  function endLine(run, { path, dialog, announced, control, code }) {
+    const text = tidy(run.text).slice(0, 500);
+    if (text && lines.length < MAX_LINES) lines.push({ text, live: run.live, path, dialog, announced, control, code });
+    Object.assign(run, { text: "", live: false });
+  }
+
+  /** @param {Element} element @param {Place} outer @param {Run} run */
+  function visit(element, outer, run) {
+    if (element.matches(UNREAD) && !element.matches("select, textarea")) return;
+    const style = getComputedStyle(element);
+    // A styled checkbox or file picker hides its input, and is worked through its label.
+    const label = element.matches("input") && /** @type {HTMLInputElement} */ (element).labels?.[0];
+    const workedByLabel = label && element.matches("[type=checkbox], [type=radio], [type=file]");
+    if (workedByLabel ? !label.checkVisibility() : isHidden(element, style)) return;
+    if (element.shadowRoot) observe(element.shadowRoot);
+
+    const role = outer.control === null ? roleOf(element, style) : null;
+    const announced = element.matches(ANNOUNCED);
+    const ownLine = role !== null || announced || !["inline", "contents"].includes(style.display);
+    const place = {
+      path: ownLine ? [...outer.path, refOf(element)] : outer.path,
+      dialog: outer.dialog || isDialog(element, style),
+      announced: outer.announced || announced,
+      control: role ? refOf(element) : outer.control,
+      code: outer.code || element.matches("pre"),
+    };
+    if (ownLine) elementsRead.set(refOf(element), element);
+    if (ownLine || element.matches("br")) endLine(run, outer);
+    if (role && controls.length < MAX_CONTROLS) {
+      const { path, dialog } = place;
+      controls.push({ ...describeControl(element, role, style), path, dialog, after_lines: lines.length });
+    }
+    for (const child of element.matches(UNREAD) ? [] : childrenOf(element)) {
+      if (child instanceof Element) visit(child, place, run);
+      if (child instanceof Text) run.text += child.data;
+      if (child instanceof Text && child.data.trim()) run.live ||= lineage(element).slice(0, 3).some(ticks);
+    }
+    if (ownLine) endLine(run, place);
+  }
+
+  const top = { path: [], dialog: false, announced: false, control: null, code: false };
+  if (document.body) visit(document.body, top, { text: "", live: false });
+  return { url: location.href, title: document.title, controls, lines, overlays };
+}
+
+/** A live element that holds controls is a part of the app that redraws, not a ticker. @param {Element} element */
+function ticks(element) {
+  return isLive(element) && !element.querySelector(INTERACTIVE);
+}
+
+Object.defineProperty(window, Symbol.for("web3sentinel.reader"), {
+  value: {
+    read: readScreen,
+    activity,
+    isWired,
+    /** @param {number} ref */
+    element: (ref) => elementsRead.get(ref),
+  },
+});

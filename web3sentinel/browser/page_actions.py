@@ -1,0 +1,143 @@
+"""The smaller things that a step does to a page."""
+
+import json
+import re
+from pathlib import Path
+from urllib.parse import urljoin
+
+from playwright.async_api import Error as PlaywrightError
+
+from web3sentinel.browser.screen import Control, Screen
+from web3sentinel.browser.tab import ACTION_TIMEOUT_MS, Tab
+from web3sentinel.core import either
+from web3sentinel.errors import StepFailed, UsageError
+from web3sentinel.records import steps
+from web3sentinel.records.steps import Target, quoted
+from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.records.urls import origin_of
+
+NAVIGATION_TIMEOUT_MS = 60_000
+"""A dev server compiles a route on its first visit."""
+_MAX_SLIDER_KEYS = 500
+_MAX_REPLY = 20_000
+
+_FETCH = """async ([url, options]) => {
+  const response = await fetch(url, {...options, credentials: "include", signal: AbortSignal.timeout(30000)});
+  return [response.status, await response.text()];
+}"""
+
+
+async def open_url(tab: Tab, url: str) -> None:
+    if url.split("#")[0] == tab.page.url.split("#")[0] and "#" in url:
+        await either(tab.page.goto("about:blank"))  # or only the fragment would change
+    await either(tab.page.goto(url, wait_until="domcontentloaded", timeout=NAVIGATION_TIMEOUT_MS))
+    await tab.loaded()
+
+
+async def other_tab(tab: Tab, index: int, patience: float) -> Tab:
+    pages = tab.page.context.pages
+
+    def is_there(_: Screen) -> bool:
+        pages[:] = tab.page.context.pages
+        return pages[-1] is not tab.page if index == -1 else -len(pages) <= index < len(pages)
+
+    if tab.page.is_closed():
+        return Tab(pages[index if index < len(pages) else -1])
+    if not is_there(await tab.until(is_there, patience)):
+        raise StepFailed("there is no such tab")
+    tab.release()
+    await either(pages[index].bring_to_front())
+    return Tab(pages[index])
+
+
+async def select(tab: Tab, control: Control, option: str, patience: float) -> None:
+    if control.options:
+        label = next((label for label in control.options if label.casefold() == option.casefold()), option)
+        element = await tab.element(control.ref)
+        await either(element.select_option(label, timeout=ACTION_TIMEOUT_MS))
+        return
+
+    def entry(screen: Screen) -> Control | None:
+        return screen.find(Target(name=option), fits=lambda other: other.ref != control.ref)
+
+    await tab.click(control)
+    if (found := entry(await tab.until(entry, patience))) is None:
+        raise StepFailed("there is no such option")
+    await tab.click(found)
+
+
+async def slide(tab: Tab, control: Control, value: float) -> None:
+    element = await tab.element(control.ref)
+    await tab.hydration_of(element)
+    if control.type == "range":
+        await either(element.fill(f"{value:g}", timeout=ACTION_TIMEOUT_MS))
+        return
+
+    async def position() -> float:
+        return float(await either(element.get_attribute("aria-valuenow")) or 0)
+
+    key = "ArrowRight" if await position() < value else "ArrowLeft"
+    for _ in range(_MAX_SLIDER_KEYS):
+        if (now := await position()) == value:
+            return
+        if (now > value) == (key == "ArrowRight"):
+            break
+        await either(element.press(key))
+    raise StepFailed(f"it stops at {await position():g}")
+
+
+async def upload(tab: Tab, control: Control, file: Path) -> None:
+    if not file.is_file():
+        raise UsageError(f"The file to upload does not exist: {file}")
+    if control.role == "file":
+        await either((await tab.element(control.ref)).set_input_files(file))
+        return
+    choosers = []
+    tab.page.once("filechooser", lambda chooser: choosers.append(chooser))
+    await tab.click(control)
+    await tab.until(lambda _: choosers, ACTION_TIMEOUT_MS / 1000)
+    if not choosers:
+        raise StepFailed("it opens no file picker")
+    await either(choosers[0].set_files(file))
+
+
+async def call_api(tab: Tab, step: steps.ApiRequest, base_url: str) -> str:
+    url = urljoin(base_url, step.url)
+    if origin_of(url) not in (origin_of(base_url), *tab.session.guard.settings.app_origins):
+        raise StepFailed(f"{origin_of(url)} is not one of the app's origins")
+    headers = dict(tab.auth_headers.get(origin_of(url), {}))
+    body = None if step.body is None else json.dumps(step.body)
+    if body:
+        headers["content-type"] = "application/json"
+    options = {"method": step.method, "headers": headers, "body": body}
+    status, text = await either(tab.page.evaluate(_FETCH, [url, options]))
+    reply: str = tab.timeline.redact(f"HTTP {status} {text[:_MAX_REPLY]}")
+    unexpected = status != step.status if step.status else status >= 400
+    if unexpected or (step.contains or "") not in text:
+        raise StepFailed(f"the answer was {reply[:300]}")
+    return reply
+
+
+async def check(tab: Tab, step: steps.Check, patience: float) -> None:
+    def problem(screen: Screen) -> str | None:
+        last = next(reversed(tab.timeline.of(WalletRequest)), None)
+        if step.text and not screen.shows(step.text):
+            messages = [quoted(line.text) for line in screen.lines if line.announced]
+            return "it does not" + (f". It says {', '.join(messages[:3])}" if messages else "")
+        if step.no_text and screen.shows(step.no_text):
+            return "it is still there"
+        if step.url and step.url not in screen.url:
+            return f"the URL is {screen.url}"
+        if step.wallet and (last is None or last.outcome != step.wallet):
+            return f"it is {last.describe()}" if last else "there has been none"
+        return None
+
+    if found := problem(await tab.until(lambda screen: problem(screen) is None, patience)):
+        raise StepFailed(found)
+
+
+def explain(error: PlaywrightError) -> str:
+    """Playwright's message without its call log, but with the log's reason."""
+    reason = re.findall(r"- (<.*intercepts pointer events|element is (?:not \w+|outside.*))", error.message)
+    first_line = error.message.splitlines()[0].split(": ", 1)[-1]
+    return str(reason[-1] if reason else first_line)[:300]

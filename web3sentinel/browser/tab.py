@@ -1,0 +1,191 @@
+"""A Playwright page, sync or async, that can be read and waited on."""
+
+import contextlib
+import json
+import re
+import time
+from collections import deque
+from collections.abc import AsyncGenerator, Callable
+from functools import cache
+from typing import Any
+
+from playwright.async_api import ElementHandle, Page, Request
+from playwright.async_api import Error as PlaywrightError
+
+from web3sentinel.assets import injected_script
+from web3sentinel.browser.screen import Control, Screen
+from web3sentinel.browser.session import Session, session_of
+from web3sentinel.core import either
+from web3sentinel.errors import StepFailed, UsageError
+from web3sentinel.records.timeline import PageError, Timeline, WalletRequest
+from web3sentinel.records.urls import origin_of
+
+ACTION_TIMEOUT_MS = 5_000
+YOUNG_PAGE_SECONDS = 4.0
+HYDRATION_LIMIT_SECONDS = 30.0
+QUIET_SECONDS = 0.12
+SETTLE_LIMIT_SECONDS = 5.0
+LONG_POLL_SECONDS = 2.0
+"""A data request older than this is taken for a stream or a long poll, and is not waited for."""
+
+_READER = "window[Symbol.for('web3sentinel.reader')]"
+_AUTH_HEADER = re.compile(r"authorization|x-[\w-]*(token|auth|api-key|session)[\w-]*")
+_SHORTEST_TOKEN = 16
+_CODE = ("document", "script", "stylesheet")
+_DATA = ("fetch", "xhr")
+
+
+@cache
+def reader_script() -> str:
+    parts = ["dom", "activity", "controls", "overlays", "screen"]
+    source = "\n".join(injected_script(f"reader/{part}.js") for part in parts)
+    return f"(() => {{ if (window !== top || {_READER}) return;\n{source}\n}})()"
+
+
+class Tab:
+    def __init__(self, page: Any) -> None:
+        self.page: Page = page
+        self._session = session_of(page.context)
+        self.timeline = self._session.timeline if self._session else Timeline()
+        self.glimpses: deque[tuple[float, Screen]] = deque(maxlen=100)
+        """The latest readings with their times, since a toast may be gone by the next."""
+        self.auth_headers: dict[str, dict[str, str]] = {}
+        """What the front end last sent to each origin to prove who it is."""
+        self._in_flight: dict[Request, float] = {}
+        self._listeners: dict[str, Callable[[Request], object]] = {
+            "request": self._on_request,
+            "requestfinished": lambda request: self._in_flight.pop(request, None),
+            "requestfailed": lambda request: self._in_flight.pop(request, None),
+        }
+        for event, listener in self._listeners.items():
+            page.on(event, listener)
+
+    def _on_request(self, request: Request) -> None:
+        self._in_flight[request] = time.monotonic()
+        if request.resource_type in _DATA:
+            for name, value in request.headers.items():
+                if _AUTH_HEADER.fullmatch(name):
+                    self.auth_headers.setdefault(origin_of(request.url), {})[name] = value
+                    self.timeline.keep_secret(value.split()[-1] if len(value) >= _SHORTEST_TOKEN else "")
+
+    def release(self) -> None:
+        for event, listener in self._listeners.items():
+            self.page.remove_listener(event, listener)
+
+    @property
+    def session(self) -> Session:
+        if self._session is None:
+            raise UsageError("This page has no wallet: open it with the `wallet` fixture or a Sentinel.")
+        return self._session
+
+    async def pause(self, seconds: float) -> None:
+        await either(self.page.wait_for_timeout(seconds * 1000))
+
+    async def read(self) -> Screen:
+        raw = await self._ask("read()")
+        for error in raw["overlays"]:
+            self.timeline.add(PageError(source="overlay", message=error, url=raw["url"]))
+        screen = Screen.parse(raw)
+        self.glimpses.append((self.timeline.now(), screen))
+        return screen
+
+    async def element(self, ref: int) -> ElementHandle:
+        handle = await either(self.page.evaluate_handle(f"{_READER}.element({ref})"))
+        if (element := handle.as_element()) is None:
+            raise StepFailed("the page changed under us")
+        return element
+
+    async def readings(self, seconds: float) -> AsyncGenerator[Screen, None]:
+        """The screen, again and again, until the time is up."""
+        deadline, interval = time.monotonic() + seconds, 0.05
+        yield await self.read()
+        while time.monotonic() < deadline:
+            await self.pause(interval)
+            interval = min(interval * 1.5, 0.3)
+            yield await self.read()
+
+    async def until(self, holds: Callable[[Screen], object], seconds: float) -> Screen:
+        """The first screen of which `holds` is true, or the last one read."""
+        async with contextlib.aclosing(self.readings(seconds)) as screens:
+            async for screen in screens:
+                if holds(screen):
+                    break
+        return screen
+
+    async def settle(self) -> Screen:
+        """Wait until the page, its requests and the wallet are at rest. Ticking prices do not count."""
+        deadline, calm_before = time.monotonic() + SETTLE_LIMIT_SECONDS, False
+        while time.monotonic() < deadline:
+            idle = (await self._ask("activity()"))["idle"]
+            calm = not self._awaits_network() and not self.awaits_wallet()
+            # Twice, since one reply often leads to the next request.
+            if calm and calm_before and idle >= QUIET_SECONDS:
+                break
+            calm_before = calm
+            await self.pause(max(QUIET_SECONDS - idle, 0.04))
+        return await self.read()
+
+    async def hydration_of(self, element: ElementHandle) -> None:
+        """Wait for the app's code to come to a control, as long as the page is young or loading scripts."""
+        deadline = time.monotonic() + HYDRATION_LIMIT_SECONDS
+        await self._ask("activity()")
+        while not await either(element.evaluate(f"e => !e.isConnected || {_READER}.isWired(e)")):
+            if not await self.is_young() or time.monotonic() > deadline:
+                return
+            await self.pause(0.05)
+
+    async def is_young(self) -> bool:
+        """Whether the page may still be starting up."""
+        return self._is_loading_code() or (await self._ask("activity()"))["age"] < YOUNG_PAGE_SECONDS
+
+    async def loaded(self) -> None:
+        """Wait for a new page to have its scripts, and something to show."""
+        deadline = time.monotonic() + HYDRATION_LIMIT_SECONDS
+        while time.monotonic() < deadline:
+            screen = await self.read()
+            if not self._is_loading_code() and (screen.controls or not await self.is_young()):
+                return
+            await self.pause(0.1)
+
+    def seen_since(self, at: float) -> list[Screen]:
+        return [screen for read_at, screen in self.glimpses if read_at >= at]
+
+    async def click(self, control: Control) -> None:
+        element = await self.element(control.ref)
+        if not control.wired:
+            await self.hydration_of(element)
+        if control.type in ("checkbox", "radio"):  # often hidden behind a styled label
+            await either(element.evaluate("box => box.click()"))
+        else:
+            await either(element.click(timeout=ACTION_TIMEOUT_MS))
+
+    async def changes_seen(self) -> int:
+        """A count that grows when the page changes other than by ticking, however briefly."""
+        return int((await self._ask("activity()"))["changes"])
+
+    def awaits_wallet(self) -> bool:
+        """Whether a transaction is on its way to a block."""
+        return any(r.outcome == "pending" and not r.injected for r in self.timeline.of(WalletRequest))
+
+    def _is_loading_code(self) -> bool:
+        return any(request.resource_type in _CODE for request in self._in_flight)
+
+    def _awaits_network(self) -> bool:
+        recent = time.monotonic() - LONG_POLL_SECONDS
+        return any(
+            request.resource_type in _CODE + _DATA and started > recent
+            for request, started in self._in_flight.items()
+        )
+
+    async def _ask(self, call: str) -> Any:
+        # As JSON text: Playwright's own serialiser is many times slower on a large value.
+        for attempts_left in reversed(range(5)):
+            try:
+                if answer := await either(self.page.evaluate(f"JSON.stringify({_READER}?.{call})")):
+                    return json.loads(answer)
+                await either(self.page.evaluate(reader_script()))
+            except PlaywrightError as error:
+                if not attempts_left or "navigation" not in error.message:
+                    raise
+                await either(self.page.wait_for_load_state("domcontentloaded"))
+        raise StepFailed("the page keeps navigating")

@@ -1,0 +1,32 @@
+"""The command line: parse, call, print.
+
+Commands import the package inside their functions, so that `--help` stays quick.
+"""
+
+import signal
+import sys
+
+import typer
+
+from web3sentinel.cli import setup
+from web3sentinel.cli.terminal import complain
+from web3sentinel.errors import SentinelError
+
+app = typer.Typer(
+    help="Test Web3 dApps with a wallet that cannot lose money.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(setup.init)
+app.command()(setup.doctor)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    try:
+        app()
+    except SentinelError as error:
+        complain(str(error))
+        sys.exit(error.exit_code)

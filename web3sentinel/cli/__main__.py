@@ -1,0 +1,3 @@
+from web3sentinel.cli import main
+
+main()

@@ -1,0 +1,129 @@
+"""What web3sentinel.toml may hold. Secrets are named by environment variable, never stored."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from web3sentinel.errors import UsageError
+from web3sentinel.guard.settings import GuardSettings
+from web3sentinel.process.services import Service, Setup
+from web3sentinel.records.findings import Severity
+from web3sentinel.records.steps import Flow, Step
+from web3sentinel.records.strict import Strict
+
+MODEL_KEYS = {"QA_API_KEY", "VISION_API_KEY"}
+
+
+def _chain_id(given: Any) -> Any:
+    return int(given, 16) if isinstance(given, str) and given.lower().startswith("0x") else given
+
+
+def _human_amount(given: Any) -> Any:
+    # In a file, as on the command line, 1000 means 1000 tokens.
+    if isinstance(given, float):
+        raise ValueError(f'write it in quotes, "{given}", so that it stays exact')
+    return str(given) if type(given) is int else given
+
+
+ChainId = Annotated[int, BeforeValidator(_chain_id), Field(gt=0)]
+
+
+class AppConfig(Strict):
+    url: str | None = None
+    routes: list[str] = Field(default_factory=list)
+    """To visit, beside those that the app links to."""
+    local_storage: dict[str, str] = Field(default_factory=dict)
+    login: list[Step] = Field(default_factory=list)
+    """Steps that every fresh context takes first."""
+    setup: list[Setup] = Field(default_factory=list)
+    services: list[Service] = Field(default_factory=list)
+
+
+class ChainConfig(Strict):
+    """With none of `rpc`, `fork` and `anvil`, we start an empty anvil."""
+
+    rpc: str | None = None
+    fork: str | None = None
+    anvil: str | None = None
+    rpc_env: str | None = None
+    fork_env: str | None = None
+    fork_block: int | None = Field(None, ge=0)
+    chain_id: ChainId | None = None
+    fund: dict[str, Annotated[str, BeforeValidator(_human_amount)]] = Field(default_factory=dict)
+    abis: list[str] = Field(default_factory=list)
+    addresses: dict[str, str] = Field(default_factory=dict)
+    deployments: list[str] = Field(default_factory=list)
+    """JSON files, written by a set-up command, whose addresses are known by their keys."""
+
+    @model_validator(mode="after")
+    def _has_one_node(self) -> Self:
+        given = [key for key in ("rpc", "rpc_env", "fork", "fork_env", "anvil") if getattr(self, key)]
+        if len(given) > 1:
+            raise ValueError(f"give only one of {' and '.join(given)}")
+        return self
+
+
+class WalletConfig(Strict):
+    persona: Literal["metamask", "rabby"] = "metamask"
+    private_key_env: str | None = None
+    connected: bool = False
+
+
+class ExploreConfig(Strict):
+    enabled: bool = True
+    seconds: float = Field(300, gt=0)
+    """The budget for exploring. Verifying what it found has as much again."""
+    contexts: int = Field(4, ge=1, le=32)
+    max_routes: int = Field(30, ge=1)
+    avoid: list[str] = Field(default_factory=list)
+    """Globs of routes and control names to leave alone."""
+
+
+class GateConfig(Strict):
+    fail_on: Severity = "medium"
+    baseline: str | None = None
+    rules: dict[str, Severity | Literal["off"]] = Field(default_factory=dict)
+    custom_rules: list[str] = Field(default_factory=list)
+    """Python files that each define a `Rule`."""
+
+
+class Config(Strict):
+    format: Literal[1] = 1
+    browser: str | None = None
+    app: AppConfig = AppConfig()
+    chain: ChainConfig | None = None
+    wallet: WalletConfig | None = WalletConfig()
+    """`wallet = false` tests an app that has none."""
+    guard: GuardSettings = GuardSettings()
+    explore: ExploreConfig = ExploreConfig()
+    gate: GateConfig = GateConfig()
+    flows: list[Flow] = Field(default_factory=list)
+    root: Path = Field(default_factory=Path.cwd)
+    """What paths are relative to: by default, the config's folder."""
+
+    @field_validator("wallet", mode="before")
+    @classmethod
+    def _switch(cls, given: Any) -> Any:
+        return ({} if given else None) if isinstance(given, bool) else given
+
+    @property
+    def secret_variables(self) -> set[str]:
+        """The variables that the app's commands must not inherit."""
+        return MODEL_KEYS | set(_named_variables(self.model_dump()))
+
+
+def secret_from(variable: str) -> str:
+    if not (value := os.environ.get(variable, "").strip()):
+        raise UsageError(f"The config names the environment variable {variable}, which is not set.")
+    return value
+
+
+def _named_variables(value: Any) -> Iterator[str]:
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(item, dict | list | tuple) and key != "env":
+            yield from _named_variables(item)
+        elif item and str(key).endswith("_env"):
+            yield item

@@ -1,0 +1,44 @@
+"""A bug that was seen, and how to see it again."""
+
+import hashlib
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel, Field
+
+from web3sentinel.records.steps import Step
+
+Severity = Literal["info", "low", "medium", "high", "critical"]
+
+
+def rank(severity: Severity) -> int:
+    return get_args(Severity).index(severity)
+
+
+def finding_id(rule: str, *place: str) -> str:
+    """The same in every run: `place` must hold no port, price or address."""
+    digest = hashlib.sha256("\n".join(place).encode(errors="replace")).hexdigest()
+    return f"{rule}-{digest[:8]}"
+
+
+class Finding(BaseModel):
+    id: str
+    rule: str
+    source: Literal["rule", "model"] = "rule"
+    status: Literal["confirmed", "suspected", "refuted"] = "suspected"
+    severity: Severity
+    route: str
+    control: str | None = None
+    title: str
+    expected: str = ""
+    actual: str = ""
+    steps: list[Step] = Field(default_factory=list)
+    subject: str = ""
+    """Tells it from the rule's other findings after the same steps: an error's text, a figure's label."""
+    count: int = 1
+    requests: list[dict[str, Any]] = Field(default_factory=list)
+    """The wallet requests and writes behind it, as the timeline has them."""
+    screenshot: str | None = None
+    note: str | None = None
+    """Why it is not confirmed."""
+    accepted: bool = False
+    """It is in the baseline."""

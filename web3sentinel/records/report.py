@@ -1,0 +1,92 @@
+"""The contents of report.json."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from web3sentinel.records.findings import Finding
+from web3sentinel.records.steps import Step
+
+Verdict = Literal["pass", "fail", "incomplete"]
+EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "incomplete": 3}
+
+
+class Stage(BaseModel):
+    status: Literal["complete", "incomplete", "skipped"] = "skipped"
+    reason: str | None = None
+    """A code, such as APP_UNREACHABLE."""
+    detail: str | None = None
+    seconds: float = 0
+    gates: bool = True
+    """Whether its being incomplete makes the whole run so."""
+
+
+class WalletSummary(BaseModel):
+    address: str | None = None
+    connected: bool = False
+
+
+class FlowResult(BaseModel):
+    name: str
+    status: Literal["passed", "failed", "incomplete"]
+    steps: list[Step]
+    steps_done: int
+    error: str | None = None
+    screenshot: str | None = None
+
+
+class RouteVisit(BaseModel):
+    route: str
+    title: str = ""
+    screenshot: str | None = None
+    error: str | None = None
+
+
+class ActionCoverage(BaseModel):
+    """A form or a button that the explorer came to."""
+
+    route: str
+    control: str
+    status: Literal["tested", "partly tested", "untested"]
+    reason: str | None = None
+    steps: list[Step] = Field(default_factory=list)
+    """A flow that completes it, which `replay` can rerun."""
+
+
+class Write(BaseModel):
+    """Writes to one place with one outcome."""
+
+    action: str
+    method: str
+    url: str
+    rpc_method: str | None = None
+    count: int = 1
+    reason: str = ""
+    body: Any = None
+    allow_with: str | None = None
+
+
+class ContextTimeline(BaseModel):
+    name: str
+    entries: list[dict[str, Any]]
+
+
+class Report(BaseModel):
+    format: Literal[1] = 1
+    verdict: Verdict = "incomplete"
+    url: str = ""
+    chain: str | None = None
+    started: str = ""
+    seconds: float = 0
+    fail_on: str = "medium"
+    rerun_with: list[str] = Field(default_factory=list)
+    """The arguments that name the same app and chain to `replay`."""
+    stages: dict[str, Stage] = Field(default_factory=dict)
+    wallet: WalletSummary = Field(default_factory=WalletSummary)
+    findings: list[Finding] = Field(default_factory=list)
+    flows: list[FlowResult] = Field(default_factory=list)
+    routes: list[RouteVisit] = Field(default_factory=list)
+    actions: list[ActionCoverage] = Field(default_factory=list)
+    wallet_requests: list[dict[str, Any]] = Field(default_factory=list)
+    writes: list[Write] = Field(default_factory=list)
+    timelines: list[ContextTimeline] = Field(default_factory=list)

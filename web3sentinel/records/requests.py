@@ -1,0 +1,30 @@
+"""Telling the requests on a timeline apart."""
+
+import re
+
+from web3sentinel.records.timeline import GuardDecision, Timeline, WalletRequest
+
+SENDING = ("eth_sendTransaction", "wallet_sendCalls")
+_SIGNING = re.compile(r"personal_sign|eth_signTypedData.*")
+_APPROVING = re.compile(r"approve|increaseAllowance|setApprovalForAll|permit(Single|Batch)?", re.IGNORECASE)
+
+
+def asks_of(timeline: Timeline, since: float) -> list[WalletRequest]:
+    """The transactions and signatures that the page has asked for."""
+    requests = timeline.of(WalletRequest, since=since)
+    return [request for request in requests if request.method in SENDING or _SIGNING.fullmatch(request.method)]
+
+
+def writes_of(timeline: Timeline, since: float) -> list[GuardDecision]:
+    return timeline.of(GuardDecision, since=since)
+
+
+def is_approval(request: WalletRequest) -> bool:
+    return bool(request.intent and _APPROVING.fullmatch(request.intent.action))
+
+
+def is_preliminary(request: WalletRequest) -> bool:
+    """An approval, a permit, a sign-in or a change of network: what comes before the action itself."""
+    if request.method not in SENDING and not _SIGNING.fullmatch(request.method):
+        return True
+    return is_approval(request) or bool(request.intent and request.intent.action == "sign-in")
