@@ -4,6 +4,7 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
 from web3sentinel.errors import UsageError
+from web3sentinel.records.intent import TokenAmount
 
 Amount = int | str | Decimal
 NATIVE_DECIMALS = 18
@@ -21,7 +22,7 @@ def to_base_units(amount: Amount, decimals: int) -> int:
         return amount
     try:
         number = Decimal(amount)
-    except InvalidOperation:
+    except (InvalidOperation, TypeError, ValueError):
         raise UsageError(f'{amount!r} is not an amount: write it like "1234.5"') from None
     if not number.is_finite() or abs(number.adjusted()) > _MAX_DIGITS:
         raise UsageError(f"{amount!r} is out of range for an amount")
@@ -32,7 +33,4 @@ def to_base_units(amount: Amount, decimals: int) -> int:
 
 
 def from_base_units(raw: int, decimals: int) -> Decimal:
-    # Built from text, since Decimal arithmetic would round at 28 digits.
-    whole, fraction = divmod(abs(raw), 10**decimals)
-    text = f"{whole}.{fraction:0{decimals}}".rstrip("0").removesuffix(".")
-    return Decimal(f"-{text}" if raw < 0 else text)
+    return TokenAmount(raw=raw, decimals=decimals).value

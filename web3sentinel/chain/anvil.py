@@ -1,7 +1,8 @@
 """A local anvil: the only place where a send can land."""
 
+import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cached_property
 from typing import Any, Self
@@ -25,7 +26,12 @@ class Anvil(Chain):
     accepts_sends = True
 
     def __init__(
-        self, *, fork_url: str | None = None, fork_block: int | None = None, chain_id: int | None = None
+        self,
+        *,
+        fork_url: str | None = None,
+        fork_block: int | None = None,
+        chain_id: int | None = None,
+        fund: Mapping[str, Amount] | None = None,
     ) -> None:
         super().__init__(chain_id=chain_id)
         if fork_block is not None and fork_url is None:
@@ -33,6 +39,7 @@ class Anvil(Chain):
         self._fork_url = fork_url and require_http_url(fork_url, "The URL to fork")
         self._fork_block = fork_block
         self.attached = False
+        self.funding: dict[str, Amount] = dict(fund or {})
 
     @classmethod
     def attach(cls, url: str, *, chain_id: int | None = None) -> Self:
@@ -79,8 +86,33 @@ class Anvil(Chain):
         return str(await self.rpc("eth_sendRawTransaction", "0x" + signed.hex()))
 
     async def give_gas_money(self, address: str) -> None:
-        if int(await self.rpc("eth_getBalance", address, "latest"), 16) < GAS_MONEY:
-            await self.rpc("anvil_setBalance", address, hex(GAS_MONEY))
+        named_native = any(map(self._directory.is_native, self.funding))
+        for token, amount in ({} if named_native else {"native": GAS_MONEY}).items() | self.funding.items():
+            wanted = await self._contracts.amount(token, amount)
+            if await self.balance(address, wanted.token) < wanted.raw:
+                await self.deal(token, address, wanted.raw)
+
+    async def send_as(self, transaction: dict[str, Any]) -> str:
+        await self.rpc("anvil_impersonateAccount", transaction["from"])
+        try:
+            return str(await self.rpc("eth_sendTransaction", transaction))
+        finally:
+            await self.rpc("anvil_stopImpersonatingAccount", transaction["from"])
+
+    @verb
+    async def drop(self, transaction_hash: str) -> None:
+        await self.rpc("anvil_dropTransaction", transaction_hash)
+
+    @verb
+    async def transact(self, contract: str, function: str, *arguments: Any, sender: str) -> Any:
+        target = await self._contracts.function(contract, function, len(arguments))
+        data = "0x" + (await self._contracts.calldata(target, arguments)).hex()
+        sent = await self.send_as(
+            {"from": await self._directory.resolve(sender), "to": target.address, "data": data}
+        )
+        while not (receipt := await self.rpc("eth_getTransactionReceipt", sent)):
+            await asyncio.sleep(0.02)
+        return await self.effects(receipt)
 
     @cached_property
     def web3(self) -> Any:
@@ -99,8 +131,11 @@ class Anvil(Chain):
     @verb
     async def deal(self, token: str, address: str, amount: Amount) -> None:
         """Set an address's balance of an ERC-20 token."""
-        decimals = int(await self.rpc("eth_call", {"to": token, "data": "0x313ce567"}, "latest"), 16)
-        await self.rpc("anvil_dealERC20", address, token, hex(to_base_units(amount, decimals)))
+        wanted = await self._contracts.amount(token, amount)
+        if wanted.token is None:
+            await self.rpc("anvil_setBalance", address, hex(wanted.raw))
+        else:
+            await self.rpc("anvil_dealERC20", address, wanted.token, hex(wanted.raw))
 
     def snapshot(self) -> Scope[None]:
         """Roll the chain back when the block ends."""

@@ -3,6 +3,7 @@
 from contextlib import AsyncExitStack
 from typing import Any, ClassVar
 
+from web3sentinel.chain.contracts import Contracts
 from web3sentinel.chain.decoder import Decoder
 from web3sentinel.chain.policy import MethodPolicy
 from web3sentinel.chain.rpc import RpcClient
@@ -24,7 +25,9 @@ class Chain(Resource):
 
     def __init__(self, *, chain_id: int | None = None) -> None:
         self._expected_chain_id = chain_id
-        self.decoder = Decoder()
+        self.decoder = Decoder(self.read)
+        self._directory = self.decoder.directory
+        self._contracts = Contracts(self.read, self.decoder.catalog, self._directory)
 
     @property
     def upstream_url(self) -> str | None:
@@ -77,6 +80,27 @@ class Chain(Resource):
         if self.accepts_sends:
             return await self._client.call(method, params)
         return await self.read(method, params)
+
+    @verb
+    async def call(self, contract: str, function: str, *arguments: Any, sender: str | None = None) -> Any:
+        """Read from a contract. `function` is a name from a known ABI, or a signature."""
+        target = await self._contracts.function(contract, function, len(arguments))
+        call = {
+            "to": target.address,
+            "data": "0x" + (await self._contracts.calldata(target, arguments)).hex(),
+        }
+        if sender:
+            call["from"] = await self._directory.resolve(sender)
+        return target.result(await self.read("eth_call", [call, "latest"]))
+
+    @verb
+    async def balance(self, address: str, token: str | None = None) -> int:
+        """In base units, of a token or of the chain's own currency."""
+        if token is None or self._directory.is_native(token):
+            return int(
+                await self.read("eth_getBalance", [await self._directory.resolve(address), "latest"]), 16
+            )
+        return int(await self.call(token, "balanceOf(address) returns (uint256)", address))
 
 
 class RemoteChain(Chain):
