@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from web3sentinel.errors import UsageError
 from web3sentinel.guard.settings import GuardSettings
+from web3sentinel.model.settings import ModelsConfig
 from web3sentinel.process.services import Service, Setup
 from web3sentinel.records.findings import Severity
 from web3sentinel.records.steps import Flow, Step
@@ -100,6 +101,7 @@ class Config(Strict):
     guard: GuardSettings = GuardSettings()
     explore: ExploreConfig = ExploreConfig()
     gate: GateConfig = GateConfig()
+    models: ModelsConfig = ModelsConfig()
     flows: list[Flow] = Field(default_factory=list)
     root: Path = Field(default_factory=Path.cwd)
     """What paths are relative to: by default, the config's folder."""

@@ -1,0 +1,1 @@
+"""The one model client: settings, budget, retries, schema validation, redaction and reason codes."""
