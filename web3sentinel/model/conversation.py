@@ -127,12 +127,10 @@ def _function(tool: Tool) -> dict[str, Any]:
 
 
 def _choice_schema(tools: Sequence[Tool]) -> dict[str, Any]:
-    calls = [
-        create_model(
-            f"call_{tool.name}", __doc__=tool.description, tool=Literal[tool.name], arguments=tool.arguments
-        )
-        for tool in tools
-    ]
+    calls = []
+    for tool in tools:
+        fields: dict[str, Any] = {"tool": Literal[tool.name], "arguments": tool.arguments}
+        calls.append(create_model(f"call_{tool.name}", __doc__=tool.description, **fields))
     return create_model("Reply", thought=str, call=reduce(or_, calls)).model_json_schema()
 
 

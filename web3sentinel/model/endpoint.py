@@ -74,7 +74,7 @@ class Endpoint:
         try:
             async with client, asyncio.timeout(deadline):
                 create = client.chat.completions.with_raw_response.create
-                return (await create(model=settings.model, extra_headers=unsent, **request)).text
+                return str((await create(model=settings.model, extra_headers=unsent, **request)).text)
         except (openai.APITimeoutError, TimeoutError):
             raise ProviderUnavailable(f"{self._name} did not answer in {settings.timeout:g} s.") from None
         except openai.APIStatusError as error:
