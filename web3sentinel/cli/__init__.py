@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from web3sentinel.cli import setup
+from web3sentinel.cli import recon, setup
 from web3sentinel.cli.terminal import complain
 from web3sentinel.errors import SentinelError
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 )
 app.command()(setup.init)
 app.command()(setup.doctor)
+app.command()(recon.recon)
 
 
 def main() -> None:

@@ -1,0 +1,90 @@
+"""ABIs in JSON files and in scripts, as objects or as signatures."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from web3sentinel.recon.code import Code
+from web3sentinel.recon.items import Item
+from web3sentinel.recon.project import Project
+from web3sentinel.recon.values import data_of
+
+Abi = list[Any]
+
+_KINDS = ("function", "event", "error")
+_OBJECT_ENTRY = rb"type['\"]?:\s*['\"](?:function|event)['\"]"
+_SIGNATURE_ENTRY = rb"['\"`](?:function|event) \w+\("
+_SIGNATURE = re.compile(r"(?:function|event|error) +(\w+) *\([\w\s,()\[\]]*\)[\w\s,()\[\]]*;?")
+_MAX_DEPTH = 6
+
+
+def abis(project: Project) -> Iterator[tuple[Item, Abi]]:
+    repo = project.repo
+    for file in repo.ending(".json"):
+        if any(re.search(entry, repo.read(file)) for entry in (_OBJECT_ENTRY, _SIGNATURE_ENTRY)):
+            for name, abi in _in_json(repo.json(file), _stem(file), 0):
+                yield Item("abis", name, file, repo.line_of(file, f'"{name}"'), _writes(abi)), abi
+    arrays = [*project.find(_OBJECT_ENTRY, "array"), *project.find(_SIGNATURE_ENTRY, "array")]
+    for array in dict.fromkeys(arrays):
+        if abi := _entries(data_of(array)):
+            yield array.item("abis", name_of(array), _writes(abi)), abi
+
+
+def name_of(code: Code) -> str:
+    """The nearest key or variable that says what a value is, or else its file's name."""
+    for holder in code.ancestors("pair", "variable_declarator", "public_field_definition", "enum_assignment"):
+        name = holder.word("key") or holder.word("name")
+        if re.fullmatch(r"[A-Za-z_$][\w$.-]*", name) and name.strip("_").lower() not in ("abi", "address"):
+            return name
+    return _stem(code.file)
+
+
+def write_names(abi: Abi) -> Iterator[str]:
+    for entry in abi:
+        if isinstance(entry, str):
+            if entry.startswith("function") and not re.search(r"\b(?:view|pure)\b", entry):
+                yield re.split(r"[ (]+", entry)[1]
+        elif entry["type"] == "function" and entry.get("stateMutability") not in ("view", "pure"):
+            yield from [] if entry.get("constant") else [entry["name"]]
+
+
+def _writes(abi: Abi) -> str:
+    return ", ".join(dict.fromkeys(write_names(abi)))
+
+
+def _stem(file: str) -> str:
+    return posixpath.basename(file).partition(".")[0]
+
+
+def _in_json(data: Any, name: str, depth: int) -> Iterator[tuple[str, Abi]]:
+    if abi := _entries(data):
+        yield name, abi
+    elif isinstance(data, dict) and depth < _MAX_DEPTH:
+        for key, value in data.items():
+            yield from _in_json(value, name if key in ("abi", "output") else key, depth + 1)
+
+
+def _entries(data: Any) -> Abi:
+    return list(filter(_is_entry, data)) if isinstance(data, list) else []
+
+
+def _is_entry(entry: Any) -> bool:
+    if isinstance(entry, str):
+        return bool(_SIGNATURE.fullmatch(entry))
+    if (
+        not isinstance(entry, dict)
+        or entry.get("type") not in _KINDS
+        or not isinstance(entry.get("name"), str)
+    ):
+        return False
+    return _are_parameters(entry.get("inputs")) and _are_parameters(entry.get("outputs") or [])
+
+
+def _are_parameters(given: Any) -> bool:
+    return isinstance(given, list) and all(
+        isinstance(one, dict)
+        and isinstance(one.get("type"), str)
+        and _are_parameters(one.get("components", []))
+        for one in given
+    )
