@@ -29,7 +29,7 @@ def to_base_units(amount: Amount, decimals: int) -> int:
     units = Fraction(number) * 10**decimals
     if units.denominator != 1:
         raise UsageError(f"{amount} has more than {decimals} decimal places")
-    return units.numerator
+    return int(units)
 
 
 def from_base_units(raw: int, decimals: int) -> Decimal:

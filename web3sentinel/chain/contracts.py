@@ -54,10 +54,26 @@ class Contracts:
             raise UsageError(f"{name} {problem}: it is {options}.")
         return Function(address, fitting[0])
 
-    async def calldata(self, function: Function, arguments: Sequence[Any]) -> bytes:
-        return function.fragment.selector + await self.encode(function.fragment.inputs, arguments)
+    async def calldata(self, function: Function, arguments: Sequence[Any] | None) -> bytes:
+        """With no `arguments`, just the selector."""
+        encoded = b"" if arguments is None else await self._encode(function.fragment.inputs, arguments)
+        return function.fragment.selector + encoded
 
-    async def encode(self, parameters: Sequence[Parameter], values: Any) -> bytes:
+    async def answer(self, function: Function, value: Any) -> bytes:
+        """The bytes by which `function` returns `value`."""
+        if not (outputs := function.fragment.outputs):
+            signature = function.fragment.signature
+            raise UsageError(f'What {signature} returns is not known: write "{signature} returns (uint256)".')
+        return await self._encode(outputs, value if len(outputs) > 1 else [value])
+
+    async def request(
+        self, function: Function, arguments: Sequence[Any], sender: str | None
+    ) -> dict[str, str]:
+        """As `eth_call` takes it."""
+        call = {"to": function.address, "data": "0x" + (await self.calldata(function, arguments)).hex()}
+        return call | ({"from": await self._directory.resolve(sender)} if sender else {})
+
+    async def _encode(self, parameters: Sequence[Parameter], values: Any) -> bytes:
         return encode(parameters, await self._fields(parameters, values))
 
     async def amount(self, token: str | None, amount: Amount) -> TokenAmount:

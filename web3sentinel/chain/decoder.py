@@ -1,23 +1,35 @@
 """Says what a transaction or a signature request means."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from eth_utils.address import to_checksum_address
+from eth_utils.conversions import to_bytes
+
 from web3sentinel.chain.artifacts import abi_in, addresses_in, json_files
+from web3sentinel.chain.calls import CallReader
 from web3sentinel.chain.catalog import Abi, Catalog
 from web3sentinel.chain.directory import Directory, Read
+from web3sentinel.chain.orders import order_intent
+from web3sentinel.chain.phrases import one_line, quantity
+from web3sentinel.chain.signatures import message_intent, typed_data_intent
 from web3sentinel.errors import UsageError
 from web3sentinel.records.files import read_data
 from web3sentinel.records.intent import Intent
 
+# What a page's request can raise when it has the wrong shape.
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+
 
 class Decoder:
-    """Never raises: what cannot be decoded is described as it is."""
+    """Decoding never raises: what cannot be decoded is described as it is."""
 
     def __init__(self, read: Read) -> None:
         self.catalog = Catalog()
         self.directory = Directory(read)
+        self._calls = CallReader(self.catalog, self.directory)
 
     def learn_abi(self, abi: Abi) -> None:
         self.catalog.learn(abi)
@@ -44,17 +56,25 @@ class Decoder:
             self.learn_address(name, address)
         return abi is not None or bool(addresses)
 
-    def order(self, body: Any) -> Intent | None:
-        return None
-
     async def transaction(self, transaction: dict[str, Any]) -> Intent:
-        to, data = transaction.get("to"), transaction.get("data") or "0x"
-        action = "deploy" if not to else "send" if data == "0x" else data[:10]
-        return Intent(summary=f"{action} to {to}" if to else action, action=action, to=to)
+        to, data = transaction.get("to"), transaction.get("data") or transaction.get("input") or "0x"
+        if not to:
+            return Intent(summary="deploy a contract", action="deploy")
+        with suppress(*_MALFORMED):
+            value = quantity(transaction.get("value"))
+            return await self._calls.intent(to_checksum_address(to), to_bytes(hexstr=data), value)
+        selector = str(data)[:10]
+        return Intent(summary=one_line(f"call {selector} on {to}"), action=selector, to=str(to))
 
     async def typed_data(self, data: dict[str, Any] | list[Any]) -> Intent:
-        action = str(data.get("primaryType")) if isinstance(data, dict) else "typed data"
-        return Intent(summary=f"sign {action}", action=action)
+        with suppress(*_MALFORMED):
+            return await typed_data_intent(data, self.directory)
+        kind = str(data.get("primaryType", "typed data")) if isinstance(data, dict) else "typed data"
+        return Intent(summary=one_line(f"sign {kind}"), action=kind)
 
     async def message(self, message: bytes) -> Intent:
-        return Intent(summary=f"sign {message.decode(errors='replace')[:80]!r}", action="message")
+        return message_intent(message)
+
+    def order(self, body: Any) -> Intent | None:
+        """The order in a parsed JSON body, if it holds one."""
+        return order_intent(body)

@@ -10,6 +10,7 @@ from eth_utils.address import is_hex_address, to_checksum_address
 
 from web3sentinel.chain.abi import Parameter, Undecodable, decode
 from web3sentinel.chain.amounts import NATIVE_DECIMALS
+from web3sentinel.chain.standards import TOKENS
 from web3sentinel.errors import ChainError, UsageError
 from web3sentinel.records.intent import TokenAmount, short_address
 
@@ -20,6 +21,7 @@ NATIVE_PLACEHOLDER = "0x" + "e" * 40
 """What routers, and `eth_simulateV1`, write for the chain's own currency."""
 _NATIVE_SYMBOLS = {56: "BNB", 100: "xDAI", 137: "POL", 146: "S", 999: "HYPE", 5000: "MNT", 43114: "AVAX"}
 _DECIMALS, _SYMBOL = "0x313ce567", "0x95d89b41"
+_SUPPORTS_ERC721 = "0x01ffc9a7" + "80ac58cd".ljust(64, "0")
 _MAX_DECIMALS = 77
 _MAX_SYMBOL = 24
 _LOOKUP_SECONDS = 5
@@ -54,9 +56,11 @@ class Directory:
         wanted = str(given).casefold()
         if wanted in self._addresses:
             return self._addresses[wanted]
-        for address in self._addresses.values():
+        for address in list(self._addresses.values()):
             if ((await self.amount(address, 0)).symbol or "").casefold() == wanted:
                 return address
+        if common := TOKENS.get(self.chain_id or 0, {}).get(wanted):
+            return to_checksum_address(common)
         known = f" Known names: {', '.join(list(self._names.values())[:20])}." if self._names else ""
         raise UsageError(f"{given!r} is neither an address nor a known name.{known}")
 
@@ -80,10 +84,16 @@ class Directory:
                 self._tokens[token] = unit
         return replace(unit, raw=raw)
 
-    async def _ask(self, token: str, selector: str) -> bytes:
+    async def item(self, collection: str, token_id: int, count: int) -> TokenAmount:
+        return replace(await self.amount(collection, count), decimals=None, token_id=token_id)
+
+    async def is_collectible(self, token: str) -> bool:
+        return int.from_bytes(await self._ask(token, _SUPPORTS_ERC721)) == 1
+
+    async def _ask(self, token: str, data: str) -> bytes:
         with suppress(ChainError, TimeoutError, ValueError, TypeError):
             async with asyncio.timeout(_LOOKUP_SECONDS):
-                answer = await self._read("eth_call", [{"to": token, "data": selector}, "latest"])
+                answer = await self._read("eth_call", [{"to": token, "data": data}, "latest"])
             return bytes.fromhex(answer[2:])
         return b""
 

@@ -3,16 +3,20 @@
 from contextlib import AsyncExitStack
 from typing import Any, ClassVar
 
-from web3sentinel.chain.contracts import Contracts
+from web3sentinel.chain.amounts import Amount
+from web3sentinel.chain.contracts import Contracts, Function
 from web3sentinel.chain.decoder import Decoder
+from web3sentinel.chain.effects import EffectsReader, native_moves
+from web3sentinel.chain.phrases import quantity
 from web3sentinel.chain.policy import MethodPolicy
-from web3sentinel.chain.rpc import RpcClient
+from web3sentinel.chain.rpc import Reverted, RpcClient, RpcError
+from web3sentinel.chain.simulation import simulate
 from web3sentinel.core import Resource, verb
 from web3sentinel.errors import NodeUnreachable, SafetyError, UsageError
-from web3sentinel.records.intent import Effects
+from web3sentinel.records.intent import Effects, TokenAmount
 from web3sentinel.records.urls import node_label, require_http_url
 
-_PLAIN_READS = MethodPolicy()
+PLAIN_READS = MethodPolicy()
 
 
 class Chain(Resource):
@@ -21,12 +25,13 @@ class Chain(Resource):
     accepts_sends: ClassVar[bool] = False
     url: str
     chain_id: int
-    _client: RpcClient
+    _client: RpcClient | None = None
 
     def __init__(self, *, chain_id: int | None = None) -> None:
         self._expected_chain_id = chain_id
         self.decoder = Decoder(self.read)
         self._directory = self.decoder.directory
+        self._effects = EffectsReader(self.decoder.catalog, self._directory)
         self._contracts = Contracts(self.read, self.decoder.catalog, self._directory)
 
     @property
@@ -37,20 +42,27 @@ class Chain(Resource):
     async def _open(self, cleanup: AsyncExitStack) -> None:
         self._client = RpcClient(self.url)
         cleanup.push_async_callback(self._client.close)
+        cleanup.callback(setattr, self, "_client", None)
         answer = await self._client.call("eth_chainId", [])
         try:
             self.chain_id = int(answer, 16)
         except (TypeError, ValueError):
             raise NodeUnreachable(f"The node at {node_label(self.url)} gave no valid chain id.") from None
+        self._directory.chain_id = self.chain_id
         if self._expected_chain_id not in (None, self.chain_id):
             raise UsageError(
                 f"Wrong chain id: {self._expected_chain_id} is configured, "
                 f"but the node at {node_label(self.url)} is on chain {self.chain_id}."
             )
 
-    async def read(self, method: str, params: Any = (), policy: MethodPolicy = _PLAIN_READS) -> Any:
+    async def read(self, method: str, params: Any = (), policy: MethodPolicy = PLAIN_READS) -> Any:
         if not policy.is_read(method):
             raise SafetyError(f"{method} is not a known read, so it was not sent to the node.")
+        return await self._request(method, params)
+
+    async def _request(self, method: str, params: Any) -> Any:
+        if self._client is None:
+            raise UsageError("The chain is not started: use it in a `with` block.")
         return await self._client.call(method, params)
 
     async def send_raw(self, signed: bytes) -> str:
@@ -62,36 +74,60 @@ class Chain(Resource):
 
     async def effects(self, receipt: dict[str, Any]) -> Effects:
         """What a mined transaction did."""
+        succeeded, gas_used = quantity(receipt["status"]) == 1, quantity(receipt["gasUsed"])
+        trace, logs = await self._trace(receipt["transactionHash"]), receipt["logs"]
+        reason = None if succeeded else self._effects.revert_reason(trace.get("output"), trace.get("error"))
         return Effects(
-            succeeded=int(receipt["status"], 16) == 1,
-            block=int(receipt["blockNumber"], 16),
-            gas_used=int(receipt["gasUsed"], 16),
+            succeeded=succeeded,
+            block=quantity(receipt["blockNumber"]),
+            gas_used=gas_used,
+            gas_fee=gas_used * quantity(receipt.get("effectiveGasPrice")),
+            revert_reason=reason,
+            events=self._effects.events(logs),
+            balance_changes=await self._effects.balance_changes(logs, list(native_moves(trace))),
         )
+
+    async def _trace(self, transaction_hash: str) -> dict[str, Any]:
+        """The transaction's calls, as callTracer gives them. Only an anvil is asked."""
+        return {}
 
     async def simulate(self, transaction: dict[str, Any]) -> Effects | None:
         """What a blocked transaction would have done, or None if the node cannot say."""
-        return None
+        return await simulate(transaction, self.read, self._effects)
 
     @verb
     async def rpc(self, method: str, *params: Any) -> Any:
         """Call the node. A `RemoteChain` takes reads only."""
-        if not self.started:
-            raise UsageError("The chain is not started: use it in a `with` block.")
         if self.accepts_sends:
-            return await self._client.call(method, params)
+            return await self._request(method, params)
         return await self.read(method, params)
 
     @verb
     async def call(self, contract: str, function: str, *arguments: Any, sender: str | None = None) -> Any:
         """Read from a contract. `function` is a name from a known ABI, or a signature."""
         target = await self._contracts.function(contract, function, len(arguments))
-        call = {
-            "to": target.address,
-            "data": "0x" + (await self._contracts.calldata(target, arguments)).hex(),
-        }
-        if sender:
-            call["from"] = await self._directory.resolve(sender)
-        return target.result(await self.read("eth_call", [call, "latest"]))
+        call = await self._contracts.request(target, arguments, sender)
+        return target.result(await self._try(target, call))
+
+    async def _try(self, target: Function, call: dict[str, Any]) -> str:
+        try:
+            return str(await self.read("eth_call", [call, "latest"]))
+        except RpcError as error:
+            if not error.is_revert:
+                raise
+            raise Reverted(
+                f"{target.fragment.name} reverted: {self._effects.revert_reason(error.data)}"
+            ) from None
+
+    @verb
+    async def amount(self, amount: Amount, token: str | None = None) -> TokenAmount:
+        """An amount with its token's address, symbol and decimals. `.raw` is in base units."""
+        return await self._contracts.amount(token, amount)
+
+    @verb
+    async def address(self, name: str) -> str:
+        """The address that a known name or a token's symbol stands for."""
+        return await self._directory.resolve(name)
 
     @verb
     async def balance(self, address: str, token: str | None = None) -> int:

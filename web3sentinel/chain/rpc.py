@@ -18,9 +18,17 @@ class RpcError(ChainError):
         super().__init__(message)
         self.code, self.message, self.data = code, message, data
 
+    @property
+    def is_revert(self) -> bool:
+        return self.code == 3 or "revert" in self.message.lower()
+
     def to_json(self) -> dict[str, Any]:
         data = {} if self.data is None else {"data": self.data}
         return {"code": self.code, "message": self.message, **data}
+
+
+class Reverted(ChainError):
+    """A tester's own call or transaction reverted."""
 
 
 class RpcClient:

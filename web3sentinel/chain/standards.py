@@ -140,3 +140,38 @@ _GROUPS = (
     *(_UNISWAP_V2, _UNISWAP_V3, _AAVE, _CHAINLINK, _COMMON_ERRORS),
 )
 SIGNATURES = [line for group in _GROUPS for line in group.replace("\n    ", " ").splitlines() if line]
+
+ROUTER_COMMANDS = {
+    0x00: f"v3SwapExactIn(address recipient, {_V3_IN}, bytes path)",
+    0x01: f"v3SwapExactOut(address recipient, {_V3_OUT}, bytes path)",
+    0x04: "sweep(address token, address recipient, uint256 amountMin)",
+    0x06: "payPortion(address token, address recipient, uint256 bips)",
+    0x08: f"v2SwapExactIn(address recipient, {_V3_IN}, address[] path)",
+    0x09: f"v2SwapExactOut(address recipient, {_V3_OUT}, address[] path)",
+    0x0A: "permit2Permit()",
+    0x0B: "wrapEth(address recipient, uint256 amount)",
+    0x0C: "unwrapWeth(address recipient, uint256 amountMin)",
+    0x10: "v4Swap()",
+}
+"""The inputs of the Universal Router's `execute`, as far as we read them."""
+
+_OP_STACK_WETH = "0x4200000000000000000000000000000000000006"
+TOKENS = {
+    1: {
+        "usdc": "0xa0b86991c6218b36c1d19d4a2e9eb0ce3606eb48",
+        "usdt": "0xdac17f958d2ee523a2206206994597c13d831ec7",
+        "dai": "0x6b175474e89094c44da98b954eedeac495271d0f",
+        "weth": "0xc02aaa39b223fe8d0a0e5c4f27ead9083c756cc2",
+    },
+    10: {"usdc": "0x0b2c639c533813f4aa9d7837caf62653d097ff85", "weth": _OP_STACK_WETH},
+    137: {
+        "usdc": "0x3c499c542cef5e3811e1192ce70d8cc03d5c3359",
+        "weth": "0x7ceb23fd6bc0add59e62ac25578270cff1b9f619",
+    },
+    8453: {"usdc": "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913", "weth": _OP_STACK_WETH},
+    42161: {
+        "usdc": "0xaf88d065e77c8cc2239327c5edb3a432268e5831",
+        "weth": "0x82af49447d8a07e3bd95bd0d56f35241523fbab1",
+    },
+}
+"""By chain id, so that a fork can be funded with no address at hand."""

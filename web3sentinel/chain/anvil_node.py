@@ -1,0 +1,124 @@
+"""An anvil as the wallet and the guard use it: started or attached to, read from and sent to."""
+
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any, Self
+
+from web3sentinel.chain import precompiles
+from web3sentinel.chain.node import PLAIN_READS, Chain
+from web3sentinel.chain.policy import MethodPolicy
+from web3sentinel.chain.rpc import RpcError
+from web3sentinel.chain.state import chain_id_in, state_file
+from web3sentinel.chain.upstream import Upstream
+from web3sentinel.core import Blocking
+from web3sentinel.errors import ChainError, UsageError
+from web3sentinel.process.toolchain import find_anvil
+from web3sentinel.process.tree import ProcessTree
+from web3sentinel.records.urls import is_loopback, node_label, require_http_url
+
+START_TIMEOUT_SECONDS = 60
+_CALL_TRACER = {"tracer": "callTracer"}
+_ARBITRUM_CHAINS = (42161, 42170, 421614)
+
+
+class AnvilNode(Chain):
+    accepts_sends = True
+
+    def __init__(
+        self, *, fork_url: str | None, fork_block: int | None, chain_id: int | None, state: str | Path | None
+    ) -> None:
+        super().__init__(chain_id=chain_id)
+        if fork_block is not None and fork_url is None:
+            raise UsageError("fork_block needs a fork_url.")
+        if state is not None and fork_url is not None:
+            raise UsageError("Give either a fork_url or a saved state: the state needs no node.")
+        self._fork_url = None if fork_url is None else require_http_url(fork_url, "The URL to fork")
+        self._fork_block = fork_block
+        self._state = None if state is None else state_file(state)
+        self._upstream: Upstream | None = None
+        self._is_arbitrum = False
+        self.attached = False
+
+    @classmethod
+    def attach(cls, url: str, *, chain_id: int | None = None) -> Self:
+        """The user's running anvil. Refused unless it is on loopback and answers `anvil_metadata`."""
+        chain = cls(fork_url=None, fork_block=None, chain_id=chain_id, state=None)
+        chain.url, chain.attached = require_http_url(url, "The anvil's URL"), True
+        if not is_loopback(chain.url):
+            raise UsageError(f"{node_label(url)} is not on loopback, so it is not a local anvil.")
+        return chain.__enter__() if isinstance(chain, Blocking) else chain
+
+    @property
+    def upstream_url(self) -> str | None:
+        return self._fork_url
+
+    async def _open(self, cleanup: AsyncExitStack) -> None:
+        if not self.attached:
+            self.url = await self._spawn(cleanup)
+        await super()._open(cleanup)
+        try:
+            await self.rpc("anvil_metadata")
+        except RpcError:
+            raise UsageError(
+                f"The node at {node_label(self.url)} is not an anvil: it does not answer anvil_metadata."
+            ) from None
+        arb_sys = await self.rpc("eth_getCode", precompiles.ARB_SYS, "latest")
+        self._is_arbitrum = self.chain_id in _ARBITRUM_CHAINS or arb_sys != "0x"
+        if arb_sys == precompiles.PLACEHOLDER and not self.attached:
+            await self.rpc("anvil_setCode", precompiles.ARB_SYS, precompiles.ARB_SYS_STAND_IN)
+
+    async def _spawn(self, cleanup: AsyncExitStack) -> str:
+        if self._fork_url:
+            self._upstream = await cleanup.enter_async_context(Upstream(self._fork_url))
+        saved_chain_id = self._state and chain_id_in(self._state)
+        options = {
+            "--port": 0,
+            "--fork-url": self._upstream and self._upstream.url,
+            "--fork-block-number": self._fork_block,
+            "--chain-id": self._expected_chain_id or saved_chain_id,
+            "--load-state": self._state,
+        }
+        flags = [f"{name}={value}" for name, value in options.items() if value is not None]
+        if self._upstream:
+            # Foundry's cache goes by chain id and block alone, and what it serves could not be saved.
+            flags.append("--no-storage-caching")
+        node = await cleanup.enter_async_context(ProcessTree([str(find_anvil()), *flags]))
+        listening = await node.wait_for_output(r"Listening on (\S+:\d+)\n", timeout=START_TIMEOUT_SECONDS)
+        if not listening:
+            raise ChainError(f"anvil did not start:\n{node.tail(8)}")
+        return f"http://{listening[1]}"
+
+    async def read(self, method: str, params: Any = (), policy: MethodPolicy = PLAIN_READS) -> Any:
+        if not (self._is_arbitrum and method in ("eth_call", "eth_estimateGas") and params):
+            return await super().read(method, params, policy)
+        try:
+            result = await super().read(method, params, policy)
+        except RpcError:
+            if call := await self._missing_precompile(params):
+                raise precompiles.MissingPrecompile(call) from None
+            raise
+        if result == "0x" and precompiles.is_precompile(params[0]):
+            raise precompiles.MissingPrecompile(params[0])
+        return result
+
+    async def _missing_precompile(self, params: Any) -> dict[str, Any] | None:
+        with suppress(RpcError, LookupError):
+            trace = await self.rpc("debug_traceCall", params[0], "latest", _CALL_TRACER)
+            return next(precompiles.failed_precompile_calls(trace), None)
+        return None
+
+    async def _trace(self, transaction_hash: str) -> dict[str, Any]:
+        try:
+            trace: dict[str, Any] = await self.rpc("debug_traceTransaction", transaction_hash, _CALL_TRACER)
+        except RpcError:  # rolled back in the meantime
+            return {}
+        if trace.get("error") and (call := next(precompiles.failed_precompile_calls(trace), None)):
+            return {"error": precompiles.MissingPrecompile(call).message}
+        return trace
+
+    async def send_raw(self, signed: bytes) -> str:
+        return str(await self.rpc("eth_sendRawTransaction", "0x" + signed.hex()))
+
+    async def send_as(self, transaction: dict[str, Any]) -> str:
+        """Submit a transaction as its `from`, with no key, and return its hash."""
+        return str(await self.rpc("eth_sendUnsignedTransaction", transaction))
