@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from web3sentinel.cli import recon, setup
+from web3sentinel.cli import attest, audit_diff, recon, setup
 from web3sentinel.cli.terminal import complain
 from web3sentinel.errors import SentinelError
 
@@ -22,6 +22,9 @@ app = typer.Typer(
 app.command()(setup.init)
 app.command()(setup.doctor)
 app.command()(recon.recon)
+app.command()(audit_diff.audit_diff)
+app.command(context_settings={"allow_interspersed_args": False})(attest.attest)
+app.command()(attest.verify)
 
 
 def main() -> None:

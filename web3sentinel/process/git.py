@@ -8,6 +8,8 @@ from pathlib import Path
 from web3sentinel.errors import SentinelError, ToolMissing, UsageError
 from web3sentinel.records.redact import redact
 
+WHOLE_FILES = 1_000_000
+"""As a diff's `context`."""
 # A hook sets these for its own repo. We name the repo by its folder.
 _AMBIENT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 # The same output whatever the user's config says, and none of its diff programs.
@@ -21,13 +23,13 @@ class GitError(SentinelError):
     reason = "GIT_FAILED"
 
 
-def git(repo: Path, *arguments: str, env: Mapping[str, str] | None = None) -> str:
+def git(repo: Path, *arguments: str, env: Mapping[str, str] | None = None, stdin: str = "") -> str:
     """What git prints, without the last newline."""
     inherited = {name: value for name, value in os.environ.items() if name not in _AMBIENT}
     try:
         done = subprocess.run(
             ["git", "-C", str(repo), *arguments],
-            stdin=subprocess.DEVNULL,
+            input=stdin.encode(),
             capture_output=True,
             env={**inherited, "GIT_TERMINAL_PROMPT": "0", **(env or {})},
         )

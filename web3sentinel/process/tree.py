@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -23,9 +23,14 @@ class ProcessTree(Resource):
     """Closing it, or our own death, ends the whole tree. For use on the core loop."""
 
     def __init__(
-        self, argv: Sequence[str], *, cwd: Path | None = None, env: Mapping[str, str] | None = None
+        self,
+        argv: Sequence[str],
+        *,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        echo: Callable[[bytes], object] = lambda chunk: None,
     ) -> None:
-        self._argv, self._cwd, self._env = argv, cwd, env
+        self._argv, self._cwd, self._env, self._echo = argv, cwd, env, echo
         self._output: deque[bytes] = deque(maxlen=_TAIL_CHUNKS)
         self._printed = asyncio.Event()
         self._exit: asyncio.Task[int]
@@ -54,6 +59,7 @@ class ProcessTree(Resource):
     async def _drain(self, output: asyncio.StreamReader) -> None:
         while chunk := await output.read(16_384):
             self._output.append(chunk)
+            self._echo(chunk)
             self._printed.set()
 
     async def _read_exit_code(self, status: asyncio.StreamReader) -> int:

@@ -1,0 +1,1 @@
+"""A signed record of the attempts on the way to a passing check."""

@@ -1,0 +1,61 @@
+"""The working tree as git trees, kept apart from the user's index and objects."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from web3sentinel.process.git import GitError, git, git_diff
+
+STATE_FOLDER = ".web3sentinel"
+_NEW_LINES = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+
+
+class Snapshots:
+    def __init__(self, root: Path, store: Path) -> None:
+        self._root = root
+        # In the repo's own store, `git gc` would prune trees that no commit names.
+        store.mkdir(mode=0o700, exist_ok=True)
+        theirs = git(root, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+        quoted = theirs.replace("\\", "\\\\").replace('"', '\\"')
+        self._env = {"GIT_OBJECT_DIRECTORY": str(store), "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{quoted}"'}
+
+    def take(self, commit: str | None, leave_out: Sequence[Path]) -> str:
+        """The files that git does not ignore, as they are now. Ours stay as `commit` has them."""
+        inside = (path.relative_to(self._root) for path in leave_out if self._root in path.parents)
+        ours = [f":(exclude,glob)**/{STATE_FOLDER}/**", *(f":(exclude,literal){path}" for path in inside)]
+        with tempfile.TemporaryDirectory() as folder:
+            env = self._env | {"GIT_INDEX_FILE": f"{folder}/index"}
+
+            def run(*arguments: str, stdin: str = "") -> str:
+                return git(self._root, "-c", "core.splitIndex=false", *arguments, env=env, stdin=stdin)
+
+            run("read-tree", commit or "--empty")
+            listed = run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *ours)
+            # A nested repo is listed as a folder. Its files are not this repo's work.
+            paths = "".join(f"{path}\0" for path in listed.split("\0") if path and not path.endswith("/"))
+            run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths)
+            return run("write-tree")
+
+    def tree_of(self, commit: str | None) -> str:
+        return self._git("rev-parse", f"{commit}^{{tree}}") if commit else self._git("mktree")
+
+    def can_compare(self, old: str, new: str) -> bool:
+        try:
+            self._git("diff-tree", "-r", "--numstat", old, new)
+        except GitError:
+            return False
+        return True
+
+    def diff(self, old: str, new: str, *, context: int = 3) -> str:
+        return git_diff(self._root, old, new, context=context, env=self._env)
+
+    def changed_files(self, old: str, new: str) -> list[str]:
+        return self._git("diff-tree", "-r", "-z", "--name-only", old, new).split("\0")[:-1]
+
+    def changed_lines(self, old: str, new: str, path: str) -> set[int]:
+        hunks = _NEW_LINES.findall(self._git("diff-tree", "-U0", old, new, "--", f":(literal){path}"))
+        return {line for start, count in hunks for line in range(int(start), int(start) + int(count or 1))}
+
+    def _git(self, *arguments: str) -> str:
+        return git(self._root, *arguments, env=self._env)

@@ -1,0 +1,1 @@
+"""Reading diffs, and judging what they do to tests."""

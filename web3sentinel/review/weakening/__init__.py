@@ -1,0 +1,1 @@
+"""The rules that find removed and weakened tests."""

@@ -1,0 +1,197 @@
+"""Compare a test with what became of it."""
+
+from collections.abc import Iterator
+from textwrap import shorten
+
+from web3sentinel.records.diff_audit import Weakening
+from web3sentinel.records.redact import redact
+from web3sentinel.review.diff import Side
+from web3sentinel.review.weakening.cases import Case
+from web3sentinel.review.weakening.checks import Check, Level, Strength, loosening
+from web3sentinel.review.weakening.gains import Gains, case_changes, check_changes, minus
+from web3sentinel.review.weakening.marks import EFFECTS, Mark
+from web3sentinel.review.weakening.pairing import MAX_COMPARISONS
+from web3sentinel.review.weakening.tokens import is_name, likeness, literals
+from web3sentinel.review.weakening.units import Unit
+
+_RELATED = 0.5
+_EDGE_VALUES: dict[str, Level] = {'""': "high", **dict.fromkeys(("0", "0n", "-1", "None", "null"), "medium")}
+
+
+def result(kind: str, level: Level, unit: Unit, line: int, side: Side, message: str) -> Weakening:
+    name = redact(unit.name) or None
+    return Weakening(kind=kind, risk=level, file=unit.file, line=line, side=side, test=name, message=message)
+
+
+def called(unit: Unit) -> str:
+    return quoted(unit.name) if unit.name else "A test"
+
+
+def quoted(code: str) -> str:
+    return f"`{shorten(redact(code[:1000]), 100, placeholder=' …')}`"
+
+
+def losses(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
+    yield from _new_marks(old, new)
+    yield from _lost_cases(old, new, gains)
+    yield from _idle_checks(old, new)
+    yield from _lost_checks(old, new, gains)
+
+
+def marks_at_birth(unit: Unit) -> Iterator[Weakening]:
+    """A new test loses nothing by being skipped, but `only` switches off the others."""
+    for mark in unit.marks:
+        if mark.kind == "only":
+            yield _marked(mark, unit, "high")
+        elif mark.kind in ("skip", "expected-failure") and not mark.condition and unit.kind != "helper":
+            yield result(
+                mark.kind, "medium", unit, mark.line, "new", f"{called(unit)} is new, but cannot fail"
+            )
+
+
+def _marked(mark: Mark, unit: Unit, level: Level) -> Weakening:
+    when = f" when {quoted(' '.join(mark.condition))}" if mark.condition and mark.kind != "narrowed" else ""
+    return result(mark.kind, level, unit, mark.line, "new", f"{called(unit)} {EFFECTS[mark.kind][1]}{when}")
+
+
+def _new_marks(old: Unit, new: Unit) -> Iterator[Weakening]:
+    def key(mark: Mark) -> object:
+        return (mark.kind, mark.condition, mark.case)
+
+    gone = minus(old.marks, new.marks, key)
+    for mark in minus(new.marks, old.marks, key):
+        level = EFFECTS[mark.kind][0]
+        is_off = mark.kind in ("skip", "expected-failure", "early-return")
+        earlier = [other for other in gone if other.kind == mark.kind or (is_off and other.kind == "skip")]
+        if any(not other.condition and other.case in (None, mark.case) for other in earlier):
+            continue
+        is_new_row = mark.case is not None and all(case.code != mark.case for case in old.cases)
+        is_last = mark.kind == "early-return" and new.last_line <= mark.line < new.hunk.side("new")[-1][0]
+        if not is_last:
+            yield _marked(mark, new, "medium" if is_new_row or (earlier and mark.condition) else level)
+
+
+def _lost_cases(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
+    lost = [case for case in case_changes(old.cases, new.cases) if not gains.hold_case(case, old)]
+    gained = case_changes(new.cases, old.cases)
+    lines = dict(old.hunk.side("old"))
+    for case in lost:
+        edited = max(gained, key=lambda other: _row_likeness(case, other), default=None)
+        score = _row_likeness(case, edited) if edited else 0
+        if edited and score >= _RELATED:
+            gained.remove(edited)
+        is_out_of_view = bool(new.named_tables - old.named_tables)
+        if score < 1 and (case.certain or not gained) and not (score >= _RELATED and not case.certain):
+            level: Level = "high" if case.certain and score < _RELATED and not is_out_of_view else "medium"
+            fate = "was removed" if score < _RELATED else "has another input"
+            message = f"The case {quoted(lines[case.line].strip())} {fate}"
+            yield result("case-removed", level, old, case.line, "old", message)
+
+
+def _row_likeness(old: Case, new: Case) -> float:
+    """1 or more if the input, which comes first, is the same."""
+    same_input = old.values[:1] == new.values[:1] and len(old.values) > 1
+    lost_edge = '""' in old.values[:1] and '""' not in new.values
+    return 0 if lost_edge else same_input + min(likeness(old.values, new.values), 0.99)
+
+
+def _idle_checks(old: Unit, new: Unit) -> Iterator[Weakening]:
+    """Checks that read as before, but may no longer be reached or waited for."""
+    before = {check.key: check for check in old.checks}
+    same = minus(new.checks, old.checks, lambda check: (check.key, check.conditions, check.awaited))
+    gone = {check.key for check in minus(old.checks, new.checks, lambda c: (c.key, c.conditions, c.awaited))}
+    for check in (check for check in same if check.key in gone):
+        if check.conditions > before[check.key].conditions:
+            level: Level = "medium" if _has_counterpart(check, old, new) else "high"
+            yield result(
+                "conditional", level, new, check.line, "new", f"{quoted(check.text)} may no longer run"
+            )
+        elif before[check.key].awaited and not check.awaited:
+            yield result(
+                "unawaited", "medium", new, check.line, "new", f"{quoted(check.text)} is not awaited"
+            )
+
+
+def _has_counterpart(check: Check, old: Unit, new: Unit) -> bool:
+    return "else" in new.code or any(other.conditions for other in check_changes(new.checks, old.checks))
+
+
+def _lost_checks(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
+    lost = [check for check in check_changes(old.checks, new.checks) if check.strength]
+    gained = check_changes(new.checks, old.checks)
+    successors = _successors(lost, gained)
+    delegated = gains.helper_checks(new)
+    for check in lost:
+        successor = successors.get(check)
+        verdict = _judge(check, successor, new) if successor else ("high", "was removed")
+        if not verdict or _is_implied(check, new.checks, gained) or gains.hold_check(check, old):
+            continue
+        if any(_does_the_job(other, check) for other in delegated) and set(check.values) <= _reach(
+            new, delegated
+        ):
+            continue
+        if successor:
+            message = f"{quoted(check.text)} became {quoted(successor.text)}, which {verdict[1]}"
+            if successor.text == check.text:
+                message = f"{quoted(check.text)} {verdict[1]}"
+            yield result("loosened", verdict[0], new, successor.line, "new", message)
+        else:
+            is_delegated = not delegated and any(other.relation == "helper" for other in gained)
+            level: Level = "medium" if is_delegated else "high"
+            yield result(
+                "assertion-removed", level, old, check.line, "old", f"{quoted(check.text)} was removed"
+            )
+
+
+def _successors(lost: list[Check], gained: list[Check]) -> dict[Check, Check]:
+    if len(lost) * len(gained) > MAX_COMPARISONS:
+        return dict(zip(lost, gained, strict=False))
+    found: dict[Check, Check] = {}
+    taken: set[Check] = set()
+    for old, new in sorted(
+        ((old, new) for old in lost for new in gained), key=lambda pair: -_closeness(*pair)
+    ):
+        if old not in found and new not in taken:
+            found[old] = new
+            taken.add(new)
+    return found
+
+
+def _closeness(old: Check, new: Check) -> float:
+    subjects = likeness(old.subject + old.inputs, new.subject + new.inputs)
+    return 2 * subjects + likeness(old.expected, new.expected) + (old.relation == new.relation) / 2
+
+
+def _judge(old: Check, new: Check, home: Unit) -> tuple[Level, str] | None:
+    if looser := loosening(old, new):
+        return looser
+    tried = home.values.union(*(case.values for case in home.cases))
+    for value, level in _EDGE_VALUES.items():
+        if value in literals(old.subject) and value not in tried and new.expected != old.expected:
+            return level, f"no longer tries {value}"
+    is_related = likeness(old.subject, new.subject) or likeness(old.expected, new.expected) >= _RELATED
+    return None if is_related or new.relation == "helper" else ("medium", "checks something else")
+
+
+def _is_implied(check: Check, remaining: list[Check], gained: list[Check]) -> bool:
+    """Whether it was folded into a stricter check, or spread over several."""
+    size = len(check.subject)
+    if check.strength is Strength.EXISTENCE and check.relation != "raises":
+        stricter = (other for other in remaining if other.strength is Strength.VALUE)
+        if any(check.subject in (other.subject, other.subject[:size]) for other in stricter):
+            return True
+    root = next(filter(is_name, check.subject), None)
+    exact = [other for other in gained if other.strength is Strength.VALUE and root in other.code]
+    wanted = {*literals(check.expected), *literals(check.subject)}
+    spelt = {value for other in exact for value in other.values}
+    fields = {word.strip('"') for other in exact for word in other.code}
+    has_all = all(value in spelt or value.strip('"') in fields for value in wanted)
+    return bool(exact and literals(check.expected) and has_all and not check.negated)
+
+
+def _does_the_job(general: Check, particular: Check) -> bool:
+    return not loosening(particular, general) and general.relation in (particular.relation, "helper")
+
+
+def _reach(unit: Unit, delegated: list[Check]) -> set[str]:
+    return unit.values.union(*(check.values for check in delegated))

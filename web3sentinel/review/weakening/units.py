@@ -1,0 +1,177 @@
+"""Find the tests on one side of a hunk, each with its checks, cases and marks."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from web3sentinel.review.diff import Hunk, Side
+from web3sentinel.review.paths import Language
+from web3sentinel.review.weakening.assertions import checks_in
+from web3sentinel.review.weakening.cases import Case, cases_in, stray_cases, table_of
+from web3sentinel.review.weakening.checks import Check
+from web3sentinel.review.weakening.headers import Header, Kind, read_header
+from web3sentinel.review.weakening.marks import Mark, statement_marks, swallows
+from web3sentinel.review.weakening.statements import Statement, read_statements
+from web3sentinel.review.weakening.tokens import Words, flatten, is_name, literals, split, words
+
+_MAX_FILLED_WORDS = 200
+_NEVER = {("False",), ("false",), ("0",), ("None",)}
+_BARE_RETURN = re.compile(r"return( None| undefined| True| true)?")
+
+
+@dataclass(eq=False)
+class Unit:
+    """A test, a suite, a helper, or the code in a hunk that stands outside all of these."""
+
+    kind: Kind | Literal["loose"]
+    name: str
+    file: str
+    line: int
+    hunk: Hunk
+    suite: str = ""
+    last_line: int = 0
+    code: list[str] = field(default_factory=list)
+    values: set[str] = field(default_factory=set)
+    """The inputs and expectations that it spells out."""
+    checks: list[Check] = field(default_factory=list)
+    cases: list[Case] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    """Its own, and those of the suites around it."""
+    named_tables: set[str] = field(default_factory=set)
+    variables: dict[str, Words] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Place:
+    unit: Unit
+    conditions: Words = ()
+    depth: int = 0
+    in_callback: bool = False
+    dead: bool = False
+
+
+def read_units(hunk: Hunk, side: Side, file: str, language: Language) -> list[Unit]:
+    """The first is the loose code."""
+    lines = dict(hunk.side(side))
+    first = min(lines, default=1)
+    statements = read_statements("\n".join(lines.values()) + "\n", first, language)
+    heading = next(iter(read_statements(hunk.heading, 1, language)), None)
+    around = heading and read_header(heading, [], language)
+    loose = Unit("loose", around.name if around and around.kind == "test" else "", file, first, hunk)
+    reader = _Reader(language, lines, statements, loose)
+    if first > 1:
+        loose.cases += stray_cases(statements)
+    if language == "python" and around and around.kind != "suite":
+        # What is indented at the top belongs to the function that the heading names.
+        end = next((at for at, top in enumerate(statements) if top.nodes[0].indent == 0), len(statements))
+        reader.read(statements[:end], _Place(loose, in_callback=around.kind == "helper"), nested=True)
+        statements = statements[end:]
+    reader.read(statements, _Place(loose))
+    return reader.units
+
+
+class _Reader:
+    def __init__(self, language: Language, lines: dict[int, str], top: list[Statement], loose: Unit) -> None:
+        self._language, self._lines, self.units = language, lines, [loose]
+        tables = (table_of(inner) for statement in top for inner in statement.walk())
+        self._iterated = {table[0].text for table in tables if table}
+
+    def read(self, statements: list[Statement], place: _Place, *, nested: bool = False) -> None:
+        nested = nested or place.unit.kind in ("test", "helper")
+        decorators: list[Statement] = []
+        for at, statement in enumerate(statements):
+            if statement.first == "@" and self._language == "python":
+                decorators.append(statement)
+                continue
+            header = read_header(statement, decorators, self._language)
+            if header and (not nested or (self._language == "javascript" and header.kind != "helper")):
+                self._open(header, statement, decorators, place)
+            else:
+                for decorator in decorators:
+                    self._note(decorator, place)
+                self._note(statement, place)
+                self._enter(statement, statements[at + 1 : at + 6], place, nested or bool(header))
+            decorators = []
+        for decorator in decorators:
+            self._note(decorator, place)
+
+    def _open(
+        self, header: Header, statement: Statement, decorators: list[Statement], around: _Place
+    ) -> None:
+        parent = around.unit
+        suite = parent.name if parent.kind == "suite" else ""
+        unit = Unit(header.kind, header.name, parent.file, statement.line, parent.hunk, suite, statement.line)
+        unit.marks += header.marks
+        if header.kind != "helper":
+            inherited = parent.marks if parent.kind == "suite" or parent.line == 1 else []
+            unit.marks += [mark for mark in inherited if mark.case is None]
+            unit.marks += [Mark("skip", statement.line)] * around.dead
+        self.units.append(unit)
+        for decorator in decorators:
+            self._note_table(decorator, unit)
+            unit.marks += statement_marks(decorator, self._language)
+        self._note_table(statement, unit)
+        self.read(statement.body, _Place(unit, in_callback=header.kind != "test"))
+
+    def _note(self, statement: Statement, place: _Place) -> None:
+        unit = place.unit
+        own = [node for node in statement.nodes if node.text != "{" or not statement.body]
+        code = words(own)
+        unit.code += code
+        unit.last_line = max(unit.last_line, *(node.line for node in flatten(statement.nodes)))
+        self._note_table(statement, unit)
+        marks = [*statement_marks(statement, self._language), *self._early_return(statement, place)]
+        unit.marks += [replace(mark, condition=place.conditions + mark.condition) for mark in marks]
+        checks = [] if place.dead else checks_in(statement, self._language)
+        for check in checks:
+            self._locate(check, statement, place)
+            unit.values.update(check.values)
+        unit.checks += checks
+        if not checks and statement.outline != '"':
+            unit.values.update(literals(code))
+            self._note_variable(statement, unit)
+
+    def _note_table(self, statement: Statement, unit: Unit) -> None:
+        unit.cases += cases_in(statement, self._iterated)
+        unit.named_tables.update(node.text for node in table_of(statement)[:1] if is_name(node.text))
+
+    def _note_variable(self, statement: Statement, unit: Unit) -> None:
+        sides = split(statement.nodes, "=")
+        if len(sides) == 2 and is_name(name := sides[0][-1].text) and "." not in words(sides[0]):
+            unit.variables[name] = _filled(words(sides[1]), unit)[:_MAX_FILLED_WORDS]
+
+    def _locate(self, check: Check, statement: Statement, place: _Place) -> None:
+        subject, expected = _filled(check.subject, place.unit), _filled(check.expected, place.unit)
+        used = [place.unit.variables.get(word, ()) for word in check.code]
+        check.line, check.text = statement.line, self._lines[statement.line].strip()
+        check.inputs = tuple(value for code in used for value in literals(code))
+        check.circular = subject == expected and check.relation in ("equal", "strict") and not check.negated
+        check.conditions = place.depth
+        check.awaited = statement.first in ("await", "return")
+
+    def _early_return(self, statement: Statement, place: _Place) -> list[Mark]:
+        if statement.first != "return" or place.in_callback:
+            return []
+        is_bare = _BARE_RETURN.fullmatch(statement.outline)
+        return [Mark("early-return", statement.line)] if is_bare else []
+
+    def _enter(self, statement: Statement, following: list[Statement], place: _Place, nested: bool) -> None:
+        if not statement.body:
+            return
+        unit, known = place.unit, len(place.unit.checks)
+        if statement.first in ("if", "elif", "else", "except", "catch"):
+            condition = words(node for node in statement.nodes[1:] if node.text != "{")
+            dead = place.dead or condition in _NEVER
+            place = replace(place, conditions=place.conditions + condition, depth=place.depth + 1, dead=dead)
+        elif statement.first not in ("for", "while", "with", "try", "finally", "unchecked", "{", "async"):
+            place = replace(place, in_callback=True)
+        self.read(statement.body, place, nested=nested)
+        guards_the_point = len(unit.checks) > known or (
+            unit.kind == "test" and not known and len(following) == 1
+        )
+        if guards_the_point and swallows(statement, following, self._language):
+            unit.marks.append(Mark("swallowed", statement.line))
+
+
+def _filled(code: Words, unit: Unit) -> Words:
+    return tuple(word for name in code for word in unit.variables.get(name, (name,)))
