@@ -1,0 +1,74 @@
+// The line to Python: a WebSocket to the frame's own host, which the guard answers itself.
+
+const MAX_REQUEST_CHARACTERS = 4_000_000;
+const NativeWebSocket = WebSocket;
+const { parse, stringify } = JSON;
+const soon = queueMicrotask.bind(window);
+
+/** @typedef {{accounts: string[], chainId: string, reachable: boolean}} WalletState */
+/** @typedef {{wallet: number, state?: WalletState, notification?: object}} Push */
+
+/** @param {string} path @param {(push: Push) => void} onPush */
+function openChannel(path, onPush) {
+  const host = origin.startsWith("http") ? origin.replace("http", "ws") : "wss://wallet.invalid";
+  const isThirdParty = window !== top && (origin === "null" || [...location.ancestorOrigins].at(-1) !== origin);
+  /** @type {Map<number, {resolve: (result: any) => void, reject: (error: object) => void}>} */
+  const waiting = new Map();
+  /** @type {string[]} */
+  const outbox = [];
+  let lastId = 0;
+  // At once, because a <meta> content security policy applies only from when it is parsed.
+  let socket = dial();
+
+  function dial() {
+    const dialled = new NativeWebSocket(`${host}${path}${isThirdParty ? "?third-party" : ""}`);
+    dialled.onopen = flush;
+    dialled.onmessage = (event) => parse(event.data).forEach(receive);
+    dialled.onclose = () => {
+      outbox.length = 0;
+      for (const { reject } of waiting.values()) reject({ code: 4900, message: "The wallet cannot be reached." });
+      waiting.clear();
+    };
+    return dialled;
+  }
+
+  /** @param {any} message */
+  function receive(message) {
+    const caller = waiting.get(message.id);
+    waiting.delete(message.id);
+    if (message.error) caller?.reject(message.error);
+    else if (caller) caller.resolve(message.result);
+    else if ("wallet" in message) onPush(message);
+    if (message.ack) post(stringify({ ack: message.ack }));
+  }
+
+  function flush() {
+    if (socket.readyState === NativeWebSocket.CLOSED) socket = dial();
+    if (socket.readyState !== NativeWebSocket.OPEN) return;
+    while (outbox.length) {
+      let size = 0;
+      const overflow = outbox.findIndex((text) => (size += text.length) > MAX_REQUEST_CHARACTERS);
+      socket.send(`[${outbox.splice(0, overflow < 0 ? outbox.length : overflow || 1).join()}]`);
+    }
+  }
+
+  /** One tick's calls cross together. @param {string} text */
+  function post(text) {
+    if (outbox.push(text) === 1) soon(flush);
+  }
+
+  /** @param {number} wallet @param {string} method @param {unknown} params @returns {Promise<any>} */
+  return function call(wallet, method, params) {
+    return new Promise((resolve, reject) => {
+      let text;
+      try {
+        text = stringify({ id: ++lastId, wallet, method, params });
+      } catch (error) {
+        return reject({ code: -32603, message: /** @type {Error} */ (error).message });
+      }
+      if (text.length > MAX_REQUEST_CHARACTERS) return reject({ code: -32602, message: "The request is too large." });
+      waiting.set(lastId, { resolve, reject });
+      post(text);
+    });
+  };
+}

@@ -1,0 +1,29 @@
+// Put each wallet where dApps look for one: on `window`, and in EIP-6963 announcements.
+
+/** @typedef {{name: string, rdns: string, icon: string, flags: string[], globals: string[]}} Persona */
+
+/** crypto.randomUUID is missing on pages that are not secure. */
+function freshUuid() {
+  const digits = [...crypto.getRandomValues(new Uint8Array(32))].map((byte) => (byte % 16).toString(16));
+  return "xxxxxxxx-xxxx-4xxx-axxx-xxxxxxxxxxxx".replace(/x/g, () => String(digits.pop()));
+}
+
+/** @param {string} path @param {Persona[]} personas */
+function installWallets(path, personas) {
+  const call = openChannel(path, (push) => wallets[push.wallet].receive(push));
+  const wallets = personas.map(({ flags }, index) =>
+    createProvider(flags, (method, params) => call(index, method, params)),
+  );
+
+  // In reverse, so that the first wallet ends up owning window.ethereum.
+  for (const [index, { globals }] of [...personas.entries()].reverse()) {
+    for (const name of globals) Reflect.set(window, name, wallets[index].provider);
+  }
+  personas.forEach(({ name, icon, rdns }, index) => {
+    const detail = Object.freeze({ info: { uuid: freshUuid(), name, icon, rdns }, provider: wallets[index].provider });
+    const announce = () => dispatchEvent(new CustomEvent("eip6963:announceProvider", { detail }));
+    addEventListener("eip6963:requestProvider", announce);
+    announce();
+  });
+  dispatchEvent(new Event("ethereum#initialized"));
+}

@@ -1,0 +1,1 @@
+"""The injected wallet: its keys stay here, and it answers as MetaMask or Rabby would."""

@@ -1,0 +1,55 @@
+"""JSON values read as JavaScript reads them, since that decides what MetaMask signs."""
+
+import json
+import re
+from typing import Any
+
+MAX_SAFE_INTEGER = 2**53 - 1
+_HEX = re.compile(r"0[xX][0-9a-fA-F]+")
+_INTEGER = re.compile(r"[-+]?[0-9]{1,100}|0[xX][0-9a-fA-F]{1,100}|0[bB][01]+|0[oO][0-7]+")
+
+
+def parse_json(text: str) -> Any:
+    """Every number is a double, so a long one is rounded."""
+
+    def number(digits: str) -> int | float:
+        value = float(digits)
+        return int(value) if value.is_integer() else value
+
+    return json.loads(text, parse_int=number, parse_float=number)
+
+
+def is_number(value: Any) -> bool:
+    return type(value) in (int, float)
+
+
+def is_truthy(value: Any) -> bool:
+    return isinstance(value, list | dict) or bool(value)
+
+
+def is_hex(value: Any) -> bool:
+    return isinstance(value, str) and _HEX.fullmatch(value) is not None
+
+
+def hex_bytes(text: str) -> bytes:
+    digits = text[2:] if text[:2] in ("0x", "0X") else text
+    return bytes.fromhex("0" * (len(digits) % 2) + digits)
+
+
+def utf8(text: str) -> bytes:
+    """Half of a surrogate pair becomes U+FFFD."""
+    return re.sub(r"[\ud800-\udfff]", "\ufffd", text).encode()
+
+
+def number_bytes(number: Any) -> bytes:
+    if not isinstance(number, int) or not 0 <= number <= MAX_SAFE_INTEGER:
+        raise ValueError(f"{number} is not a non-negative safe integer.")
+    return hex_bytes(hex(number))
+
+
+def big_int(value: Any) -> int:
+    if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
+        return int(value)
+    if isinstance(value, str) and _INTEGER.fullmatch(text := value.strip() or "0"):
+        return int(text, 0 if text[1:2].isalpha() else 10)
+    raise ValueError(f"Cannot convert {str(value)[:80]} to a BigInt")

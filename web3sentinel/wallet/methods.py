@@ -1,0 +1,99 @@
+"""Which code answers which method, and what the page and the timeline are told when it fails."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from web3sentinel.chain.policy import is_send
+from web3sentinel.chain.rpc import RpcError
+from web3sentinel.records.redact import redact
+from web3sentinel.wallet import batches, chains, permissions, signing, transactions, watches
+from web3sentinel.wallet.call import Call
+from web3sentinel.wallet.refusals import INTERNAL, NOT_FOUND, Blocked, Refusal, no_such_method
+
+
+async def _client_version(call: Call) -> str:
+    return call.persona.client_version
+
+
+async def _never(call: Call) -> None:
+    raise Refusal(-32004, "Method not supported.")
+
+
+_HANDLERS: dict[str, Callable[[Call], Awaitable[Any]]] = {
+    "eth_accounts": permissions.accounts,
+    "eth_coinbase": permissions.coinbase,
+    "eth_requestAccounts": permissions.request_accounts,
+    "wallet_getPermissions": permissions.get_permissions,
+    "wallet_requestPermissions": permissions.request_permissions,
+    "wallet_revokePermissions": permissions.revoke_permissions,
+    "metamask_getProviderState": permissions.provider_state,
+    "eth_chainId": chains.chain_id,
+    "net_version": chains.net_version,
+    "wallet_switchEthereumChain": chains.switch_chain,
+    "wallet_addEthereumChain": chains.add_chain,
+    "wallet_watchAsset": chains.watch_asset,
+    "personal_sign": signing.personal_sign,
+    "personal_ecRecover": signing.ec_recover,
+    "eth_signTypedData": signing.sign_legacy_typed_data,
+    "eth_signTypedData_v1": signing.sign_legacy_typed_data,
+    "eth_signTypedData_v3": signing.sign_typed_data,
+    "eth_signTypedData_v4": signing.sign_typed_data,
+    "eth_signTransaction": _never,
+    "eth_sendTransaction": transactions.send_transaction,
+    "eth_sendRawTransaction": transactions.send_raw_transaction,
+    "eth_getTransactionByHash": transactions.transaction_by_hash,
+    "wallet_getCapabilities": batches.capabilities,
+    "wallet_sendCalls": batches.send_calls,
+    "wallet_getCallsStatus": batches.calls_status,
+    "wallet_showCallsStatus": batches.show_calls_status,
+    "eth_newFilter": watches.new_filter,
+    "eth_newBlockFilter": watches.new_filter,
+    "eth_newPendingTransactionFilter": watches.new_filter,
+    "eth_getFilterChanges": watches.filter_changes,
+    "eth_getFilterLogs": watches.filter_logs,
+    "eth_uninstallFilter": watches.remove,
+    "eth_subscribe": watches.subscribe,
+    "eth_unsubscribe": watches.remove,
+    "web3_clientVersion": _client_version,
+}
+
+
+async def answer(call: Call) -> dict[str, Any]:
+    """The `result` or the `error`. Whatever goes wrong, the page gets one of them."""
+    call.frame.timeline.counts["wallet-call"] += 1
+    try:
+        result = await _handle(call)
+    except Exception as error:
+        refusal = _as_refusal(error)
+        if call.is_recorded or not call.state.policy.is_read(call.method):
+            entry = call.entry
+            entry.outcome = "blocked" if isinstance(error, Blocked) else "rejected"
+            entry.error_code, entry.error = refusal.code, str(error)[:500]
+        return {"error": refusal.to_json()}
+    finally:
+        call.finished.set()
+    if call.is_recorded and call.entry.outcome == "held":
+        call.entry.outcome = "answered"
+    return {"result": result}
+
+
+async def _handle(call: Call) -> Any:
+    method = call.method
+    is_read = call.state.policy.is_read(method)
+    if is_read and any(fault.when == method for fault in call.state.prompts.faults):
+        await call.suffer_faults(only_named=True)
+    if method in _HANDLERS and method not in call.persona.absent_methods:
+        return await _HANDLERS[method](call)
+    if is_read:
+        return await call.forward(method, [] if call.params is None else call.params)
+    if is_send(method) and not method.startswith("wallet_"):
+        raise Blocked(no_such_method(method), NOT_FOUND)
+    raise Refusal(NOT_FOUND, no_such_method(method))
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, RpcError):  # wrapped as MetaMask does, which viem and ethers both see through
+        return Refusal(INTERNAL, "Internal JSON-RPC error.", error.to_json())
+    return Refusal(INTERNAL, redact(str(error)[:500]) or "Internal JSON-RPC error.")

@@ -1,0 +1,166 @@
+"""The digest of typed data, as MetaMask computes it: looser than EIP-712 in places, and stricter in others.
+
+Whatever cannot be encoded raises ValueError.
+"""
+
+import re
+from typing import Any
+
+from eth_utils.crypto import keccak
+
+from web3sentinel.wallet.js_values import big_int, hex_bytes, is_hex, is_number, is_truthy, number_bytes, utf8
+
+Types = dict[str, list[dict[str, str]]]
+_OMITTED = object()
+_INTEGER_TYPE = re.compile(r"(u?)int(\d*)")
+
+
+def typed_data_digest(data: dict[str, Any], *, version: int) -> bytes:
+    types: Types = {"EIP712Domain": [], **data["types"]}
+    domain = _Encoder({"EIP712Domain": types["EIP712Domain"]}, version).struct("EIP712Domain", data["domain"])
+    if data["primaryType"] == "EIP712Domain":
+        return keccak(b"\x19\x01" + domain)
+    return keccak(
+        b"\x19\x01" + domain + _Encoder(types, version).struct(data["primaryType"], data["message"])
+    )
+
+
+def legacy_digest(fields: list[dict[str, Any]]) -> bytes:
+    """Version 1: a flat list of fields, packed."""
+    if not fields or not all(field["name"] for field in fields):
+        raise ValueError("Expected a non-empty array of named fields.")
+    schema = b"".join(utf8(f"{field['type']} {field['name']}") for field in fields)
+    values = b"".join(_packed(field["type"], field["value"]) for field in fields)
+    return keccak(keccak(schema) + keccak(values))
+
+
+class _Encoder:
+    def __init__(self, types: Types, version: int) -> None:
+        self._types, self._version = types, version
+        self._type_hashes: dict[str, bytes] = {}
+
+    def struct(self, name: str, value: Any) -> bytes:
+        if name not in self._types:
+            raise ValueError(f"No type definition specified: {name}")
+        if value is None and self._types[name]:
+            raise ValueError(f"missing value of type {name}")
+        given = value if isinstance(value, dict) else {}
+        words = [
+            self._field(field["name"], field["type"], given.get(field["name"], _OMITTED))
+            for field in self._types[name]
+            if self._version == 4 or field["name"] in given
+        ]
+        return keccak(self._type_hash(name) + b"".join(words))
+
+    def _type_hash(self, name: str) -> bytes:
+        if name not in self._type_hashes:
+            names = [name, *sorted(self._used_by(name, set()) - {name})]
+            members = {n: ",".join(f"{f['type']} {f['name']}" for f in self._types[n]) for n in names}
+            self._type_hashes[name] = keccak(utf8("".join(f"{n}({members[n]})" for n in names)))
+        return self._type_hashes[name]
+
+    def _used_by(self, kind: str, found: set[str]) -> set[str]:
+        # Only the leading word counts, so the structs under "Venue:Order" are left out of its type.
+        name = re.split(r"\W", kind, maxsplit=1, flags=re.ASCII)[0]
+        if name in self._types and name not in found:
+            found.add(name)
+            for field in self._types[name]:
+                self._used_by(field["type"], found)
+        return found
+
+    def _field(self, name: str, kind: str, value: Any) -> bytes:
+        if kind in self._types:
+            absent = self._version == 4 and (value is None or value is _OMITTED)
+            return bytes(32) if absent else self.struct(kind, value)
+        if value is _OMITTED:
+            raise ValueError(f"missing value for field {name} of type {kind}")
+        if not kind.endswith("]"):
+            return _word(kind, value)
+        if self._version == 3:
+            raise ValueError("Arrays are unimplemented in encodeData; use V4 extension")
+        if not isinstance(value, list):
+            raise ValueError(f"field {name} of type {kind} is not an array")
+        return keccak(b"".join(self._field(name, kind.rpartition("[")[0], item) for item in value))
+
+
+def _word(kind: str, value: Any) -> bytes:
+    if kind == "bool":
+        return is_truthy(value).to_bytes(32)
+    if kind == "address":
+        return _address(value).rjust(32, b"\0")
+    if kind == "string":
+        return keccak(_text("" if value is None else value))
+    if kind == "bytes":
+        return keccak(_dynamic_bytes(value))
+    if kind.startswith("bytes"):
+        return _fixed_bytes(value, 32)
+    return (_integer(kind, value) % 2**256).to_bytes(32)
+
+
+def _packed(kind: str, value: Any) -> bytes:
+    if kind.endswith("]"):
+        item = kind.rpartition("[")[0]
+        is_padded = item in ("address", "bool") or _INTEGER_TYPE.fullmatch(item)
+        return b"".join(_word(item, one) if is_padded else _packed(item, one) for one in value)
+    if kind == "bool":
+        return is_truthy(value).to_bytes(1)
+    if kind == "address":
+        return _address(value[:42] if is_hex(value) else value).rjust(20, b"\0")
+    if kind == "string":
+        return _text(value)
+    if kind == "bytes":
+        return _dynamic_bytes(value)
+    if kind.startswith("bytes"):
+        size = int(kind.removeprefix("bytes"))
+        return _fixed_bytes(value, 32)[:size]
+    bits = _bits(kind)
+    number = abs(value) if kind.startswith("uint") and is_number(value) else value
+    return (_integer(kind, number) % (1 << bits)).to_bytes(bits // 8)
+
+
+def _bits(kind: str) -> int:
+    found = _INTEGER_TYPE.fullmatch(kind)
+    if not found or (bits := int(found[2] or 256)) not in range(8, 257, 8):
+        raise ValueError(f'The type "{kind}" is not supported.')
+    return bits
+
+
+def _integer(kind: str, value: Any) -> int:
+    limit, number = 1 << _bits(kind), big_int(value)
+    # A signed field takes twice its real range.
+    lowest = 0 if kind.startswith("u") else max(1 - limit, -(2**255))
+    if not lowest <= number < limit:
+        raise ValueError(f'Number "{value}" is out of range for type "{kind}".')
+    return number
+
+
+def _address(value: Any) -> bytes:
+    if is_number(value):
+        return number_bytes(value)
+    if is_hex(value) and len(value) <= 42:
+        return hex_bytes(value)
+    if isinstance(value, str) and not is_hex(value) and re.fullmatch(r"[0-9a-zA-Z]{0,200}", value):
+        # Other text is read as a decimal number, in which a letter is worth 10 or more.
+        number = sum(int(digit, 36) * 10**place for place, digit in enumerate(reversed(value)))
+        return hex_bytes(hex(number))[:20]
+    raise ValueError("Invalid address value. Expected address to be 20 bytes long.")
+
+
+def _text(value: Any) -> bytes:
+    if is_number(value):
+        return number_bytes(value)
+    if not isinstance(value, str):
+        raise ValueError("Value must be a string.")
+    return utf8(value)
+
+
+def _dynamic_bytes(value: Any) -> bytes:
+    return hex_bytes(value) if is_hex(value) or value == "0x" else _text(value)
+
+
+def _fixed_bytes(value: Any, size: int) -> bytes:
+    if is_number(value):
+        value = hex(big_int(max(value, 0)))
+    if not (is_hex(value) or value == "0x") or len(content := hex_bytes(value)) > size:
+        raise ValueError(f"Expected a hexadecimal string of at most {size} bytes.")
+    return content.ljust(size, b"\0")

@@ -1,0 +1,230 @@
+"""The wallet as a test sees it: the test plays its user."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any, Literal
+
+from web3sentinel.chain.node import Chain
+from web3sentinel.chain.policy import MethodPolicy
+from web3sentinel.core import Blocking, Scope, verb
+from web3sentinel.errors import UsageError
+from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.wallet.keys import Account
+from web3sentinel.wallet.network import Network
+from web3sentinel.wallet.persona import PERSONAS, Persona
+from web3sentinel.wallet.prompts import Expected, Fault, Prompts, When
+from web3sentinel.wallet.refusals import INTERNAL, USER_REJECTED
+from web3sentinel.wallet.state import WalletState
+from web3sentinel.wallet.supplied_key import require_unused
+
+MAX_ACCOUNTS = 100
+Approval = Literal["auto", "manual"]
+
+
+class Wallet:
+    """An injected wallet. Its key is fresh unless given, and never enters the page.
+
+    `watch` makes it show an address whose key it does not have. `may_sign` holds globs of the message
+    texts and typed-data types that a supplied key may sign on a real chain id, beside a sign-in.
+    """
+
+    def __init__(
+        self,
+        *,
+        persona: str = "metamask",
+        private_key: str | bytes | None = None,
+        approve: Approval = "auto",
+        connected: bool = False,
+        accounts: int = 1,
+        watch: str | None = None,
+        may_sign: Sequence[str] = (),
+    ) -> None:
+        if persona not in PERSONAS:
+            raise UsageError(f"persona must be {' or '.join(map(repr, PERSONAS))}, not {persona!r}")
+        if not 1 <= accounts <= MAX_ACCOUNTS:
+            raise UsageError(f"accounts must be from 1 to {MAX_ACCOUNTS}, not {accounts}")
+        if private_key is not None and watch is not None:
+            raise UsageError("Give a private_key or an address to watch, not both.")
+        if private_key is not None:
+            first = Account.from_key(private_key)
+        else:
+            first = Account.fresh() if watch is None else Account.watching(watch)
+        others = [Account.fresh() for _ in range(accounts - 1)]
+        prompts = Prompts(blocking=isinstance(self, Blocking))
+        self.state = WalletState(PERSONAS[persona], [first, *others], prompts)
+        self.state.returning = connected
+        self.state.may_sign = (may_sign,) if isinstance(may_sign, str) else tuple(may_sign)
+        self.approve = approve
+        self._chains: Sequence[Chain] | None = None
+
+    def __repr__(self) -> str:
+        return f"Wallet({self.persona.key}, {self.address})"
+
+    @property
+    def address(self) -> str:
+        """The selected account's, checksummed."""
+        return self.state.account.address
+
+    @property
+    def addresses(self) -> list[str]:
+        return [account.address for account in self.state.accounts]
+
+    @property
+    def persona(self) -> Persona:
+        return self.state.persona
+
+    @property
+    def chain_id(self) -> int:
+        return self.state.network.chain_id
+
+    @property
+    def approve(self) -> Approval:
+        return "manual" if self.state.manual else "auto"
+
+    @approve.setter
+    def approve(self, mode: Approval) -> None:
+        if mode not in ("auto", "manual"):
+            raise UsageError(f"approve must be 'auto' or 'manual', not {mode!r}")
+        self.state.manual = mode == "manual"
+
+    @property
+    def requests(self) -> list[WalletRequest]:
+        """What pages have asked of it, oldest first. Plain reads are left out."""
+        return list(self.state.requests.copy())
+
+    @property
+    def held(self) -> list[Any]:
+        """The `HeldRequest`s that wait for an answer, oldest first."""
+        return [held for held in self.state.prompts.held.copy() if not held.decision.done()]
+
+    @property
+    def is_connected(self) -> bool:
+        return any(self.state.permissions.copy().values())
+
+    def permits(self, origin: str) -> bool:
+        return self.state.permissions.get(origin) is not None
+
+    def expect_request(self, when: When = None, *, timeout: float = 30) -> Scope[Expected]:
+        """Hold the next request, whatever `approve` is. The block's end waits `timeout` seconds for it."""
+        return Scope(self.state.prompts.expecting(when, timeout))
+
+    @verb
+    async def lock(self) -> None:
+        """Prompts wait until it is unlocked."""
+        self.state.unlocked.clear()
+        await self.state.announce_and_wait()
+
+    @verb
+    async def unlock(self) -> None:
+        self.state.unlocked.set()
+        await self.state.announce_and_wait()
+
+    @verb
+    async def disconnect(self) -> None:
+        """Revoke every site's permission."""
+        self.state.returning = False
+        self.state.permissions.clear()
+        await self.state.announce_and_wait()
+
+    @verb
+    async def switch_account(self, account: int | str) -> None:
+        """Select an account by address or index. An index past the last adds fresh, funded accounts."""
+        state = self.state
+        if isinstance(account, str):
+            known = [address.lower() for address in self.addresses]
+            if account.lower() not in known:
+                raise UsageError(f"{account} is not one of this wallet's accounts.")
+            account = known.index(account.lower())
+        if not 0 <= account < MAX_ACCOUNTS:
+            raise UsageError(f"An account's index must be from 0 to {MAX_ACCOUNTS - 1}, not {account}")
+        while len(state.accounts) <= account:
+            state.accounts.append(added := Account.fresh())
+            await self._fund(added)
+        chosen = state.accounts[account]
+        state.by_recency = list(dict.fromkeys([chosen, *state.by_recency, *state.accounts]))
+        await state.announce_and_wait()
+
+    @verb
+    async def switch_chain(self, chain: int | Chain) -> None:
+        """On a chain id that is not configured, the first chain answers reads, and sends are blocked."""
+        chain_id = chain.chain_id if isinstance(chain, Chain) else chain
+        if type(chain_id) is not int or chain_id <= 0:
+            raise UsageError(f"A chain id is a positive integer, not {chain_id!r}")
+        stand_in = Network(chain_id, self._chains[0] if self._chains else None, configured=False)
+        self.state.network = self.state.networks.setdefault(chain_id, stand_in)
+        await self.state.announce_and_wait()
+
+    @verb
+    async def delay_next(self, seconds: float, *, when: When = None) -> None:
+        self.state.prompts.faults.append(Fault("delay", when, seconds=seconds))
+
+    @verb
+    async def reject_next(self, *, when: When = None) -> None:
+        self.state.prompts.faults.append(Fault("reject", when, code=USER_REJECTED))
+
+    @verb
+    async def fail_next(
+        self, *, when: When = None, code: int = INTERNAL, message: str = "Internal JSON-RPC error."
+    ) -> None:
+        self.state.prompts.faults.append(Fault("fail", when, code=code, message=message))
+
+    @verb
+    async def revert_next(self, *, when: When = None) -> None:
+        """The next transaction is mined with status 0."""
+        self.state.prompts.faults.append(Fault("revert", when))
+
+    @verb
+    async def stall_next(self, *, when: When = None) -> None:
+        """The next transaction gets a hash, and stays pending until `release_stalled`."""
+        self.state.prompts.faults.append(Fault("stall", when))
+
+    @verb
+    async def drop_next(self, *, when: When = None) -> None:
+        """The next transaction gets a hash, and is never mined."""
+        self.state.prompts.faults.append(Fault("drop", when))
+
+    @verb
+    async def release_stalled(self) -> None:
+        for network in self.state.networks.values():
+            for withheld in network.withheld.values():
+                withheld.released.set()
+
+    @verb
+    async def clear_faults(self) -> None:
+        """Forget the mishaps that were arranged and have not happened."""
+        self.state.prompts.faults.clear()
+
+    @asynccontextmanager
+    async def attached_to(self, chains: Sequence[Chain], policy: MethodPolicy) -> AsyncIterator[None]:
+        """For `Sentinel`, on the core loop."""
+        if self._chains is not None:
+            raise UsageError("This wallet is in use by another Sentinel.")
+        state = self.state
+        state.networks = {chain.chain_id: Network(chain.chain_id, chain, configured=True) for chain in chains}
+        if len(state.networks) < len(chains):
+            raise UsageError("Two of the chains have the same chain id, so a wallet cannot tell them apart.")
+        state.network = next(iter(state.networks.values()), state.network)
+        state.networks.setdefault(state.network.chain_id, state.network)
+        state.policy, self._chains = policy, chains
+        try:
+            await self._check_supplied_key()
+            await asyncio.gather(*map(self._fund, state.accounts))
+            yield
+            await self._check_supplied_key()
+        finally:
+            self._chains = None
+            for task in state.tasks:
+                task.cancel()
+            for network in state.networks.values():
+                if network.chain and network.chain not in chains:
+                    await network.chain.close()
+
+    async def _fund(self, account: Account) -> None:
+        for chain in self._chains or ():
+            await chain.give_gas_money(account.address)
+
+    async def _check_supplied_key(self) -> None:
+        if (account := self.state.accounts[0]).supplied:
+            for chain in self._chains or ():
+                await require_unused(account, chain)
