@@ -1,9 +1,10 @@
 """The async API: the names of `web3sentinel`, awaited."""
 
+from web3sentinel.browser.helpers import connect, type_text
 from web3sentinel.browser.sentinel import Sentinel
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.node import RemoteChain
 from web3sentinel.guard.settings import GuardSettings
 from web3sentinel.wallet.wallet import Wallet
 
-__all__ = ["Anvil", "GuardSettings", "RemoteChain", "Sentinel", "Wallet"]
+__all__ = ["Anvil", "GuardSettings", "RemoteChain", "Sentinel", "Wallet", "connect", "type_text"]

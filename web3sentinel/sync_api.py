@@ -2,9 +2,9 @@
 
 from web3sentinel import async_api
 from web3sentinel.async_api import GuardSettings
-from web3sentinel.core import Blocking
+from web3sentinel.core import Blocking, blocking
 
-__all__ = ["Anvil", "GuardSettings", "RemoteChain", "Sentinel", "Wallet"]
+__all__ = ["Anvil", "GuardSettings", "RemoteChain", "Sentinel", "Wallet", "connect", "type_text"]
 
 
 class Anvil(Blocking, async_api.Anvil):
@@ -24,3 +24,7 @@ class Sentinel(Blocking, async_api.Sentinel):
     _new_wallet = Wallet
     chain: Anvil | RemoteChain
     wallet: Wallet
+
+
+connect = blocking(async_api.connect)
+type_text = blocking(async_api.type_text)

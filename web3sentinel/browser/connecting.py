@@ -67,7 +67,9 @@ async def connect_wallet(tab: Tab, wallet: Wallet, *, timeout: float = TIMEOUT_S
 
 def _next_clicks(first: Screen, screen: Screen, wallet: Wallet, *, guess: bool) -> list[Control]:
     """The controls that may lead to the wallet, most likely first."""
-    enabled = [control for control in screen.reachable if not control.disabled and not _leaves(control, screen)]
+    enabled = [
+        control for control in screen.reachable if not control.disabled and not _leaves(control, screen)
+    ]
     if unticked := [c for c in screen.dialog_controls if c.role == "checkbox" and not c.on]:
         return unticked[:1]  # terms to accept first
     if entries := _wallet_entries(screen, wallet):
@@ -82,26 +84,34 @@ def _next_clicks(first: Screen, screen: Screen, wallet: Wallet, *, guess: bool) 
         (wording.CONNECT, enabled),
         (wording.MAYBE_CONNECT, enabled if guess else []),
     ]:
-        if found := [c for c in controls if _is_pressed(c) and pattern.search(c.name) and not _is_rival(c, wallet)]:
+        if found := [
+            c for c in controls if _is_pressed(c) and pattern.search(c.name) and not _is_rival(c, wallet)
+        ]:
             return found
     return []
 
 
 def _connect_buttons(screen: Screen) -> list[Control]:
-    return [c for c in screen.controls if _is_pressed(c) and not c.disabled and wording.CONNECT.search(c.name)]
+    return [
+        c for c in screen.controls if _is_pressed(c) and not c.disabled and wording.CONNECT.search(c.name)
+    ]
 
 
 def _wallet_entries(screen: Screen, wallet: Wallet) -> list[Control]:
     pressable = [c for c in screen.reachable if _is_pressed(c) and not c.disabled and not _leaves(c, screen)]
     pressable = [c for c in pressable if not _NOT_AN_ENTRY.search(c.name)]
     by_brand = [c for c in pressable if re.search(rf"\b{wallet.persona.key}\b", c.name, re.IGNORECASE)]
-    generic = [c for c in pressable if wording.ANY_INJECTED_WALLET.search(c.name) and not _is_rival(c, wallet)]
+    generic = [
+        c for c in pressable if wording.ANY_INJECTED_WALLET.search(c.name) and not _is_rival(c, wallet)
+    ]
     # The shortest name is the entry itself: "MetaMask" before "MetaMask SDK" or "Use MetaMask Mobile".
     return sorted(by_brand, key=lambda control: len(control.name)) or generic
 
 
 _NOT_AN_ENTRY = wording.words(r"install|download|get|add|learn|what|help|disconnect|connected|0x\w+")
-_BRANDS = wording.words("metamask|rabby|wallet ?connect|coinbase|phantom|ledger|trezor|safe|trust|rainbow|sdk")
+_BRANDS = wording.words(
+    "metamask|rabby|wallet ?connect|coinbase|phantom|ledger|trezor|safe|trust|rainbow|sdk"
+)
 
 
 def _is_rival(control: Control, wallet: Wallet) -> bool:

@@ -1,7 +1,5 @@
 """Perform steps, and keep what the screen was before and after each."""
 
-import json
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -114,7 +112,8 @@ class Driver:
             if moment.control is None:
                 return
             try:
-                return await self._work(step, moment.control, moment)
+                await self._work(step, moment.control, moment)
+                return
             except PlaywrightError as error:
                 # Redrawn between finding and touching it. Playwright says so only if nothing was clicked.
                 if not attempts_left or "not attached" not in error.message:
@@ -144,7 +143,9 @@ class Driver:
     async def _field(self, step: steps.Type, control: Control) -> ElementHandle:
         # By its element while that lasts, since a field's label may change with what it holds.
         screen = await self.tab.read()
-        again = next((c for c in screen.controls if c.ref == control.ref), None) or (await self._find(step))[1]
+        again = (
+            next((c for c in screen.controls if c.ref == control.ref), None) or (await self._find(step))[1]
+        )
         return await self.tab.element((again or control).ref)
 
     async def _find(self, step: steps.OnControl) -> tuple[Screen, Control | None]:

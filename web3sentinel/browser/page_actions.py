@@ -74,7 +74,8 @@ async def slide(tab: Tab, control: Control, value: float) -> None:
         return
 
     async def position() -> float:
-        return float(await either(element.get_attribute("aria-valuenow")) or 0)
+        stated = await either(element.get_attribute("aria-valuenow"))
+        return float(stated or 0)
 
     key = "ArrowRight" if await position() < value else "ArrowLeft"
     for _ in range(_MAX_SLIDER_KEYS):

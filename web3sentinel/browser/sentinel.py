@@ -15,8 +15,9 @@ from web3sentinel.chain.node import Chain
 from web3sentinel.core import Resource, core_loop, either, page_verb, verb
 from web3sentinel.errors import BrowserError, UsageError
 from web3sentinel.guard.canary import prove_guarded
-from web3sentinel.guard.guard import Guard, Proxy
+from web3sentinel.guard.guard import Guard
 from web3sentinel.guard.launch import launch_args
+from web3sentinel.guard.proxy import Proxy
 from web3sentinel.guard.settings import GuardSettings
 from web3sentinel.process.toolchain import find_browser
 from web3sentinel.records.timeline import Timeline
@@ -85,8 +86,12 @@ class Sentinel(Resource):
         timeline = Timeline()
         bridge = Bridge(self.wallets, timeline)
         proxy = await either(self._open_proxy(timeline, bridge))
-        context = await either(browser.new_context(proxy={"server": proxy.url}, **options))
-        context.on("close", lambda _: asyncio.run_coroutine_threadsafe(proxy.aclose(), core_loop()))
+        # Playwright sends loopback through the proxy too, unless an environment variable says not to.
+        route = {"server": proxy.url, "bypass": "<-loopback>"}
+        context = await either(browser.new_context(proxy=route, **options))
+        context.on(
+            "close", lambda _: asyncio.run_coroutine_threadsafe(self.guard.close_proxy(proxy), core_loop())
+        )
         try:
             await prove_guarded(context, proxy)
         except BaseException:

@@ -51,7 +51,9 @@ async def submit(tab: Tab, step: Submit, anchor: Control) -> list[Press]:
     if not presses and not step.optional:
         form = form_of(screen, _again(screen, step, anchor) or anchor)
         button = form.actions[0] if form and anchor.is_field else anchor
-        raise StepFailed(f"{quoted(button.name)} is disabled" if button.disabled else "its form has no button")
+        raise StepFailed(
+            f"{quoted(button.name)} is disabled" if button.disabled else "its form has no button"
+        )
     return presses
 
 
@@ -65,7 +67,13 @@ def is_working(before: Screen, screen: Screen, button: Control) -> bool:
     now = same_control(screen, button)
     if now and (now.busy or (now.name != button.name and wording.PENDING.search(now.name))):
         return True
-    if now and now.disabled and now.name == button.name and not outcome and _values(screen) == _values(before):
+    if (
+        now
+        and now.disabled
+        and now.name == button.name
+        and not outcome
+        and _values(screen) == _values(before)
+    ):
         return True
     return bool(waiting) and not outcome
 
@@ -74,7 +82,9 @@ def same_control(screen: Screen, control: Control) -> Control | None:
     """The control again, or its namesake if the page has redrawn it."""
     kept = (c for c in screen.controls if c.ref == control.ref)
     key = (control.role, shape(control.name), control.section)
-    return next(kept, None) or next((c for c in screen.controls if (c.role, shape(c.name), c.section) == key), None)
+    return next(kept, None) or next(
+        (c for c in screen.controls if (c.role, shape(c.name), c.section) == key), None
+    )
 
 
 async def _arrange(tab: Tab, step: Submit, faults: contextlib.AsyncExitStack) -> None:
@@ -115,8 +125,12 @@ def _says_done(approval: Control) -> bool:
 def _confirmation(before: Screen, screen: Screen) -> Control | None:
     """The main button of a review step that has appeared since `before`."""
     known = {(control.ref, shape(control.name)) for control in before.controls}
-    appeared = [c for c in screen.controls if can_act(c) and not c.disabled and (c.ref, shape(c.name)) not in known]
-    confirming = [c for c in appeared if wording.CONFIRM.search(c.name) and not wording.PENDING.search(c.name)]
+    appeared = [
+        c for c in screen.controls if can_act(c) and not c.disabled and (c.ref, shape(c.name)) not in known
+    ]
+    confirming = [
+        c for c in appeared if wording.CONFIRM.search(c.name) and not wording.PENDING.search(c.name)
+    ]
     acting = [c for c in appeared if c.dialog and (wording.ACTION.search(c.name) or is_approval(c))]
     return next(iter(confirming or acting), None)
 

@@ -44,7 +44,9 @@ async def type_into(
         raise StepFailed("the field cannot be typed into: it is disabled, hidden or keeps being replaced")
     if insist:
         secret = await either(field.get_attribute("type")) == "password"
-        raise StepFailed("the field does not keep the text" + ("" if secret else f": it holds {quoted(held)}"))
+        raise StepFailed(
+            "the field does not keep the text" + ("" if secret else f": it holds {quoted(held)}")
+        )
 
 
 def holds(value: str, text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from web3sentinel.guard.replies import OURS
 from web3sentinel.records.timeline import FailedRequest, PageError, Timeline
 
 _MAX_MESSAGE = 2_000
@@ -21,7 +22,7 @@ def watch(context: Any, timeline: Timeline) -> None:
             timeline.add(PageError(source="console", message=line.text[:_MAX_MESSAGE], url=_url(line.page)))
 
     def on_response(response: Any) -> None:
-        if response.status >= 400:
+        if response.status >= 400 and OURS not in response.headers:
             add_failure(response.request, status=response.status)
 
     def on_failure(request: Any) -> None:

@@ -16,12 +16,16 @@ CONNECT = words(
 MAYBE_CONNECT = words("wallet|metamask|(log|sign) ?in|get started|launch|enter|start|join|anmelden")
 ANY_INJECTED_WALLET = words("injected|(browser|installed|detected|extension|web3) wallet|installed|detected")
 WALLET_FAMILY = words("with an? wallet|external wallet|other wallets?|more wallets|evm|ethereum")
-SIGN_IN = words(r"(sign|log)[- ]?(in|on)|siwe|authenticate|verify( your)? (wallet|account|ownership)|anmelden")
+SIGN_IN = words(
+    r"(sign|log)[- ]?(in|on)|siwe|authenticate|verify( your)? (wallet|account|ownership)|anmelden"
+)
 LEAVE = words(
     r"disconnect|(sign|log)[- ]?(out|off)|unlink|forget|delete (my )?account|revoke permissions?",
     "trennen|abmelden|desconectar|déconnecter",
 )
-CONSENT = words("accept|agree|acknowledge|understand|got it|allow all|continue|ok|akzeptieren|aceptar|accepter")
+CONSENT = words(
+    "accept|agree|acknowledge|understand|got it|allow all|continue|ok|akzeptieren|aceptar|accepter"
+)
 DISMISS = words(
     "^(close|close (dialog|modal|window|menu)|cancel|dismiss|back|done|not now|later|skip|no|got it|ok)$",
     "^(schließen|abbrechen|cerrar|cancelar|fermer|annuler|[x\u00d7✕✖])$",
@@ -44,7 +48,8 @@ FIELD_HELPER = re.compile(
 )
 
 PENDING = re.compile(
-    r"\b(pending|processing|waiting|awaiting|in progress|please wait|(confirm|check|sign)\w* (\w+ ){0,2}wallet)\b"
+    r"\b(pending|processing|waiting|awaiting|in progress|please wait)\b"
+    r"|\b((confirm|check|sign)\w* (\w+ ){0,2}wallet)\b"
     r"|^\W*(confirm|submitt|send|sign|approv|load|min|work|swapp|deposit|withdraw)ing\W*$"
     r"|ing\b[^.]{0,40}(…|\.\.\.)$|^\w+( \w+){0,2} ?(…|\.\.\.)$",
     re.IGNORECASE,
@@ -57,8 +62,8 @@ FAILURE = words(
 SUCCESS = words(
     r"success\w*|succeeded|complete[d]?|confirmed|done|finished|thanks?( you)?|congrat\w+|all set|went through",
     "sent|swapped|traded|bought|sold|opened|closed|placed|filled|executed|bridged|transferred|paid|tipped",
-    "deposited|withdrawn|withdrew|staked|unstaked|supplied|borrowed|repaid|redeemed|locked|wrapped|added|removed",
-    "minted|claimed|received|donated|pledged|contributed|funded|purchased|settled|credited|saved|created",
-    "erfolgreich|abgeschlossen|éxito|completad[oa]|réussie?|✓|✔|✅|🎉",
+    "deposited|withdrawn|withdrew|staked|unstaked|supplied|borrowed|repaid|redeemed|locked|wrapped",
+    "added|removed|minted|claimed|received|donated|pledged|contributed|funded|purchased|settled|credited",
+    "saved|created|erfolgreich|abgeschlossen|éxito|completad[oa]|réussie?|✓|✔|✅|🎉",
 )
 OUTCOME = re.compile(f"{SUCCESS.pattern}|{FAILURE.pattern}", re.IGNORECASE)

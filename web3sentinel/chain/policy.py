@@ -1,10 +1,16 @@
 """The one list of JSON-RPC methods that may reach a node, shared by the wallet and the guard."""
 
+import re
 from collections.abc import Iterable
 
 from web3sentinel.errors import UsageError
 
-READS = frozenset(
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+READS = _names(
     """
     eth_blobBaseFee eth_blockNumber eth_call eth_chainId eth_createAccessList eth_estimateGas
     eth_feeHistory eth_gasPrice eth_getBalance eth_getBlockByHash eth_getBlockByNumber
@@ -17,28 +23,60 @@ READS = frozenset(
     eth_newPendingTransactionFilter eth_protocolVersion eth_simulateV1 eth_subscribe eth_syncing
     eth_uninstallFilter eth_unsubscribe net_listening net_peerCount net_version
     web3_clientVersion web3_sha3
-    """.split()  # noqa: SIM905
+    eth_estimateUserOperationGas eth_getUserOperationByHash eth_getUserOperationReceipt
+    eth_supportedEntryPoints linea_estimateGas zks_estimateFee
+    """
 )
 
-SENDS = frozenset(
+OTHER_CHAINS_READS = _names(
     """
-    eth_sendTransaction eth_sendRawTransaction eth_sendRawTransactionSync eth_sendBundle
-    eth_sendPrivateTransaction eth_sendUserOperation
-    """.split()  # noqa: SIM905
+    getAccountInfo getBalance getBlock getBlockHeight getBlockTime getEpochInfo getFeeForMessage
+    getGenesisHash getHealth getLatestBlockhash getMinimumBalanceForRentExemption getMultipleAccounts
+    getProgramAccounts getRecentPrioritizationFees getSignatureStatuses getSignaturesForAddress getSlot
+    getTokenAccountBalance getTokenAccountsByOwner getTokenSupply getTransaction getVersion
+    accountSubscribe accountUnsubscribe logsSubscribe logsUnsubscribe programSubscribe programUnsubscribe
+    signatureSubscribe signatureUnsubscribe slotSubscribe slotUnsubscribe
+    abci_info abci_query block block_results health status tx tx_search
+    """
 )
-_SENDS_IN_ANY_CASE = frozenset(method.casefold() for method in SENDS)
+"""Solana's and Tendermint's. Any API might use these names, so they do not mark an endpoint as a node."""
+
+RAW_SENDS = _names("eth_sendRawTransaction eth_sendRawTransactionSync")
+"""What an anvil takes from a page."""
+
+# Reads are matched by exact name. Sends are matched loosely, since a match only ever refuses.
+_SEND = re.compile(
+    r"""[a-z0-9]+_(re)?(send|submit|broadcast|cancel|execute|relay)\w*(transaction|tx|bundle|userop|calls)\w*
+    | send(raw)?transactions? | sendbundle | requestairdrop | broadcast_(tx\w*|evidence) | send_tx
+    | starknet_add\w+transaction | author_submit\w+""",
+    re.VERBOSE,
+)
+_ADMINISTRATION = re.compile(
+    r"(admin|anvil|engine|evm|ganache|hardhat|miner|personal|tenderly)_\w+|eth_sign\w*|debug_set\w+"
+)
+_NODE_NAMESPACE = re.compile(r"(eth|net|web3|debug|trace|txpool|ots|wallet|mev|flashbots|pm|zks)_\w+")
 
 
 def is_send(method: str) -> bool:
-    return method.casefold() in _SENDS_IN_ANY_CASE
+    return bool(_SEND.fullmatch(method.casefold().strip()))
+
+
+def changes_state(method: str) -> bool:
+    """A send, or a method that controls a node or its keys."""
+    return is_send(method) or bool(_ADMINISTRATION.fullmatch(method.casefold().strip()))
+
+
+def is_for_a_node(method: str) -> bool:
+    """Whether only a blockchain node would be asked this, whatever the URL."""
+    return changes_state(method) or bool(_NODE_NAMESPACE.fullmatch(method.casefold().strip()))
 
 
 class MethodPolicy:
-    """Reads are matched by exact name. Whatever is not a read is never forwarded."""
+    """Whatever is not a read is never forwarded."""
 
     def __init__(self, extra_reads: Iterable[str] = ()) -> None:
         self._reads = READS | frozenset(extra_reads)
-        if sends := sorted(filter(is_send, self._reads)):
+        if sends := sorted(filter(changes_state, self._reads)):
             raise UsageError(f"{', '.join(sends)} cannot be allowed as a read: it changes state")
 
     def is_read(self, method: str) -> bool:

@@ -8,7 +8,14 @@ from web3sentinel.errors import UsageError
 from web3sentinel.records.files import read_data
 
 _PACKAGE_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-_DEFAULT_PORTS = {"next": 3000, "nuxt": 3000, "astro": 4321, "@angular/core": 4200, "vite": 5173, "parcel": 1234}
+_DEFAULT_PORTS = {
+    "next": 3000,
+    "nuxt": 3000,
+    "astro": 4321,
+    "@angular/core": 4200,
+    "vite": 5173,
+    "parcel": 1234,
+}
 _WALLET_LIBRARY = re.compile(r"wagmi|viem|ethers|web3|rainbowkit|connectkit|reown|privy|thirdweb|metamask")
 _PORT_IN_SCRIPT = re.compile(r"(?:--port[= ]|-p |PORT=)(\d+)")
 

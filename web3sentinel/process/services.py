@@ -77,7 +77,9 @@ async def wait_until_ready(service: Service, tree: ProcessTree, url: str) -> Non
                     return
                 await asyncio.sleep(0.1)
     except TimeoutError:
-        raise _failed(service, tree, f"was not ready at {url} within {service.timeout:g} s ({problem})") from None
+        raise _failed(
+            service, tree, f"was not ready at {url} within {service.timeout:g} s ({problem})"
+        ) from None
     raise _failed(service, tree, f"exited with code {tree.exit_code}")
 
 
@@ -85,7 +87,9 @@ async def probe(url: str) -> str | None:
     """What is wrong with the server at `url`, if anything."""
     try:
         async with (
-            aiohttp.ClientSession(trust_env=not is_loopback(url), timeout=aiohttp.ClientTimeout(60)) as session,
+            aiohttp.ClientSession(
+                trust_env=not is_loopback(url), timeout=aiohttp.ClientTimeout(60)
+            ) as session,
             session.get(url, allow_redirects=False) as response,
         ):
             return f"HTTP {response.status}" if response.status >= 500 else None

@@ -12,7 +12,9 @@ _APPROVING = re.compile(r"approve|increaseAllowance|setApprovalForAll|permit(Sin
 def asks_of(timeline: Timeline, since: float) -> list[WalletRequest]:
     """The transactions and signatures that the page has asked for."""
     requests = timeline.of(WalletRequest, since=since)
-    return [request for request in requests if request.method in SENDING or _SIGNING.fullmatch(request.method)]
+    return [
+        request for request in requests if request.method in SENDING or _SIGNING.fullmatch(request.method)
+    ]
 
 
 def writes_of(timeline: Timeline, since: float) -> list[GuardDecision]:

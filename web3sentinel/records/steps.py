@@ -232,7 +232,9 @@ class Check(Strict):
         return "check that " + " and ".join(filter(None, claims))
 
 
-PageStep = Open | Reload | Connect | Click | Type | Select | Slide | Hover | Upload | Submit | Press | SwitchTab
+PageStep = (
+    Open | Reload | Connect | Click | Type | Select | Slide | Hover | Upload | Submit | Press | SwitchTab
+)
 Step = Annotated[PageStep | WalletAction | ApiRequest | Check | ChainStep, Field(discriminator="do")]
 
 

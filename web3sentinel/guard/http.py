@@ -1,0 +1,180 @@
+"""An HTTP request's way through the guard."""
+
+import json
+from collections.abc import Mapping
+
+import aiohttp
+from aiohttp import web
+
+from web3sentinel.guard import replies
+from web3sentinel.guard.calls import error_for, sort_calls
+from web3sentinel.guard.content import Content, TooLarge
+from web3sentinel.guard.judge import Ruling
+from web3sentinel.guard.origins import is_navigation
+from web3sentinel.guard.post import KEPT_FROM_LOCAL, Post
+from web3sentinel.guard.settings import Stub
+from web3sentinel.guard.upstream import NETWORK_ERRORS, end_to_end
+from web3sentinel.records.urls import origin_of
+
+_MAX_REMEMBERED_PREFLIGHTS = 1_000
+
+
+class HttpRelay:
+    def __init__(self, post: Post) -> None:
+        self._post = post
+        self._failed_preflights: dict[tuple[str, str | None], None] = {}
+
+    async def relay(self, request: web.BaseRequest, url: str) -> web.StreamResponse:
+        post = self._post
+        if request.method == "OPTIONS" and "Access-Control-Request-Method" in request.headers:
+            return await self._preflight(request, url)
+        try:
+            content = await self._read(request)
+            ruling = post.rule(request.method, url, content)
+        except TooLarge as limit:
+            refusal = self._refuse(request, url, None, Ruling("refuse", str(limit)), status=413)
+            refusal.force_close()
+            return refusal
+        if stub := post.settings.stub_for(request.method, url):
+            return self._stub(request, url, content, stub)
+        if ruling.kind == "refuse":
+            return self._refuse(request, url, content, ruling)
+        may_reach = await post.origins.may_reach(url, request.headers)
+        if ruling.kind == "rpc":
+            return await self._rpc(request, url, content, may_reach=may_reach)
+        if not may_reach:
+            return self._refuse(request, url, content, KEPT_FROM_LOCAL)
+        if request.method == "POST" and (url, request.headers.get("Origin")) in self._failed_preflights:
+            return web.Response(text="Its CORS preflight failed.")  # with no CORS headers, the page sees that
+        if ruling.kind == "write":
+            post.ledger.request("allowed", request.method, url, content, ruling)
+        await post.origins.note_navigation(url, request.headers)
+        return await self._forward(request, url, content.raw)
+
+    async def _read(self, request: web.BaseRequest) -> Content:
+        settings = self._post.settings
+        too_large = TooLarge(f"its body is over the limit of {settings.max_body_mb} MB")
+        if (request.content_length or 0) > settings.max_body_bytes:
+            raise too_large
+        body = bytearray()
+        async for chunk in request.content.iter_any():
+            body += chunk
+            if len(body) > settings.max_body_bytes:
+                raise too_large
+        encoding = request.headers.get("Content-Encoding", "")
+        return Content(bytes(body), limit=settings.max_body_bytes, encoding=encoding)
+
+    async def _preflight(self, request: web.BaseRequest, url: str) -> web.StreamResponse:
+        """Only a body shows whether a URL is a node's, so a failed preflight is granted for now.
+
+        If what follows is not JSON-RPC, it is not forwarded, and fails in the page as it would have.
+        """
+        post, method = self._post, request.headers["Access-Control-Request-Method"]
+        is_refused = post.rule("GET", url, Content(b"", limit=0)).kind == "refuse"
+        if is_refused or post.endpoints.is_node(url) or post.settings.stub_for(method, url):
+            return replies.preflight_granted(request, lasting=True)
+        if not await post.origins.may_reach(url, request.headers):
+            return replies.preflight_granted(request, lasting=False)
+        if method != "POST":
+            return await self._forward(request, url, b"")
+
+        key = (url, request.headers.get("Origin"))
+        try:
+            async with await post.upstream.request(
+                "OPTIONS", url, end_to_end(request.headers), b""
+            ) as answer:
+                if replies.grants_preflight(request, answer.status, answer.headers):
+                    self._failed_preflights.pop(key, None)
+                    return web.Response(status=204, headers=end_to_end(answer.headers, without=["content-"]))
+        except NETWORK_ERRORS:
+            pass
+        if len(self._failed_preflights) >= _MAX_REMEMBERED_PREFLIGHTS:
+            del self._failed_preflights[next(iter(self._failed_preflights))]
+        self._failed_preflights[key] = None
+        return replies.preflight_granted(request, lasting=False)
+
+    async def _rpc(
+        self, request: web.BaseRequest, url: str, content: Content, *, may_reach: bool
+    ) -> web.Response:
+        post = self._post
+        post.ledger.hide_key_in(url, request.headers)
+        anvil = await post.endpoints.anvil_for(url, request.headers, may_ask=may_reach)
+        chain = anvil or post.endpoints.chain_at(url)
+        if not (chain or may_reach):
+            return self._refuse(request, url, content, KEPT_FROM_LOCAL)
+        calls = sort_calls(content.calls, post.judge, post.ledger, request.method, url, to_anvil=bool(anvil))
+        responses, status, headers = calls.answered, 200, end_to_end({})
+        if calls.passed:
+            node, sent = (anvil.url, {}) if anvil else (url, request.headers)
+            try:
+                reply = await post.client.ask(node, sent, list(calls.passed.values()), batch=content.is_batch)
+            except NETWORK_ERRORS:
+                if chain:
+                    post.on_node_lost(chain)
+                return replies.hang_up(request)
+            status, headers = reply.status, end_to_end(reply.headers, without=["access-control-"])
+            if not reply.by_position:
+                headers.update(replies.cors_for(request))
+                return web.Response(status=status, body=reply.body, headers=headers)
+            for number, (position, call) in enumerate(calls.passed.items()):
+                if number in reply.by_position:
+                    responses[position] = {**reply.by_position[number], "id": call.id}
+        ordered = [response for _, response in sorted(responses.items())]
+        headers.update({**replies.cors_for(request), "Content-Type": "application/json"})
+        body = json.dumps(ordered if content.is_batch else next(iter(ordered), None))
+        return web.Response(status=status, body=body.encode(), headers=headers)
+
+    async def _forward(self, request: web.BaseRequest, url: str, body: bytes) -> web.StreamResponse:
+        sent = end_to_end(request.headers, without=["content-length"])
+        try:
+            async with await self._post.upstream.request(request.method, url, sent, body) as answer:
+                return await self._stream(request, url, answer)
+        except NETWORK_ERRORS:
+            return replies.hang_up(request)
+
+    async def _stream(
+        self, request: web.BaseRequest, url: str, answer: aiohttp.ClientResponse
+    ) -> web.StreamResponse:
+        headers = end_to_end(answer.headers)
+        headers.setdefault("Content-Type", "")  # or aiohttp would say application/octet-stream
+        if _may_be_a_page(request.headers, answer):
+            replies.admit_source(headers, self._bridge_source(url))
+        response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
+        await response.prepare(request)
+        async for chunk in answer.content.iter_any():
+            await response.write(chunk)
+        return response
+
+    def _bridge_source(self, url: str) -> str:
+        path = self._post.bridge.path
+        return f"{origin_of(url).replace('http', 'ws', 1)}{path} wss://wallet.invalid{path}"
+
+    def _stub(self, request: web.BaseRequest, url: str, content: Content, stub: Stub) -> web.Response:
+        ruling = Ruling("refuse", "aborted by a stub" if stub.abort else "answered by a stub")
+        self._post.ledger.request("stubbed", request.method, url, content, ruling)
+        if stub.abort:
+            return replies.hang_up(request)
+        return replies.own_reply(
+            request, stub.status, replies.stub_body(stub, self._post.bridge.address), why="stub"
+        )
+
+    def _refuse(
+        self,
+        request: web.BaseRequest,
+        url: str,
+        content: Content | None,
+        ruling: Ruling,
+        *,
+        status: int = 403,
+    ) -> web.Response:
+        self._post.ledger.request("blocked", request.method, url, content, ruling)
+        calls = content.calls if content and "jsonrpc" in content.text[:200] else []
+        errors = [error_for(call, ruling.reason) for call in calls]
+        if errors and content:  # in the shape that its client expects
+            return replies.own_reply(request, 200, errors if content.is_batch else errors[0], why="blocked")
+        return replies.own_reply(request, status, error_for(None, ruling.reason), why="blocked")
+
+
+def _may_be_a_page(headers: Mapping[str, str], answer: aiohttp.ClientResponse) -> bool:
+    """A service worker may fetch a page now and show it later."""
+    return is_navigation(headers) or answer.content_type == "text/html"

@@ -1,0 +1,63 @@
+"""Put the guard's decisions on a context's timeline, with no secrets in them."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from web3sentinel.guard.content import Content, RpcCall
+from web3sentinel.guard.judge import Ruling
+from web3sentinel.records.intent import Intent
+from web3sentinel.records.timeline import GuardDecision, Timeline
+from web3sentinel.records.urls import node_label
+
+Action = Literal["blocked", "allowed", "stubbed", "rerouted"]
+_KEY_LIKE = re.compile(r"(?=[\w-]*\d)[\w-]{8,}|[\w-]{16,}")
+_MAX_URL = 500
+
+
+class Ledger:
+    def __init__(self, timeline: Timeline, decode_order: Callable[[Any], Intent | None]) -> None:
+        self.timeline, self._decode_order = timeline, decode_order
+        self._nodes: set[str] = set()
+
+    def count(self, what: str) -> None:
+        self.timeline.counts[what] += 1
+
+    def request(self, action: Action, method: str, url: str, content: Content | None, ruling: Ruling) -> None:
+        body = content.shown if content and content.raw else None
+        self.timeline.add(
+            GuardDecision(
+                action=action,
+                method=method,
+                url=url.partition("?")[0][:_MAX_URL],
+                reason=ruling.reason,
+                body=body,
+                intent=self._decode_order(body) if isinstance(body, dict | list) else None,
+                allow_with=ruling.allow_with,
+            )
+        )
+
+    def call(self, action: Action, method: str, url: str, call: RpcCall, ruling: Ruling) -> None:
+        self.timeline.add(
+            GuardDecision(
+                action=action,
+                method=method,
+                url=node_label(url),
+                rpc_method=(call.method or call.send or "")[:80],
+                reason=ruling.reason,
+                # A signed transaction is left out: whoever reads the report could broadcast it.
+                body=None if call.send else str(call.params)[:_MAX_URL],
+                allow_with=ruling.allow_with,
+            )
+        )
+
+    def hide_key_in(self, node_url: str, headers: Mapping[str, str] | None = None) -> None:
+        """Libraries quote a node's URL in their errors, and providers put the API key in it."""
+        if node_url in self._nodes or len(self._nodes) > 1_000:
+            return
+        self._nodes.add(node_url)
+        parts = urlsplit(node_url)
+        credentials = (headers or {}).get("Authorization", "")
+        for key in _KEY_LIKE.findall(f"{parts.password or ''} {parts.path} {parts.query} {credentials}"):
+            self.timeline.keep_secret(key)

@@ -1,0 +1,180 @@
+"""A WebSocket's way through the guard. Each frame from the page is judged as a request would be."""
+
+import asyncio
+import contextlib
+import json
+from typing import Any
+
+from aiohttp import ClientWebSocketResponse, WSCloseCode, WSMessage, WSMsgType, web
+
+from web3sentinel.guard.calls import error_for, sort_calls
+from web3sentinel.guard.content import Content, TooLarge
+from web3sentinel.guard.judge import Ruling
+from web3sentinel.guard.post import KEPT_FROM_LOCAL, Post
+from web3sentinel.guard.replies import hang_up, stub_body
+from web3sentinel.guard.upstream import NETWORK_ERRORS
+from web3sentinel.records.timeline import FailedRequest
+
+_DATA = (WSMsgType.TEXT, WSMsgType.BINARY)
+_UNSENDABLE_CODES = (None, 0, 1005, 1006, 1015)
+
+
+async def relay_socket(post: Post, request: web.BaseRequest, url: str) -> web.StreamResponse:
+    return await _SocketRelay(post, request, url).run()
+
+
+class _SocketRelay:
+    def __init__(self, post: Post, request: web.BaseRequest, url: str) -> None:
+        self._post, self._request, self._url = post, request, url
+        self._stub = post.settings.stub_for("WS", url)
+        self._far: ClientWebSocketResponse | None = None
+        self._anvil: ClientWebSocketResponse | None = None
+        self._may_reach = False
+        self._pumps: dict[ClientWebSocketResponse, asyncio.Task[None]] = {}
+        self._owed: dict[str, list[Any]] = {}
+        """Our answers to parts of a batch, by the id of a call that the node will answer."""
+
+    async def run(self) -> web.StreamResponse:
+        post, request = self._post, self._request
+        offered = request.headers.get("Sec-WebSocket-Protocol", "").replace(",", " ").split()
+        if not await self._dial(offered):
+            return hang_up(request)
+        protocols = offered[:1] if self._far is None else [self._far.protocol or ""]
+        self._page = web.WebSocketResponse(
+            protocols=protocols if offered else (), compress=False, max_msg_size=post.settings.max_body_bytes
+        )
+        try:
+            await self._page.prepare(request)
+            if self._far is not None:
+                self._listen_to(self._far)
+            with contextlib.suppress(*NETWORK_ERRORS):
+                async for message in self._page:
+                    await self._from_page(message)
+        finally:
+            for pump in self._pumps.values():
+                pump.cancel()
+            for socket in (self._far, self._anvil):
+                if socket is not None:
+                    await asyncio.shield(socket.close(code=_sendable(self._page.close_code)))
+        return self._page
+
+    async def _dial(self, protocols: list[str]) -> bool:
+        """Whether to accept the page's handshake."""
+        post, url, headers = self._post, self._url, self._request.headers
+        if self._stub:
+            post.ledger.request("stubbed", "WS", url, None, Ruling("refuse", "answered by a stub"))
+            return not self._stub.abort
+        if (ruling := post.rule("GET", url, Content(b"", limit=0))).kind == "refuse":
+            post.ledger.request("blocked", "WS", url, None, ruling)
+            return False
+        self._may_reach = bool(post.endpoints.chain_at(url)) or await post.origins.may_reach(url, headers)
+        if self._may_reach:
+            with contextlib.suppress(*NETWORK_ERRORS):
+                self._far = await post.upstream.websocket(url, headers, protocols)
+                return True
+        # It may be a node that an anvil stands in for, which only its first frame will show.
+        if not post.origins.is_own(url) and await post.endpoints.anvil_for(url, headers, may_ask=False):
+            return True
+        if not self._may_reach:
+            post.ledger.request("blocked", "WS", url, None, KEPT_FROM_LOCAL)
+        return False
+
+    async def _from_page(self, message: WSMessage) -> None:
+        post, url = self._post, self._url
+        try:
+            if message.type not in _DATA:
+                raise TooLarge(f"a frame is broken, or over the limit of {post.settings.max_body_mb} MB")
+            raw = message.data.encode() if message.type is WSMsgType.TEXT else message.data
+            content = Content(raw, limit=post.settings.max_body_bytes)
+            ruling = post.rule("WS", url, content)
+        except TooLarge as limit:
+            post.ledger.request("blocked", "WS", url, None, Ruling("refuse", str(limit)))
+            await self._page.close(code=WSCloseCode.MESSAGE_TOO_BIG)
+            return
+        if self._stub:
+            if self._stub.json_body is not None:
+                await self._page.send_json(stub_body(self._stub, post.bridge.address))
+        elif ruling.kind == "rpc":
+            await self._rpc(content)
+        elif ruling.kind == "refuse":
+            post.ledger.request("blocked", "WS", url, content, ruling)
+            if content.calls and content.calls[0].id is not None:
+                errors = [error_for(call, ruling.reason) for call in content.calls]
+                await self._page.send_json(errors if content.is_batch else errors[0])
+        elif self._far is None:
+            await self._give_up()
+        else:
+            # A dev server's hot-reload chatter is no news.
+            if ruling.kind == "write" and not _is_hot_reload(url, self._far.protocol):
+                post.ledger.request("allowed", "WS", url, content, ruling)
+            await _send(self._far, message)
+
+    async def _rpc(self, content: Content) -> None:
+        post, url, headers = self._post, self._url, self._request.headers
+        post.ledger.hide_key_in(url, headers)
+        anvil = await post.endpoints.anvil_for(url, headers, may_ask=self._far is not None)
+        calls = sort_calls(content.calls, post.judge, post.ledger, "WS", url, to_anvil=bool(anvil))
+        answers = list(calls.answered.values())
+        if not calls.passed:
+            await self._page.send_json(answers if content.is_batch else answers[0])
+            return
+        if anvil and self._anvil is None:
+            try:
+                self._anvil = await post.upstream.websocket(anvil.url.replace("http", "ws", 1), {})
+            except NETWORK_ERRORS:
+                post.on_node_lost(anvil)
+                raise
+            self._listen_to(self._anvil)
+        if (node := self._anvil if anvil else self._far) is None:
+            await self._give_up()
+            return
+        requests = [call.rebuilt(call.id) for call in calls.passed.values()]
+        if answers:
+            self._owed[json.dumps(requests[0]["id"])] = answers
+        await node.send_json(requests if content.is_batch else requests[0])
+
+    def _listen_to(self, socket: ClientWebSocketResponse) -> None:
+        self._pumps[socket] = asyncio.create_task(self._to_page(socket))
+
+    async def _to_page(self, socket: ClientWebSocketResponse) -> None:
+        with contextlib.suppress(*NETWORK_ERRORS):
+            while (message := await socket.receive()).type in _DATA:
+                if not (self._owed and await self._complete_batch(message)):
+                    await _send(self._page, message)
+            if self._anvil not in (None, socket):  # the anvil has taken over from it
+                return
+            if socket.close_code in (None, WSCloseCode.ABNORMAL_CLOSURE):
+                hang_up(self._request)
+            else:
+                reason = message.extra.encode() if isinstance(message.extra, str) else b""
+                await self._page.close(code=_sendable(socket.close_code), message=reason)
+
+    async def _complete_batch(self, message: WSMessage) -> bool:
+        responses = None
+        with contextlib.suppress(ValueError, RecursionError):
+            responses = json.loads(message.data)
+        for response in responses if isinstance(responses, list) else ():
+            if isinstance(response, dict) and (ours := self._owed.pop(json.dumps(response.get("id")), None)):
+                await self._page.send_json([*(responses or ()), *ours])
+                return True
+        return False
+
+    async def _give_up(self) -> None:
+        if self._may_reach:
+            failure = FailedRequest(method="WS", url=self._url, error="net::ERR_CONNECTION_FAILED")
+            self._post.ledger.timeline.add(failure)
+        else:
+            self._post.ledger.request("blocked", "WS", self._url, None, KEPT_FROM_LOCAL)
+        hang_up(self._request)
+
+
+async def _send(socket: ClientWebSocketResponse | web.WebSocketResponse, message: WSMessage) -> None:
+    await (socket.send_str if message.type is WSMsgType.TEXT else socket.send_bytes)(message.data)
+
+
+def _sendable(code: int | None) -> int:
+    return WSCloseCode.OK if code in _UNSENDABLE_CODES or code is None else code
+
+
+def _is_hot_reload(url: str, protocol: str | None) -> bool:
+    return protocol == "vite-hmr" or "hmr" in url.partition("?")[0].rpartition("/")[2]
