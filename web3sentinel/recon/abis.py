@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from web3sentinel.recon.code import Code
@@ -14,21 +15,23 @@ Abi = list[Any]
 
 _KINDS = ("function", "event", "error")
 _OBJECT_ENTRY = rb"type['\"]?:\s*['\"](?:function|event)['\"]"
-_SIGNATURE_ENTRY = rb"['\"`](?:function|event) \w+\("
-_SIGNATURE = re.compile(r"(?:function|event|error) +(\w+) *\([\w\s,()\[\]]*\)[\w\s,()\[\]]*;?")
+_SIGNATURE_ENTRIES = (rb"function (?<=['\"`]function )\w+\(", rb"event (?<=['\"`]event )\w+\(")
+_SIGNATURE = re.compile(r"(?:function|event|error) +\w+ *\([\w\s,()\[\]]+;?")
 _MAX_DEPTH = 6
 
 
-def abis(project: Project) -> Iterator[tuple[Item, Abi]]:
+def abis(project: Project, found: list[Abi]) -> Iterator[Item]:
+    """The ABIs themselves are added to `found`."""
     repo = project.repo
     for file in repo.ending(".json"):
-        if any(re.search(entry, repo.read(file)) for entry in (_OBJECT_ENTRY, _SIGNATURE_ENTRY)):
+        if any(re.search(entry, repo.read(file)) for entry in (_OBJECT_ENTRY, *_SIGNATURE_ENTRIES)):
             for name, abi in _in_json(repo.json(file), _stem(file), 0):
-                yield Item("abis", name, file, repo.line_of(file, f'"{name}"'), _writes(abi)), abi
-    arrays = [*project.find(_OBJECT_ENTRY, "array"), *project.find(_SIGNATURE_ENTRY, "array")]
-    for array in dict.fromkeys(arrays):
+                found.append(abi)
+                yield Item("abis", name, file, repo.line_of(file, f'"{name}"'), _writes(abi))
+    for array in dict.fromkeys(_arrays(project)):
         if abi := _entries(data_of(array)):
-            yield array.item("abis", name_of(array), _writes(abi)), abi
+            found.append(abi)
+            yield array.item("abis", name_of(array), _writes(abi))
 
 
 def name_of(code: Code) -> str:
@@ -45,8 +48,19 @@ def write_names(abi: Abi) -> Iterator[str]:
         if isinstance(entry, str):
             if entry.startswith("function") and not re.search(r"\b(?:view|pure)\b", entry):
                 yield re.split(r"[ (]+", entry)[1]
-        elif entry["type"] == "function" and entry.get("stateMutability") not in ("view", "pure"):
-            yield from [] if entry.get("constant") else [entry["name"]]
+        elif entry["type"] == "function" and not _only_reads(entry):
+            yield entry["name"]
+
+
+def _arrays(project: Project) -> Iterator[Code]:
+    yield from project.find(_OBJECT_ENTRY, "array")
+    for entry in _SIGNATURE_ENTRIES:
+        for signature in project.find(entry, "string_fragment"):
+            yield from islice(signature.ancestors("array"), 1)
+
+
+def _only_reads(entry: dict[str, Any]) -> bool:
+    return entry.get("stateMutability") in ("view", "pure") or bool(entry.get("constant"))
 
 
 def _writes(abi: Abi) -> str:

@@ -1,9 +1,8 @@
 """A place in a parsed file, with the few moves that recon makes from one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
@@ -16,8 +15,7 @@ if TYPE_CHECKING:
 FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
 
 
-@dataclass(frozen=True, slots=True)
-class Code:
+class Code(NamedTuple):
     project: "Project"
     file: str
     node: Node

@@ -1,5 +1,7 @@
 """Recon as compact text, for a model or a person. Whatever is cut for size is counted."""
 
+from itertools import groupby
+
 from web3sentinel.recon.items import KINDS, Item, Kind, Recon
 
 _MAX_DETAIL = 160
@@ -36,16 +38,22 @@ def _title(kind: Kind) -> str:
 
 
 def _lines(recon: Recon, kind: Kind) -> list[str]:
+    """In the order of the source, with a file named only where it changes."""
     first: dict[tuple[str, str], Item] = {}
     for item in recon.items:
         if item.kind == kind:
             first.setdefault((item.name, item.file if kind == "services" else ""), item)
-    return [_line(item) for item in first.values()]
+    items = sorted(first.values(), key=lambda item: (item.file, item.line))
+    return [
+        _line(item, "" if index else file)
+        for file, in_file in groupby(items, key=lambda item: item.file)
+        for index, item in enumerate(in_file)
+    ]
 
 
-def _line(item: Item) -> str:
+def _line(item: Item, file: str) -> str:
     detail = f": {_shortened(item.detail, _MAX_DETAIL)}" if item.detail else ""
-    return _shortened(f"{item.name}{detail} [{item.file}:{item.line}]", _MAX_LINE)
+    return _shortened(f"{item.name}{detail} [{file}:{item.line}]", _MAX_LINE)
 
 
 def _shortened(text: str, limit: int) -> str:

@@ -12,13 +12,14 @@ from web3sentinel.recon.resolve import CLASSES, elements, key_of, package_of, re
 from web3sentinel.recon.scopes import WHOLE_MODULE, exports
 from web3sentinel.recon.values import text_of
 
-_PRISMA_MODEL = re.compile(r"^[ \t]*model\s+(\w+)\s*\{(.*?)^[ \t]*\}", re.MULTILINE | re.DOTALL)
-_SQL_NOISE = re.compile(r"--[^\n]*|/\*.*?\*/|'[^']*'", re.DOTALL)
+_PRISMA_MODEL = re.compile(r"^[ \t]*model\s+(\w+)\s*\{(.*?)(?:^[ \t]*\}|\Z)", re.MULTILINE | re.DOTALL)
+_SQL_NOISE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'", re.DOTALL)
 _SQL_NAME = r"(?:[\w\"`\[\]]+\.)?[\"`\[]?(\w+)[\"`\]]?"
 _SQL_CHANGE = re.compile(
     rf"\bcreate\s+(?:unlogged\s+|virtual\s+)?table\s+(?:if\s+not\s+exists\s+)?{_SQL_NAME}"
     r"|\bdrop\s+table\s+(?:if\s+exists\s+)?([^;]+)"
-    rf"|\balter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?{_SQL_NAME}\s+rename\s+to\s+{_SQL_NAME}",
+    rf"|\b(?:alter|rename)\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?{_SQL_NAME}"
+    rf"\s+(?:rename\s+)?to\s+{_SQL_NAME}",
     re.IGNORECASE,
 )
 _SQL_UNDO_FILE = re.compile(r"(?:^|[/._-])(?:undo|down|rollback|revert)[/.]|(?:^|/)U\d[\d._]*__")
@@ -27,10 +28,11 @@ _SERVICE = re.compile(r"(?:^|/)services?/|[\w.-][sS]ervice\.\w+$")
 
 
 def entities(project: Project) -> Iterator[Item]:
-    yield from _prisma(project.repo)
-    yield from _drizzle(project)
-    yield from _other_orms(project)
-    yield from _sql(project.repo)
+    models = [*_prisma(project.repo), *_drizzle(project), *_other_orms(project)]
+    yield from models
+    known = {_plain(model.name) for model in models}
+    tables = [*_sql(project.repo), *([] if models else _tables_in_scripts(project))]
+    yield from (table for table in tables if _plain(table.name) not in known)
 
 
 def services(project: Project) -> Iterator[Item]:
@@ -69,7 +71,9 @@ def _prisma(repo: Repo) -> Iterator[Item]:
 
 
 def _drizzle(project: Project) -> Iterator[Item]:
-    for call in project.find(rb"[tT]able\s*\(", "call_expression"):
+    if not project.uses(re.compile("drizzle-orm|ponder")):
+        return
+    for call in project.find(rb"able\s*\(", "call_expression"):
         arguments = call.arguments
         if len(arguments) < 2 or not package_of(call).startswith(("drizzle-orm", "ponder")):
             continue
@@ -110,6 +114,24 @@ def _sql(repo: Repo) -> Iterator[Item]:
             if name := created or new:
                 tables[name.lower()] = Item("entities", name, file, text.count("\n", 0, change.start()) + 1)
     yield from tables.values()
+
+
+def _tables_in_scripts(project: Project) -> Iterator[Item]:
+    for fragment in (
+        f for word in (b"CREATE TABLE", b"create table") for f in project.find(word, "string_fragment")
+    ):
+        for change in _SQL_CHANGE.finditer(text := fragment.text):
+            if change[1] and re.match(r"\s*\(", text[change.end() :]):
+                yield Item(
+                    "entities", change[1], fragment.file, fragment.line + text.count("\n", 0, change.start())
+                )
+    for call in project.find(rb"\.createTable\(", "call_expression"):  # Knex, Kysely and Sequelize
+        if call.arguments and (name := text_of(call.arguments[0])):
+            yield call.item("entities", name)
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("_", "").removesuffix("s")
 
 
 def _is_generated(repo: Repo, file: str) -> bool:

@@ -59,10 +59,11 @@ def _roots(project: Project, dependency: str, config: str) -> set[str]:
 
 
 def _page_endings(project: Project, root: str) -> list[str]:
-    for setting in project.find(rb"pageExtensions", "pair", within=posixpath.join(root, "next.config.")):
-        if endings := texts_of(setting.field("value")):
-            return sorted(endings, key=len, reverse=True)
-    return _NEXT_ENDINGS
+    config, endings = posixpath.join(root, "next.config."), []
+    for code in project.find(rb"pageExtensions", "object", "call_expression", within=config):
+        given = code.arguments if code.called == "push" else [member(code, "pageExtensions")]
+        endings += [ending for value in given for ending in texts_of(value)]
+    return endings or _NEXT_ENDINGS
 
 
 def _below(

@@ -1,7 +1,13 @@
 """What recon finds."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from web3sentinel.errors import UsageError
+
+if TYPE_CHECKING:
+    from web3sentinel.chain.decoder import Decoder
 
 Kind = Literal[
     "pages",
@@ -34,7 +40,7 @@ class Item:
 class Recon:
     items: list[Item]
     abis: list[list[Any]]
-    """Each is fit for `Decoder.learn_abi`."""
+    """Each a list of JSON entries or of signatures."""
     files: int
     skipped: list[str]
     """What was too large or could not be worked out, each with its place and cause."""
@@ -51,6 +57,12 @@ class Recon:
             if not any(":" in part for part in needed):
                 routes.add("/".join(needed) or "/")
         return sorted(routes)
+
+    def teach(self, decoder: "Decoder") -> None:
+        """Give a decoder the repo's ABIs. An entry that it cannot read costs only that entry."""
+        for entry in (entry for abi in self.abis for entry in abi):
+            with suppress(UsageError):
+                decoder.learn_abi([entry])
 
     def as_json(self) -> dict[str, Any]:
         details = {"items": [asdict(item) for item in self.items], "skipped": self.skipped}

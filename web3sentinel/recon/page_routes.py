@@ -24,7 +24,7 @@ _MAX_DEPTH = 30
 def page_routes(project: Project) -> Iterator[Item]:
     yield from _tanstack_files(project)
     yield from _route_config(project)
-    if not any(map(_ROUTERS.fullmatch, project.repo.dependencies)) and project.repo.packages:
+    if not project.uses(_ROUTERS):
         return
     routes = [
         *project.find(rb"Route\s", *_TAGS),
@@ -77,19 +77,21 @@ def _is_route(code: Code) -> bool:
 
 
 def _shows_page(route: Code, settings: dict[str, Code]) -> bool:
+    """Not one that only redirects, or only groups other routes."""
     views = [settings[key] for key in _VIEWS if key in settings]
     if route.type == "jsx_opening_element" and route.parent:
-        views.append(route.parent)
-    names = {tag.word("name") for view in views for tag in view.descendants(*_TAGS) if tag.node != route.node}
-    only_redirects = bool(names) and all(map(_REDIRECT.fullmatch, names))
-    return (
-        bool(views) and "redirect" not in settings and not only_redirects and not _only_groups(route, names)
-    )
+        views += [child for child in route.parent.children[1:-1] if _is_content(child)]
+    tags = [tag for view in views for tag in (view, *view.descendants(*_TAGS)) if tag.type in _TAGS]
+    only_redirects = bool(tags) and all(_REDIRECT.fullmatch(tag.word("name")) for tag in tags)
+    return bool(views) and "redirect" not in settings and not only_redirects
 
 
-def _only_groups(route: Code, names: set[str]) -> bool:
-    """`<Route path="a">` around other routes, with nothing of its own to show."""
-    return names == {"Route"} and not _settings(route).keys() & set(_VIEWS)
+def _is_content(child: Code) -> bool:
+    if child.type == "jsx_text":
+        return bool(child.text.strip())
+    if child.type == "jsx_expression":
+        return bool(child.children) and not any(_routes_in(child))
+    return not _is_route(child.field("open_tag") or child)
 
 
 def _children(route: Code) -> Iterator[Code]:

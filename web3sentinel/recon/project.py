@@ -11,21 +11,37 @@ from tree_sitter import Node
 from web3sentinel.recon.code import Code, parse
 from web3sentinel.recon.repo import SCRIPTS, Repo
 
+_MAX_STEPS = 200_000
 _MINIFIED_LINE = 500
 _SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?$")
 _COMPONENTS = (".vue", ".svelte")
 _OUTSIDE_SCRIPT = re.compile(rb"(?:\A|</script>).*?(?:<script\b[^>]*>|\Z)", re.DOTALL)
 
 
+class TooTangled(Exception):
+    """A few lines of constants that each use the last twice would otherwise take years to follow."""
+
+
 class Project:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
+        self.steps = 0
         self.scopes: dict[Node, dict[str, Node]] = {}
+        self.objects: dict[Node, tuple[dict[str, Node], list[Node]]] = {}
         self.exports: dict[str, dict[str, Code]] = {}
         self._modules: dict[str, Code] = {}
         self.sources = {
             file: source for file in repo.ending(*SCRIPTS, *_COMPONENTS) if (source := self._source(file))
         }
+
+    def step(self) -> None:
+        self.steps += 1
+        if self.steps > _MAX_STEPS:
+            raise TooTangled
+
+    def uses(self, libraries: re.Pattern[str]) -> bool:
+        """With no package.json to go by, anything may be in use."""
+        return not self.repo.packages or any(map(libraries.fullmatch, self.repo.dependencies))
 
     def module(self, file: str) -> Code:
         if file not in self._modules:

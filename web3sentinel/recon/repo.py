@@ -22,12 +22,12 @@ MAX_FILES = 200_000
 SCRIPTS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
 
 _NEVER_OURS = re.compile(
-    r"(?:^|/)(?:node_modules/|__\w+__/|\.(?!well-known/|server/|\.*\)))"
+    r"(?:^|/)(?:node_modules/|__\w+__/|\.(?!well-known/|server/))"
     r"|[.-](?:test|spec|stories|cy)\.[cm]?[jt]sx?$|\.(?:min\.js|d\.ts|[ts]\.sol)$"
 )
-# Below a folder of routes, these are parts of a URL like any other.
-_ASIDE = {"test", "tests", "e2e", "cypress", "testing", "mock", "mocks", "fixtures"}
-_ASIDE |= {"vendor", "dist", "build", "out", "public", "static", "coverage"}
+_NOT_THE_PRODUCT = {"test", "tests", "e2e", "cypress", "certora", "mock", "mocks", "fixtures", "vendor"}
+_OUTPUT = {"dist", "build", "out", "public", "static", "coverage"}
+# Below these, a folder is a part of a URL whatever its name.
 _ROUTE_FOLDERS = {"app", "pages", "routes", "api"}
 
 
@@ -75,7 +75,8 @@ class Repo:
             return None
 
     def line_of(self, file: str, word: str) -> int:
-        return self.text(file).partition(word)[0].count("\n") + 1 if word in self.text(file) else 1
+        source = self.read(file)
+        return source.count(b"\n", 0, max(source.find(word.encode(errors="replace")), 0)) + 1
 
     def skip(self, place: str, cause: str) -> None:
         self.skipped.add(f"{place}: {cause}")
@@ -117,12 +118,18 @@ class Repo:
             return True
         prefix = ""
         for folder in file.split("/")[:-1]:
-            if folder in _ASIDE or (folder == "lib" and f"{prefix}foundry.toml" in self.listed):
-                return folder != "lib" or file.endswith(".sol") or file.count("/") > prefix.count("/") + 2
+            if folder.lower() in _NOT_THE_PRODUCT or (folder in _OUTPUT and self._is_package(prefix)):
+                return True
+            if folder in ("lib", "script") and f"{prefix}foundry.toml" in self.listed:
+                inside = f"{prefix}{folder}/{file.removeprefix(prefix).split('/')[1]}/"
+                return file.endswith(".sol") or self._is_package(inside)
             prefix += f"{folder}/"
-            if folder in _ROUTE_FOLDERS and f"{prefix}package.json" not in self.listed:
+            if folder in _ROUTE_FOLDERS and not self._is_package(prefix):
                 break
         return False
+
+    def _is_package(self, prefix: str) -> bool:
+        return not prefix or any(prefix + name in self.listed for name in ("package.json", "foundry.toml"))
 
 
 def _keys(table: Any) -> frozenset[str]:
@@ -137,7 +144,7 @@ def _from_git(root: Path) -> set[str]:
         listing = subprocess.run(command, cwd=root, capture_output=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError):
         return set()
-    files = set(listing.decode(errors="replace").split("\0")) - {"", "./"}
+    files = set(os.fsdecode(listing).split("\0")) - {"", "./"}
     nested = [folder for folder in files if folder.endswith("/")]
     return files.difference(nested) | {
         folder + file for folder in nested for file in _from_git(root / folder)
@@ -157,7 +164,8 @@ def _walk(folder: Path, prefix: str, rules: list[tuple[str, GitIgnoreSpec]]) -> 
     _, folders, files = next(os.walk(folder), ("", [], []))
     if (own := folder / ".gitignore").is_file():
         lines = own.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-        rules = [*rules, (prefix, GitIgnoreSpec.from_lines(lines))]
+        usable = [line for line in lines if line.strip() != "!" and not line.rstrip().endswith("\\")]
+        rules = [*rules, (prefix, GitIgnoreSpec.from_lines(usable))]
     for name in [*files, *(f"{name}/" for name in folders if not (folder / name).is_symlink())]:
         path = prefix + name
         if any(spec.match_file(path.removeprefix(base)) for base, spec in rules):

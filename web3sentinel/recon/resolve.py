@@ -1,7 +1,8 @@
 """Follow a name to what it stands for: through declarations, properties, imports and exports."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from tree_sitter import Node
 
 from web3sentinel.recon.code import FUNCTIONS, Code
 from web3sentinel.recon.scopes import WHOLE_MODULE, declaration, exports, parameters, star_sources
@@ -26,6 +27,7 @@ _USES = (
 def resolve(code: Code, trail: Trail = ()) -> Code:
     """The furthest that `code` can be followed: a literal, a call, a function, a parameter, a module."""
     while code not in trail and len(trail) < MAX_TRAIL:
+        code.project.step()
         trail = (*trail, code)
         code = _step(code, trail) or code
     return code
@@ -43,18 +45,13 @@ def member(code: Code, name: str, trail: Trail = ()) -> Code | None:
         owner = resolve(owner.callee, trail)
     if owner.type in CLASSES:
         return _class_member(owner, name)
-    entries = (
-        owner.children
-        if owner.type == "object"
-        else owner.inside("body") * (owner.type == "enum_declaration")
-    )
-    for entry in reversed(entries):
-        if entry.type == "spread_element":
-            if found := member(entry.children[0], name, trail):
-                return found
-        elif key_of(entry, trail) == name:
-            return entry.field("value") or entry
-    return None
+    if owner.type not in ("object", "enum_declaration"):
+        return None
+    entries, spreads = _entries(owner, trail)
+    if name in entries:
+        entry = owner.at(entries[name])
+        return entry.field("value") or entry
+    return next(filter(None, (member(owner.at(spread), name, trail) for spread in spreads)), None)
 
 
 def key_of(entry: Code, trail: Trail = ()) -> str:
@@ -102,7 +99,7 @@ def passes(code: Code) -> list[Code]:
                 break
             variables, source = parameters(loop), call.callee.field("object")
         if variables and source:
-            return [replace(code, bindings=((variables[0].node, item),)) for item in elements(source)] or [
+            return [code._replace(bindings=((variables[0].node, item),)) for item in elements(source)] or [
                 code
             ]
     return [code]
@@ -127,6 +124,16 @@ def package_of(code: Code | None) -> str:
         else:
             code = code.callee or code.field("object")
     return ""
+
+
+def _entries(owner: Code, trail: Trail) -> tuple[dict[str, Node], list[Node]]:
+    """An object's entries by key, and what it spreads, the last first."""
+    tables = owner.project.objects
+    if owner.node not in tables:
+        parts = owner.inside("body") or owner.children
+        spreads = [part.children[0].node for part in reversed(parts) if part.type == "spread_element"]
+        tables[owner.node] = {key_of(part, trail): part.node for part in parts}, spreads
+    return tables[owner.node]
 
 
 def _step(code: Code, trail: Trail) -> Code | None:

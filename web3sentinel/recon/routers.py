@@ -56,6 +56,8 @@ class Routers:
         if router.key in self.mounts or self._made_by_framework(origin):
             return True
         holder = origin.parent
+        if holder and origin.callee:  # made by a library that wraps a framework
+            return holder.word("name") in ("app", "router", "fastify")
         if origin.type != "identifier" or not holder or not holder.type.endswith(("parameter", "function")):
             return False
         variable = next(origin.ancestors("variable_declarator"), holder)
@@ -103,8 +105,8 @@ class Routers:
                 if call.called == "group" and child.type in FUNCTIONS:
                     inner = parameters(child)[:1]
                 else:
-                    origin = self._router(_default_of(child)).origin
-                    inner = [origin] if self._made_by_framework(origin) else []
+                    router = self._router(_default_of(child))
+                    inner = [router.origin] if router.origin.callee and self.is_real(router) else []
                 if inner and not prefixes and argument != arguments[0] and not _is_handler(arguments[0]):
                     call.skip("this router's prefix is only known at run time, and was left out")
                 for origin in inner:

@@ -15,10 +15,9 @@ _ROUTE_CALL = rf"\.(?:{'|'.join(_VERBS)}|route|on|openapi)\s*[(<]".encode()
 
 
 def server_routes(project: Project) -> Iterator[Item]:
-    repo = project.repo
-    if "@nestjs/common" in repo.dependencies:
+    if "@nestjs/common" in project.repo.dependencies:
         yield from _nest_routes(project)
-    if repo.packages and not any(map(FRAMEWORKS.fullmatch, repo.dependencies)):
+    if not project.uses(FRAMEWORKS):
         return
     routers = Routers(project)
     found: list[tuple[Code, Router]] = []

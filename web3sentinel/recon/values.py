@@ -1,5 +1,8 @@
 """The constant that an expression stands for, as far as that can be told without running it."""
 
+import json
+import re
+from contextlib import suppress
 from typing import Any
 
 from web3sentinel.recon.code import Code
@@ -7,6 +10,8 @@ from web3sentinel.recon.resolve import MAX_TRAIL, Trail, elements, key_of, membe
 
 _MAX_TEXT = 2000
 _MAX_NODES = 200_000
+_BARE_KEY = re.compile(r"\b([a-zA-Z]++)(?=:)")
+_LAST_COMMA = re.compile(r",(?=\s*[\]}])")
 _KEYWORDS = {"true": True, "false": False}
 
 
@@ -51,6 +56,11 @@ def number_of(code: Code | None) -> int | None:
 
 def data_of(code: Code) -> Any:
     """Lists, objects, strings and booleans as JSON holds them. Any other part is None."""
+    with suppress(
+        ValueError, RecursionError
+    ):  # most ABIs are JSON but for their keys, and this is far quicker
+        quoted = '"'.join(_BARE_KEY.split(code.text.replace("'", '"')))
+        return json.loads(_LAST_COMMA.sub("", quoted))
     fuel = iter(range(_MAX_NODES))
 
     def read(code: Code, depth: int) -> Any:
