@@ -4,9 +4,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from web3sentinel.sync_api import Anvil, GuardSettings, RemoteChain, Sentinel, Wallet, connect, type_text
+    from web3sentinel.sync_api import (
+        Anvil,
+        GuardSettings,
+        RemoteChain,
+        Sentinel,
+        Wallet,
+        connect,
+        expect_chain,
+        expect_download,
+        expect_figure,
+        expect_wallet,
+        type_text,
+    )
 
-__all__ = ["Anvil", "GuardSettings", "RemoteChain", "Sentinel", "Wallet", "connect", "type_text"]
+__all__ = [
+    "Anvil",
+    "GuardSettings",
+    "RemoteChain",
+    "Sentinel",
+    "Wallet",
+    "connect",
+    "expect_chain",
+    "expect_download",
+    "expect_figure",
+    "expect_wallet",
+    "type_text",
+]
 
 
 def __getattr__(name: str) -> Any:

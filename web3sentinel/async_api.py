@@ -1,5 +1,7 @@
 """The async API: the names of `web3sentinel`, awaited."""
 
+from web3sentinel.browser.assertions import ChainAssertions, DownloadAssertions, WalletAssertions
+from web3sentinel.browser.figures import FigureAssertions
 from web3sentinel.browser.helpers import connect, type_text
 from web3sentinel.browser.sentinel import Sentinel
 from web3sentinel.chain.anvil import Anvil
@@ -7,4 +9,21 @@ from web3sentinel.chain.node import RemoteChain
 from web3sentinel.guard.settings import GuardSettings
 from web3sentinel.wallet.wallet import Wallet
 
-__all__ = ["Anvil", "GuardSettings", "RemoteChain", "Sentinel", "Wallet", "connect", "type_text"]
+__all__ = [
+    "Anvil",
+    "GuardSettings",
+    "RemoteChain",
+    "Sentinel",
+    "Wallet",
+    "connect",
+    "expect_chain",
+    "expect_download",
+    "expect_figure",
+    "expect_wallet",
+    "type_text",
+]
+
+expect_chain = ChainAssertions
+expect_download = DownloadAssertions
+expect_figure = FigureAssertions
+expect_wallet = WalletAssertions

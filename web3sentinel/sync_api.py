@@ -4,7 +4,19 @@ from web3sentinel import async_api
 from web3sentinel.async_api import GuardSettings
 from web3sentinel.core import Blocking, blocking
 
-__all__ = ["Anvil", "GuardSettings", "RemoteChain", "Sentinel", "Wallet", "connect", "type_text"]
+__all__ = [
+    "Anvil",
+    "GuardSettings",
+    "RemoteChain",
+    "Sentinel",
+    "Wallet",
+    "connect",
+    "expect_chain",
+    "expect_download",
+    "expect_figure",
+    "expect_wallet",
+    "type_text",
+]
 
 
 class Anvil(Blocking, async_api.Anvil):
@@ -24,6 +36,22 @@ class Sentinel(Blocking, async_api.Sentinel):
     _new_wallet = Wallet
     chain: Anvil | RemoteChain
     wallet: Wallet
+
+
+class expect_chain(Blocking, async_api.expect_chain):
+    __doc__ = async_api.expect_chain.__doc__
+
+
+class expect_download(Blocking, async_api.expect_download):
+    __doc__ = async_api.expect_download.__doc__
+
+
+class expect_figure(Blocking, async_api.expect_figure):
+    __doc__ = async_api.expect_figure.__doc__
+
+
+class expect_wallet(Blocking, async_api.expect_wallet):
+    __doc__ = async_api.expect_wallet.__doc__
 
 
 connect = blocking(async_api.connect)

@@ -1,9 +1,133 @@
 """Perform the steps that act on the chain."""
 
+import asyncio
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from web3sentinel.browser.figures import FigureAssertions
 from web3sentinel.browser.tab import Tab
-from web3sentinel.core import either
-from web3sentinel.records.chain_steps import ChainStep
+from web3sentinel.browser.waiting import eventually
+from web3sentinel.chain.anvil import Anvil
+from web3sentinel.chain.node import Chain
+from web3sentinel.chain.rpc import Reverted
+from web3sentinel.core import core_loop, either
+from web3sentinel.errors import SentinelError, StepFailed, UsageError
+from web3sentinel.records import chain_steps as steps
+from web3sentinel.records.intent import Event
+from web3sentinel.records.timeline import StepTaken
+
+_TEXT_AT_LABEL = """(label, name) => {
+  const heading = label.closest("thead th");
+  if (heading) return heading.closest("table").tBodies[0]?.rows[0]?.cells[heading.cellIndex]?.innerText ?? "";
+  const rest = label.innerText.trim().slice(name.length);
+  if (/\\d/.test(rest)) return rest;
+  for (let box = label; box; box = box.parentElement) {
+    for (let next = box.nextSibling; next; next = next.nextSibling) {
+      const text = next.innerText ?? next.wholeText ?? "";
+      if (/[^\\s:]/.test(text)) return text;
+    }
+  }
+  return "";
+}"""
 
 
-async def perform_on_chain(tab: Tab, step: ChainStep) -> None:
-    await either(tab.session.chain.rpc("anvil_mine", step.blocks))
+async def perform_on_chain(tab: Tab, step: steps.ChainStep, patience: float) -> None:
+    """On the chain that the wallet is on, if that is configured, and otherwise on the first."""
+    session = tab.session
+    in_wallet = session.wallet.chain_id if session.wallets else None
+    chain = next((chain for chain in session.chains if chain.chain_id == in_wallet), session.chain)
+    step = step.model_copy(update={name: _filled(value, tab) for name, value in step})
+    try:
+        match step:
+            case steps.CheckCall():
+                await _check_call(tab, chain, step, patience)
+            case steps.CheckFigure():
+                await _check_figure(tab, chain, step, patience)
+            case _ if isinstance(chain, Anvil):
+                await _change(tab, chain, step)
+            case _:
+                raise UsageError(
+                    f'The step "{step.do}" needs an anvil or a fork, and this chain is read-only.'
+                )
+    except Reverted as error:
+        raise StepFailed(str(error)) from None
+
+
+async def _change(tab: Tab, chain: Anvil, step: steps.ChainStep) -> None:
+    match step:
+        case steps.Fund():
+            await either(chain.fund(step.address, step.amount))
+        case steps.Deal():
+            await either(chain.deal(step.token, step.address, step.amount))
+        case steps.Allowance():
+            await either(chain.set_allowance(step.token, step.owner, step.spender, step.amount))
+        case steps.Mine():
+            await either(chain.mine(step.blocks))
+        case steps.SwitchMining():
+            await either(chain.pause_mining() if step.do == "pause_mining" else chain.resume_mining())
+        case steps.MoveTime():
+            await either(chain.move_time(step.seconds, page=tab.page if step.page_clock else None))
+        case steps.Override():
+            only = step.arguments or None
+            await either(chain.override(step.contract, step.function, returns=step.returns, arguments=only))
+        case steps.ClearOverrides():
+            await either(chain.clear_overrides(step.contract))
+        case steps.Transact():
+            call = (step.contract, step.function, *step.arguments)
+            await either(chain.transact(*call, sender=step.sender, value=step.value))
+        case steps.StartKeeper():
+            await _start_keeper(tab, chain, step)
+
+
+async def _start_keeper(tab: Tab, chain: Anvil, step: steps.StartKeeper) -> None:
+    async def send(event: Event) -> None:
+        entry = tab.timeline.add(StepTaken(summary=f"keeper: {event} leads to {step.function}"))
+        try:
+            arguments = _filled(step.arguments, tab, event.arguments)
+            await chain.transact(step.contract, step.function, *arguments, sender=step.sender)
+        except SentinelError as error:  # an order that cannot be filled yet must not stop the keeper
+            entry.error = str(error)
+
+    keeper = await either(chain.start_keeper(step.on, send))
+    tab.page.context.on("close", lambda _: asyncio.run_coroutine_threadsafe(keeper.close(), core_loop()))
+
+
+async def _check_call(tab: Tab, chain: Chain, step: steps.CheckCall, patience: float) -> None:
+    count = len(step.arguments)
+    expected = await either(chain.as_answer(step.contract, step.function, count, step.returns))
+
+    async def problem() -> str | None:
+        actual = await either(chain.call(step.contract, step.function, *step.arguments, sender=step.sender))
+        return None if actual == expected else f"it answers {actual}"
+
+    await eventually(problem, patience, tab.pause)
+
+
+async def _check_figure(tab: Tab, chain: Chain, step: steps.CheckFigure, patience: float) -> None:
+    alone_or_before_a_number = re.compile(rf"^\s*{re.escape(step.label)}[^a-z\d]*($|\d)", re.IGNORECASE)
+    label = tab.page.get_by_text(alone_or_before_a_number).filter(visible=True).nth(step.nth)
+    figure = FigureAssertions(label, chain=chain, reader=(_TEXT_AT_LABEL, step.label), nth=0)
+    await figure.to_match_call(
+        *(step.contract, step.function, *step.arguments),
+        field=step.field,
+        decimals=step.decimals,
+        tolerance=step.tolerance,
+        timeout=patience,
+    )
+
+
+def _filled(value: Any, tab: Tab, variables: Mapping[str, Any] | None = None) -> Any:
+    """`value` with the wallet's address for `$wallet`, and each of `variables` for its `$name`."""
+    match value:
+        case list():
+            return [_filled(item, tab, variables) for item in value]
+        case dict():
+            return {key: _filled(item, tab, variables) for key, item in value.items()}
+        case steps.WALLET:
+            return tab.session.wallet.address
+        case str() if variables is not None and value.startswith("$"):
+            if value[1:] not in variables:
+                raise UsageError(f"The event has no argument {value[1:]}: it has {', '.join(variables)}.")
+            return variables[value[1:]]
+    return value

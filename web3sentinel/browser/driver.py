@@ -104,7 +104,7 @@ class Driver:
             case steps.OnControl():
                 await self._do_on_control(step, moment)
             case _:
-                await perform_on_chain(tab, step)
+                await perform_on_chain(tab, step, self.patience)
 
     async def _do_on_control(self, step: steps.OnControl, moment: Moment) -> None:
         for attempts_left in reversed(range(3)):

@@ -17,7 +17,7 @@ from web3sentinel.chain.snapshots import PAUSED, Mining, Snapshots
 from web3sentinel.chain.state import save_state, state_file
 from web3sentinel.core import Blocking, Scope, either, page_verb, verb
 from web3sentinel.errors import ChainError, UsageError
-from web3sentinel.records.intent import Effects, TokenAmount
+from web3sentinel.records.intent import Effects, Event, TokenAmount
 
 GAS_MONEY = 100 * 10**NATIVE_DECIMALS
 RECEIPT_TIMEOUT_SECONDS = 60
@@ -47,7 +47,9 @@ class Anvil(AnvilNode):
 
     async def _open(self, cleanup: AsyncExitStack) -> None:
         await super()._open(cleanup)
+        self._first_block = int(await self.rpc("eth_blockNumber"), 16) + 1
         cleanup.push_async_callback(self._hand_back)
+        self._keepers = await cleanup.enter_async_context(AsyncExitStack())
 
     async def _hand_back(self) -> None:
         if self.attached and self._mining_before_pause:
@@ -152,9 +154,30 @@ class Anvil(AnvilNode):
         finally:
             await self.rpc("anvil_stopImpersonatingAccount", address)
 
-    def keeper(self, event: str, handler: Handler, *, contract: str | None = None) -> Keeper:
+    # Events
+
+    @verb
+    async def events(self, event: str, *, contract: str | None = None) -> list[Event]:
+        """Those of that name since the chain was started or attached to, oldest first."""
+        if await self.rpc("eth_blockNumber") == hex(self._first_block - 1):
+            return []
+        wanted = await self._contracts.log_filter(event, contract) | {"fromBlock": hex(self._first_block)}
+        return list(self._effects.events(await self.rpc("eth_getLogs", wanted)))
+
+    def keeper(self, event: str, handler: Handler, *, contract: str | None = None) -> Scope[Keeper]:
         """Until the block ends, call `handler` with each such event that is mined."""
-        return Keeper(self, event, handler, contract)
+        return Scope(self._keeping(event, handler, contract))
+
+    @asynccontextmanager
+    async def _keeping(self, event: str, handler: Handler, contract: str | None) -> AsyncIterator[Keeper]:
+        async with await self.start_keeper(event, handler, contract=contract) as keeper:
+            yield keeper
+
+    @verb
+    async def start_keeper(self, event: str, handler: Handler, *, contract: str | None = None) -> Keeper:
+        """As `keeper`, until the chain closes."""
+        keeper = Keeper(self, await self._contracts.log_filter(event, contract), handler)
+        return await self._keepers.enter_async_context(keeper)
 
     # Changing answers
 

@@ -62,6 +62,9 @@ class AnvilNode(Chain):
             raise UsageError(
                 f"The node at {node_label(self.url)} is not an anvil: it does not answer anvil_metadata."
             ) from None
+        if self._state:  # or the clock would leap to today, and every oracle in the state be stale
+            latest = await self.rpc("eth_getBlockByNumber", "latest", False)
+            await self.rpc("evm_setTime", int(latest["timestamp"], 16))
         arb_sys = await self.rpc("eth_getCode", precompiles.ARB_SYS, "latest")
         self._is_arbitrum = self.chain_id in _ARBITRUM_CHAINS or arb_sys != "0x"
         if arb_sys == precompiles.PLACEHOLDER and not self.attached:

@@ -76,6 +76,12 @@ class Contracts:
     async def _encode(self, parameters: Sequence[Parameter], values: Any) -> bytes:
         return encode(parameters, await self._fields(parameters, values))
 
+    async def log_filter(self, event: str, contract: str | None) -> dict[str, Any]:
+        topics = ["0x" + fragment.selector.hex() for fragment in self._catalog.find("event", event)]
+        return {"topics": [topics]} | (
+            {"address": await self._directory.resolve(contract)} if contract else {}
+        )
+
     async def amount(self, token: str | None, amount: Amount) -> TokenAmount:
         """An amount of a token that is given by address or name. None is the chain's own currency."""
         directory = self._directory

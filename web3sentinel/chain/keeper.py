@@ -18,18 +18,14 @@ _POLL_SECONDS = 0.1
 class Keeper(Resource):
     """Handles events in order until it is closed. A handler's error stops it, and is raised on closing."""
 
-    def __init__(self, chain: Chain, event: str, handler: Handler, contract: str | None) -> None:
-        self._chain, self._event, self._handler, self._contract = chain, event, handler, contract
+    def __init__(self, chain: Chain, logs: dict[str, Any], handler: Handler) -> None:
+        self._chain, self._logs, self._handler = chain, logs, handler
         self._reader = EffectsReader(chain.decoder.catalog, chain.decoder.directory)
         self.handled: list[Event] = []
 
     async def _open(self, cleanup: AsyncExitStack) -> None:
-        events = self._chain.decoder.catalog.find("event", self._event)
-        wanted: dict[str, Any] = {"topics": [["0x" + event.selector.hex() for event in events]]}
-        if self._contract:
-            wanted["address"] = await self._chain.address(self._contract)
         # A filter, unlike a range of blocks, misses nothing when the chain is rolled back.
-        log_filter = await self._chain.rpc("eth_newFilter", wanted)
+        log_filter = await self._chain.rpc("eth_newFilter", self._logs)
         cleanup.push_async_callback(self._chain.rpc, "eth_uninstallFilter", log_filter)
         closing = asyncio.Event()
         watching = asyncio.create_task(self._watch(log_filter, closing))

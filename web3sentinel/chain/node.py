@@ -120,6 +120,12 @@ class Chain(Resource):
             ) from None
 
     @verb
+    async def as_answer(self, contract: str, function: str, argument_count: int, value: Any) -> Any:
+        """`value`, written as loosely as an argument may be, in the form that `call` would return it."""
+        target = await self._contracts.function(contract, function, argument_count)
+        return target.result("0x" + (await self._contracts.answer(target, value)).hex())
+
+    @verb
     async def amount(self, amount: Amount, token: str | None = None) -> TokenAmount:
         """An amount with its token's address, symbol and decimals. `.raw` is in base units."""
         return await self._contracts.amount(token, amount)

@@ -13,8 +13,9 @@ from web3sentinel.records.files import read_data
 
 
 async def save_state(chain: Chain, fetched: Mapping[str, set[int]], path: Path) -> None:
-    dump = await chain.rpc("anvil_dumpState")
-    state = json.loads(gzip.decompress(bytes.fromhex(dump[2:])))
+    if not (state := await _dump(chain))["blocks"]:  # anvil cannot load a fork that has no block of its own
+        await chain.rpc("evm_mine")
+        state = await _dump(chain)
     # anvil dumps only what transactions have touched. What a page has merely read is added here.
     for address, slots in list(fetched.items()):
         account = state["accounts"].get(address) or await _account(chain, address)
@@ -30,6 +31,10 @@ async def save_state(chain: Chain, fetched: Mapping[str, set[int]], path: Path) 
         draft.replace(path)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+async def _dump(chain: Chain) -> Any:
+    return json.loads(gzip.decompress(bytes.fromhex((await chain.rpc("anvil_dumpState"))[2:])))
 
 
 async def _account(chain: Chain, address: str) -> dict[str, Any]:

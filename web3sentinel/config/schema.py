@@ -11,6 +11,7 @@ from web3sentinel.errors import UsageError
 from web3sentinel.guard.settings import GuardSettings
 from web3sentinel.model.settings import ModelsConfig
 from web3sentinel.process.services import Service, Setup
+from web3sentinel.records.chain_steps import HumanAmount
 from web3sentinel.records.findings import Severity
 from web3sentinel.records.steps import Flow, Step
 from web3sentinel.records.strict import Strict
@@ -20,13 +21,6 @@ MODEL_KEYS = {"QA_API_KEY", "VISION_API_KEY"}
 
 def _chain_id(given: Any) -> Any:
     return int(given, 16) if isinstance(given, str) and given.lower().startswith("0x") else given
-
-
-def _human_amount(given: Any) -> Any:
-    # In a file, as on the command line, 1000 means 1000 tokens.
-    if isinstance(given, float):
-        raise ValueError(f'write it in quotes, "{given}", so that it stays exact')
-    return str(given) if type(given) is int else given
 
 
 ChainId = Annotated[int, BeforeValidator(_chain_id), Field(gt=0)]
@@ -53,7 +47,7 @@ class ChainConfig(Strict):
     fork_env: str | None = None
     fork_block: int | None = Field(None, ge=0)
     chain_id: ChainId | None = None
-    fund: dict[str, Annotated[str, BeforeValidator(_human_amount)]] = Field(default_factory=dict)
+    fund: dict[str, HumanAmount] = Field(default_factory=dict)
     abis: list[str] = Field(default_factory=list)
     addresses: dict[str, str] = Field(default_factory=dict)
     deployments: list[str] = Field(default_factory=list)
