@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 from playwright.async_api import Error as PlaywrightError
 
-from web3sentinel.browser.session import Session, register
+from web3sentinel.browser.session import Session, register, session_of
 from web3sentinel.browser.tab import reader_script
 from web3sentinel.browser.watch import watch
 from web3sentinel.chain.node import Chain
@@ -56,6 +56,16 @@ class Sentinel(Resource):
     def timeline(self) -> Timeline:
         """The newest context's timeline."""
         return _first(list(reversed(self._timelines.values())), "context yet")
+
+    @property
+    def timelines(self) -> list[Timeline]:
+        """Every context's, oldest first."""
+        return list(self._timelines.values())
+
+    @property
+    def contexts(self) -> list[Any]:
+        """The contexts that are still open."""
+        return [context for context in self._timelines if session_of(context)]
 
     def timeline_of(self, context: Any) -> Timeline:
         return self._timelines[context]
