@@ -1,0 +1,101 @@
+"""One set of options, from a marker, a flag or the ini file, in that order."""
+
+import argparse
+import os
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pytest
+
+from web3sentinel.errors import UsageError
+
+MARKER = "web3sentinel"
+_NODES = ("fork", "rpc", "anvil", "state")
+_KEYS = ("private_key", "private_key_env", "watch")
+
+_SINGLE: dict[str, tuple[Callable[[str], Any], str]] = {
+    "persona": (str, "The wallet to act as: metamask or rabby."),
+    "approve": (str, "auto, or manual to hold every prompt."),
+    "accounts": (int, "How many accounts the wallet has."),
+    "private_key_env": (str, "The environment variable that holds the wallet's key. Default: a fresh key."),
+    "watch": (str, "An address for the wallet to show without its key."),
+    "fork": (str, "The URL of a node for anvil to fork."),
+    "fork_block": (int, "The block to fork at."),
+    "rpc": (str, "The URL of a node to read from. Sends are blocked."),
+    "anvil": (str, "The URL of your running anvil. It is never rolled back."),
+    "state": (str, "A saved state for anvil to start from."),
+    "chain_id": (int, "The chain id that anvil takes, or that the node must have."),
+}
+_CONNECTED = "Start as a returning user, whom every site knows."
+_FUND = "TOKEN=AMOUNT to give each of the wallet's accounts."
+_NAMES = {*_SINGLE, "connected", "fund", "private_key", "may_sign", "guard"}
+
+
+class Options(dict[str, Any]):
+    def __repr__(self) -> str:
+        # pytest prints a failing fixture's arguments, and these hold keys.
+        return f"Options({', '.join(self)})"
+
+    def only(self, *names: str) -> dict[str, Any]:
+        return {name: self[name] for name in names if self.get(name) is not None}
+
+    @property
+    def private_key(self) -> Any:
+        if (variable := self.get("private_key_env")) is None:
+            return self.get("private_key")
+        if not (key := os.environ.get(variable)):
+            raise UsageError("The environment variable that private_key_env names is not set.")
+        return key
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup(MARKER)
+    for name, (kind, text) in _SINGLE.items():
+        group.addoption(f"--sentinel-{name.replace('_', '-')}", type=kind, metavar="VALUE", help=text)
+        parser.addini(f"sentinel_{name}", text, type="int" if kind is int else "string", default=None)
+    group.addoption("--sentinel-connected", action=argparse.BooleanOptionalAction, help=_CONNECTED)
+    parser.addini("sentinel_connected", _CONNECTED, type="bool", default=None)
+    group.addoption("--sentinel-fund", action="append", metavar="TOKEN=AMOUNT", help=_FUND)
+    parser.addini("sentinel_fund", _FUND, type="linelist", default=None)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", f"{MARKER}(**options): run with a wallet, a chain and the guard")
+
+
+def options_of(node: Any) -> Options:
+    """Of a test, or of the session."""
+    __tracebackhide__ = True
+    config, options = node.config, Options()
+    ini = _given(config.getini)
+    if "state" in ini and config.inipath:
+        ini["state"] = config.inipath.parent / ini["state"]
+    markers = list(node.iter_markers(MARKER))[::-1]
+    if any(marker.args for marker in markers):
+        raise UsageError(f"The {MARKER} marker takes only keyword arguments.")
+    for layer in [ini, _given(config.getoption), *(marker.kwargs for marker in markers)]:
+        if unknown := sorted(layer.keys() - _NAMES):
+            raise UsageError(f"Unknown option {unknown[0]!r}. The options are {', '.join(sorted(_NAMES))}.")
+        for rivals in (_NODES, _KEYS):
+            if len(named := [name for name in rivals if layer.get(name) is not None]) > 1:
+                raise UsageError(f"Give only one of {' and '.join(named)}.")
+            if named:  # a nearer choice replaces a farther one, of whichever kind
+                options.update(dict.fromkeys(rivals))
+        if "fork" in options and options["fork"] is None and not layer.get("fork"):
+            options.pop("fork_block", None)
+        options.update(layer)
+    return options
+
+
+def _given(read: Callable[[str], Any]) -> dict[str, Any]:
+    given = {name: read(f"sentinel_{name}") for name in [*_SINGLE, "connected"]}
+    given["fund"] = _funding(read("sentinel_fund") or ()) or None
+    return {name: value for name, value in given.items() if value not in (None, "")}
+
+
+def _funding(entries: Iterable[str]) -> dict[str, str]:
+    pairs = [[part.strip() for part in entry.split("=")] for entry in entries]
+    for pair in pairs:
+        if len(pair) != 2 or not all(pair):
+            raise UsageError(f"Write funding as TOKEN=AMOUNT, not {'='.join(pair)!r}.")
+    return {token: amount for token, amount in pairs}
