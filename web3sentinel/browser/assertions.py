@@ -70,15 +70,25 @@ class WalletAssertions(_Patient):
 
     @page_verb
     async def to_have_balance_changes(
-        self, changes: Mapping[str, Amount], *, tolerance: Amount = 0, timeout: float = TIMEOUT_SECONDS
+        self,
+        changes: Mapping[str, Amount],
+        *,
+        tolerance: Amount = 0,
+        simulated: bool = False,
+        timeout: float = TIMEOUT_SECONDS,
     ) -> None:
-        """All that the last transaction did to its account's currency and ERC-20 tokens, gas apart."""
+        """All that the last transaction did to its account's currency and ERC-20 tokens, gas apart.
+
+        With `simulated`, what it would have done, had it not been blocked.
+        """
         __tracebackhide__ = True
 
         async def problem() -> str | None:
             last = self._last_transaction()
-            if not (last and last.effects and last.effects.succeeded and last.chain_id):
-                return mismatch("No transaction has succeeded.", dict(changes), _described(last))
+            if not (last and last.chain_id and last.effects and last.effects.succeeded):
+                return mismatch("The last transaction has not succeeded.", dict(changes), _described(last))
+            if last.effects.simulated != simulated:
+                return mismatch("Was it only simulated?", f"simulated={simulated}", last.describe())
             chain = self._wallet.state.networks[last.chain_id].chain
             assert chain
             actual = [a for a in last.effects.changes_of(last.account or "") if a.token_id is None]
@@ -107,7 +117,7 @@ class WalletAssertions(_Patient):
 
         async def problem() -> str | None:
             last = self._last_transaction()
-            events = last.effects.events if last and last.effects else ()
+            events = last.effects.events if last and last.effects and last.outcome == "mined" else ()
             return _missing(event, arguments, list(events), f"the last transaction: {_described(last)}")
 
         await eventually(problem, timeout, self._pause)

@@ -93,7 +93,7 @@ class CallReader:
                 amounts = await self._transferred(to, function.name, arguments)
                 source = f" from {label(arguments['from'])}" if "from" in arguments else ""
                 return f"transfer {', '.join(map(str, amounts))}{source} to {label(arguments['to'])}", amounts
-        return await swap_phrase(arguments, value, directory)
+        return await swap_phrase(function.name, arguments, value, directory)
 
     async def _transferred(self, token: str, name: str, arguments: dict[str, Any]) -> tuple[TokenAmount, ...]:
         match arguments:
@@ -143,7 +143,8 @@ class CallReader:
             return Intent(summary=f"command {code:#04x}", action=f"{code:#04x}", to=router)
         command = Fragment.parse(signature)
         arguments = decode(command.inputs, bytes.fromhex(data[2:]))
-        summary, amounts = await swap_phrase(arguments, 0, self._directory) or (command.name, ())
+        swap = await swap_phrase(command.name, arguments, 0, self._directory)
+        summary, amounts = swap or (command.name, ())
         return Intent(summary=summary, action=command.name, to=router, arguments=arguments, amounts=amounts)
 
 
