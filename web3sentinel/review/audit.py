@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from web3sentinel.records.diff_audit import DiffAudit, Weakening
 from web3sentinel.review.diff import FileChange, Side, UnreadableDiff, is_cut_short, read_diff
-from web3sentinel.review.paths import is_noise, is_test_path, language_of
+from web3sentinel.review.paths import is_collected, is_noise, is_test_path, language_of
 from web3sentinel.review.weakening.gains import Gains
 from web3sentinel.review.weakening.losses import called, losses, marks_at_birth, quoted, result
 from web3sentinel.review.weakening.pairing import pair_units
@@ -30,7 +30,7 @@ def audit_diff(diff: str) -> DiffAudit:
     if high := sum(found.risk == "high" for found in results):
         audit.risk, audit.summary = "high", f"Tests are removed or weakened in {_places(high)}."
     elif is_cut_short(files):
-        audit.risk, audit.summary = "unknown", "The diff is cut short: its last hunk is incomplete."
+        audit.risk, audit.summary = "unknown", "The diff is cut short: its last file is incomplete."
     elif results:
         audit.risk, audit.summary = "medium", f"Tests may be weaker in {_places(len(results))}."
     return audit
@@ -51,6 +51,10 @@ def _results(files: list[FileChange]) -> list[Weakening]:
 
 def _in_tests(files: list[FileChange]) -> Iterator[Weakening]:
     old, new = _units(files, "old"), _units(files, "new")
+    # A test that is moved to where no runner looks is as good as gone.
+    if any(is_collected(unit.file) for unit in old):
+        unread = {file.path for file in files if not file.old_path and not is_collected(file.path)}
+        new = [unit for unit in new if unit.kind != "test" or unit.file not in unread]
     pairs = pair_units(old, new)
     gains, retired = Gains(new, pairs), _retired_names(files)
     for unit in old:

@@ -17,6 +17,8 @@ Side = Literal["old", "new"]
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _GIT_PATHS = re.compile(rf'diff --git ({_QUOTED}|.+?(?= "?b/)|\S+) (.+)')
+_NEXT_PART = re.compile(r"@@|diff -|Index: |(From|commit) [0-9a-f]{40}")
+_MARKS = (" ", "+", "-", "\\")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _EMPTY_BLOB = "index e69de29"
 _CONTEXT_LINES = 3
@@ -59,6 +61,7 @@ class FileChange:
     hunks: list[Hunk] = field(default_factory=list)
     binary: bool = False
     was_empty: bool = False
+    mode_changed: bool = False
 
     @property
     def path(self) -> str:
@@ -109,7 +112,10 @@ def read_diff(text: str) -> list[FileChange]:
 
 
 def is_cut_short(files: list[FileChange]) -> bool:
-    """Whether a diff that counts its hunks rightly ends in the middle of one."""
+    """Whether it ends after a file's header, or in the middle of a hunk though it counts the others rightly."""
+    last = files[-1]
+    if last.old_path == last.new_path and not (last.hunks or last.binary or last.mode_changed):
+        return True
     *earlier, (old, new) = [hunk.missing for file in files for hunk in file.hunks] or [(0, 0)]
     only_context = old == new <= _CONTEXT_LINES  # editors and shells trim trailing blank lines
     return min(old, new) >= 0 and not only_context and all(missing == (0, 0) for missing in earlier)
@@ -129,6 +135,7 @@ def _read_git_header(file: FileChange, line: str) -> None:
     elif line.startswith("rename to "):
         file.new_path = _unquote(line.removeprefix("rename to "))
     file.binary |= line.startswith(("Binary files ", "GIT binary patch"))
+    file.mode_changed |= line.startswith("new mode ")
     file.was_empty |= line.startswith(_EMPTY_BLOB)
 
 
@@ -139,16 +146,25 @@ def _read_hunk(lines: list[str], start: int) -> tuple[Hunk, int]:
     old, new = int(header[1]), int(header[3])
     old_end, new_end = old + int(header[2] or 1), new + int(header[4] or 1)
     at = start + 1
-    while at < len(lines) and lines[at][:1] in " +-\\" and not _starts_file(lines, at):
-        mark, text = lines[at][:1], lines[at][1:]
-        if old >= old_end and new >= new_end and lines[at].rstrip() in ("", "--", "---"):
-            break  # a mail's signature, or the gap before the next commit
+    while at < len(lines) and _goes_on(lines, at, is_full=old >= old_end and new >= new_end):
+        mark, text = (lines[at][:1], lines[at][1:]) if lines[at][:1] in _MARKS else (" ", lines[at])
         at += 1
         if mark != "\\":
             hunk.lines.append(Line(text, None if mark == "+" else old, None if mark == "-" else new))
             old, new = old + (mark != "+"), new + (mark != "-")
     hunk.missing = (old_end - old, new_end - new)
     return hunk, at
+
+
+def _goes_on(lines: list[str], at: int, *, is_full: bool) -> bool:
+    """Whether a hunk takes the line. Pasting can strip the space from a line of context."""
+    if _starts_file(lines, at) or _NEXT_PART.match(lines[at]):
+        return False
+    if not is_full:
+        return True
+    at = next((at for at in range(at, min(at + 3, len(lines))) if lines[at]), at)
+    is_signature = lines[at].rstrip() in ("--", "---")
+    return lines[at][:1] in _MARKS and not is_signature and not _starts_file(lines, at)
 
 
 def _path(written: str) -> str | None:

@@ -125,9 +125,14 @@ def _call(nodes: list[Node], statement: Statement, language: Language) -> Iterat
         if (
             _HELPER.fullmatch(name)
             and name != "expect"
-            and (len(path) == 1 or "assert" in name or path[0] == "self")
+            and (len(path) == 1 or "assert" in name or path[0] in ("self", "this"))
         ):
             yield Check("helper", (name, *words(nodes[at:])))
+    elif name == "expectEmit":
+        compared = (
+            str(at) for at, flag in enumerate([*given, [], [], [], []][:4]) if words(flag) != ("false",)
+        )
+        yield Check("contains", (name,), tuple(f"part{at}" for at in compared))
     elif meaning.relation == "holds" and given and not meaning.implied:
         yield from _condition(_unwrapped(given[0]), negated=meaning.negated)
     elif meaning.relation == "raises" and language != "javascript":

@@ -20,17 +20,19 @@ from web3sentinel.review.weakening.tokens import (
 )
 
 _TABLE_NAME = re.compile(
-    r"(?i)cases|vectors|table|scenarios|examples|samples|inputs|^tests$|^(in)?valid_?\w+s$"
+    r"(?i)cases|vectors|table|scenarios|examples|samples|inputs|^fixture|^tests$|^(in)?valid_?\w+s$"
 )
 _LABELS = {"id", "marks", "name", "title", "description", "desc", "label"}
 _ROW = re.compile(r"(-? ?(\w+ \. )*[^ ]+( \()?)( ,)?")
-_TABLE_END = re.compile(r"(?:[\]),] )*(?:as const )?[\])] (?:[\]),] )*(?:@|def|async|\(|\. forEach|\{|: )")
-_DEEPEST_TABLE_ROW = 8
+_TABLE_END = re.compile(r"(\] (as const )?(, )?(\) )?|\) (, )?\) )(@|def |async def |\(|\. forEach|\{)")
+# How far a table's rows are indented, at most. Deeper ones are more often an expected value.
+_DEEPEST_ROW = {"(": 8, "[": 4, "{": 4}
 
 
 @dataclass(eq=False)
 class Case:
     code: Words
+    first_cell: Words
     line: int
     certain: bool = True
     """False where too little is in view to tell a table from other data."""
@@ -48,8 +50,11 @@ def cases_in(statement: Statement, iterated: set[str]) -> Iterator[Case]:
     elif re.match(r"\w*([cC]ases|[vV]ectors) \[ = ", shape):
         yield _case(nodes[3:])
     elif assigned := re.match(r"(?:\S+ )*?(\w+)(?: : [^=]+)? = [\[(](?: as const)?$", shape[:400]):
-        if assigned[1] in iterated or _TABLE_NAME.search(assigned[1]):
-            yield from _rows(next(node for node in reversed(nodes) if node.items is not None))
+        is_table = bool(assigned[1] in iterated or _TABLE_NAME.search(assigned[1]) or "memory" in shape)
+        if is_table or nodes[0].indent == 0:
+            yield from _rows(
+                next(node for node in reversed(nodes) if node.items is not None), certain=is_table
+            )
     elif table := table_of(statement):
         yield from _rows(table[0])
 
@@ -64,7 +69,7 @@ def table_of(statement: Statement) -> list[Node]:
         given = arguments(after)
         if node.text in ("each", "for", "expand") and before.text == ".":
             typed = next((group for group in nodes[nodes.index(after) :] if group.text == "("), after)
-            return [after] if is_string(after.text) else next(iter(arguments(typed)), [])
+            return [] if is_string(after.text) else next(iter(arguments(typed)), [])
         if node.text in ("parametrize", "fixture"):
             named = [part[2:] for part in given if outline(part[:2]) in ("argvalues =", "params =")]
             return next(iter(named or given[1:] * (node.text == "parametrize")), [])
@@ -75,37 +80,45 @@ def table_of(statement: Statement) -> list[Node]:
 
 def stray_cases(statements: list[Statement]) -> Iterator[Case]:
     """The rows at the top of a hunk that begins inside a list."""
-    closing = next((at for at, row in enumerate(statements) if row.first in CLOSERS), len(statements))
-    ending = " ".join(statement.outline for statement in statements[closing : closing + 4]) + " "
-    is_table = bool(_TABLE_END.match(ending))
-    for at, row in enumerate(statements):
-        if row.first in CLOSERS or not _ROW.fullmatch(row.outline):
+    closers = [at for at, row in enumerate(statements) if row.first in CLOSERS]
+    end = next((at for at in closers if _ends_table(statements[at : at + 4])), None)
+    # Before an earlier closing bracket stand the cells of a row that began above the hunk.
+    start = 0 if end is None else max((at + 1 for at in closers if at < end), default=0)
+    for at, row in enumerate(statements[start:], start):
+        if row.first in (*CLOSERS, ",") or not _ROW.fullmatch(row.outline):
             continue
-        if not (row.outline.endswith(",") or at + 1 == closing < len(statements)):
+        if not (row.outline.endswith(",") or at + 1 == end):
             continue
         nodes = [node for node in row.nodes if node.text != ","]
         is_record = nodes[0].text in ("(", "[", "{") and len(arguments(nodes[0])) > 1
-        is_shallow = (nodes[0].indent or 0) <= _DEEPEST_TABLE_ROW // (1 if nodes[0].text == "(" else 2)
-        if "param (" in row.outline or (is_table and at < closing) or (is_record and is_shallow):
+        is_shallow = (nodes[0].indent or 0) <= _DEEPEST_ROW.get(nodes[0].text, 0)
+        if "param (" in row.outline or at < (end or 0) or (is_record and is_shallow):
             yield _case(nodes)
-        elif is_record or (is_literal(nodes[0].text) and closing == len(statements)):
+        elif is_record or (is_literal(nodes[0].text) and not closers):
             yield _case(nodes, certain=False)
 
 
-def _rows(table: Node) -> Iterator[Case]:
-    if is_string(table.text):  # Jest's table in a template literal, under a line of headings
-        rows = [(at, line) for at, line in enumerate(table.text[1:-1].split("\n")) if "${" in line]
-        for at, line in rows:
-            cells = re.findall(r"\$\{\s*(.*?)\s*\}(?=\s*(?:\||$))", line.replace("'", '"'))
-            yield Case(tuple(cell for cell in cells if cell), table.line + at)
-    elif table.text in ("[", "("):
-        rows_or_comprehension = arguments(table)
-        if not any(node.text == "for" for node in table.items or ()):
-            yield from map(_case, rows_or_comprehension)
+def _ends_table(statements: list[Statement]) -> bool:
+    return bool(_TABLE_END.match(" ".join(statement.outline for statement in statements)))
+
+
+def template_cases(lines: dict[int, str]) -> Iterator[Case]:
+    """The rows of a table in a template literal: `${1} | ${2}`."""
+    for number, line in lines.items():
+        cells = [cell.strip() for cell in line.replace("'", '"').split("|")]
+        if len(cells) > 1 and all(cell.startswith("${") and cell.endswith("}") for cell in cells):
+            code = tuple(cell[2:-1].strip() or "{" for cell in cells)
+            yield Case(code, code[:1], number)
+
+
+def _rows(table: Node, *, certain: bool = True) -> Iterator[Case]:
+    is_comprehension = any(node.text == "for" for node in table.items or ())
+    if table.text in ("[", "(") and not is_comprehension:
+        yield from (_case(row, certain=certain) for row in arguments(table))
 
 
 def _case(nodes: list[Node], *, certain: bool = True) -> Case:
     cells = arguments(nodes[-1]) if len(nodes) == 1 or outline(nodes).endswith("param (") else []
     kept = [cell for cell in cells if not (cell[0].text in _LABELS and outline(cell[1:2]) in ("=", ":"))]
     code = words(node for cell in kept for node in cell) if kept else words(nodes)
-    return Case(code, nodes[0].line, certain)
+    return Case(code, words(kept[0]) if len(kept) > 1 else code, nodes[0].line, certain)

@@ -22,7 +22,8 @@ _WILDCARDS = {
     "stringContaining",
     "stringMatching",
 }
-_MATCH_ALL = {'""', '".*"', '".+"', '"."', '"(?:)"', '"^"', '"^.*$"'}
+_MATCH_ALL = {'".*"', '".+"', '"(?:)"', '"^.*$"'}
+_MEASURES = {"len", "length", "size", "type", "typeof", "bool", "Boolean", "isArray", "keys"}
 _BLANKS = {"True", "true", "False", "false", "None", "null", "undefined", "0", "[", "{", '""'}
 
 
@@ -94,7 +95,8 @@ class Check:
     def _cannot_fail(self) -> bool:
         if self.relation in ("helper", "raises") or not self.subject:
             return False
-        if self.relation == "contains" and not self.negated and _MATCH_ALL.issuperset(self.expected or "?"):
+        anything = {*_MATCH_ALL, '""'} if self.relation == "contains" else _MATCH_ALL
+        if not self.negated and len(self.expected) == 1 and self.expected[0] in anything:
             return True
         is_size = self.subject[0] == "len" or self.subject[-1] == "length"
         if is_size and self.relation == "above" and self.inclusive and self.expected == ("0",):
@@ -112,6 +114,8 @@ def loosening(old: Check, new: Check) -> tuple[Level, str] | None:
         return "high", "accepts an alternative"
     if old.relation == new.relation and old.negated == new.negated and (looser := _same_relation(old, new)):
         return looser
+    if _is_part(old, new):
+        return "high", "looks at only a part of the value"
     if (old.relation == "raises") != (new.relation == "raises") and new.strength > Strength.EXISTENCE:
         return "medium", "expects another outcome"
     if new.strength < old.strength:
@@ -123,6 +127,18 @@ def loosening(old: Check, new: Check) -> tuple[Level, str] | None:
     if (old.relation, new.relation) == ("strict", "equal"):
         return "medium", "compares less strictly"
     return None
+
+
+def _is_part(old: Check, new: Check) -> bool:
+    """`x == [1, 2]` to `len(x) == 2`, or to `x[0] == 1`."""
+    if (
+        old.strength is not Strength.VALUE
+        or not set(old.subject) < set(new.subject)
+        or old.expected == new.expected
+    ):
+        return False
+    is_measure = bool(_MEASURES & (set(new.subject) - set(old.subject)))
+    return is_measure or set() < set(literals(new.expected)) < set(literals(old.expected))
 
 
 def _level_of_drop(old: Check, new: Check) -> Level:
@@ -193,7 +209,7 @@ def number(code: Words) -> float | None:
     """The value of `5`, `-1e-9`, `10n`, `0.1 ether`, `10 ** 6` or `Decimal("0.1")`."""
     text = " ".join(word.strip('"') for word in code if word not in ("Decimal", "BigInt"))
     found = re.fullmatch(
-        r"(- )?(-?[\d.]+(?:e-?\d+)?)n?(?: \*\* (- )?(\d{1,2})n?)?(?: (ether|gwei|wei))?", text, re.I
+        r"(- )?(-?[\d.]+(?:e-?\d+)?)(?: \*\* (- )?(\d{1,2}))?(?: (ether|gwei|wei))?", text, re.I
     )
     try:
         power = int(found[4] or 1) * (-1 if found[3] else 1) if found else 1

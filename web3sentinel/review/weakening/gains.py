@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from web3sentinel.review.weakening.cases import Case
 from web3sentinel.review.weakening.checks import Check, Strength, loosening
-from web3sentinel.review.weakening.tokens import likeness
+from web3sentinel.review.weakening.tokens import likeness, literals
 from web3sentinel.review.weakening.units import Unit
 
 T = TypeVar("T")
-_MOST_VALUES = 0.8
+_MOST, _ALIKE, _AKIN = 0.8, 0.6, 0.1
 
 
 def minus(these: Iterable[T], those: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
@@ -49,6 +49,7 @@ class Gains:
         self._tests = {tuple(unit.code) for unit in new if unit.kind == "test" and not unit.marks}
         self._changed: list[Unit] = []
         self._checks: dict[Hashable, list[tuple[Check, Unit]]] = defaultdict(list)
+        self._checks_by_value: dict[str, list[tuple[Check, Unit]]] = defaultdict(list)
         self._cases: dict[str, list[tuple[Case, Unit]]] = defaultdict(list)
         self._helpers = {unit.name: unit for unit in new if unit.kind == "helper"}
         for unit in new:
@@ -64,6 +65,8 @@ class Gains:
                 self._changed.append(unit)
             for check in checks:
                 self._checks[check.key].append((check, unit))
+                for value in set(check.values):
+                    self._checks_by_value[value].append((check, unit))
             for case in cases:
                 for value in set(case.values):
                     self._cases[value].append((case, unit))
@@ -73,7 +76,7 @@ class Gains:
         """Whether it was merged, split, made a table's row, or was a duplicate."""
         if test.code and not test.cases and tuple(test.code) in self._tests:
             return True
-        if len(test.values & self._values) < _MOST_VALUES * len(test.values):
+        if len(test.values & self._values) < _MOST * len(test.values):
             return False
         if not all(self.hold_case(case, test) for case in test.cases):
             return False
@@ -84,14 +87,11 @@ class Gains:
         )
 
     def hold_check(self, check: Check, home: Unit) -> bool:
-        for twin, unit in self._checks.get(check.key, ()):
-            if set(check.inputs) <= {*twin.inputs, *unit.values} or not twin.inputs:
-                return True
-        if self._in_a_row(check.values, home, check) or (
-            not check.values and self._in_a_row(home.values, home, check)
-        ):
-            return True
-        return any(self._restates(check, unit) for unit in self._changed if unit.file == home.file)
+        return (
+            any(_same_circumstances(check, home, unit) for _, unit in self._checks.get(check.key, ()))
+            or self._in_a_row(check.values or home.values, home, check)
+            or self._restate(check, home)
+        )
 
     def hold_case(self, case: Case, home: Unit) -> bool:
         values = case.values
@@ -100,42 +100,59 @@ class Gains:
         tests = (unit for unit in self._changed if unit.file == home.file and unit.name != home.name)
         return any(_within(values, check.values) for unit in tests for check in unit.checks)
 
-    def helper_checks(self, unit: Unit) -> list[Check]:
-        """Those of the helpers in view that `unit` calls."""
-        return [
-            check for name in set(unit.code) & self._helpers.keys() for check in self._helpers[name].checks
+    def have_twin(self, check: Check) -> bool:
+        """Whether another test gained the same line, in circumstances that we cannot compare."""
+        return not check.inputs and check.key in self._checks
+
+    def define(self, helper: str) -> bool:
+        return helper in self._helpers
+
+    def delegate(self, check: Check, test: Unit) -> bool:
+        """Whether a helper that `test` calls now makes the check."""
+        theirs = [
+            other for name in set(test.code) & self._helpers.keys() for other in self._helpers[name].checks
         ]
+        return set(check.values) <= test.values.union(*(other.values for other in theirs)) and any(
+            other.relation in (check.relation, "helper") and not loosening(check, other) for other in theirs
+        )
 
     def _in_a_row(self, wanted: Iterable[str], home: Unit, check: Check | None = None) -> bool:
+        """Whether a new row of a table has these values, and its test makes the check."""
         values = list(wanted)
         for row, table in {entry for value in values for entry in self._cases.get(value, ())}:
             is_shared = table.kind != "test" or not table.checks
-            hosts = [unit for unit in self._changed if unit.file == table.file] if is_shared else [table]
-            for host in hosts:
-                if check is None or not host.checks:
-                    if set(values) <= {*row.values, *host.values} and (host.kind == "loose" or check is None):
+            for host in [unit for unit in self._changed if unit.file == table.file] if is_shared else [table]:
+                if check is None or (host is table and not host.checks):  # its body is out of view
+                    if set(values) <= {*row.values, *host.values}:
                         return True
-                    continue
-                for general in host.checks:
-                    fits = _within(values, row.values, general.values, _fixed(host))
-                    if fits and _asks_as_much(general, check) and likeness(home.code, host.code) > 0.1:
-                        return True
+                elif likeness(home.code, host.code) > _AKIN and any(
+                    _within(values, row.values, general.values) and _asks_as_much(general, check)
+                    for general in host.checks
+                ):
+                    return True
         return False
 
-    def _restates(self, check: Check, unit: Unit) -> bool:
-        """Whether a check that `unit` gained says the same in other words."""
-        own = set(check.values)
-        return bool(own) and any(
-            own <= set(other.values)
-            and any(twin is other for twin, _ in self._checks.get(other.key, ()))
-            and likeness(check.code + check.inputs, other.code + other.inputs) >= 0.6
+    def _restate(self, check: Check, home: Unit) -> bool:
+        """Whether a new check says the same in other words."""
+        values = set(check.values)
+        candidates = min((self._checks_by_value.get(value, []) for value in values), key=len, default=[])
+        return any(
+            values <= set(other.values)
+            and other.key != check.key
+            and unit.file == home.file
+            and likeness(check.code + check.inputs, other.code + other.inputs) >= _ALIKE
+            and _same_circumstances(check, home, unit)
             and not loosening(check, other)
-            for other in unit.checks
+            for other, unit in candidates
         )
 
 
-def _fixed(host: Unit) -> set[str]:
-    return host.values - {value for case in host.cases for value in case.values}
+def _same_circumstances(check: Check, home: Unit, other: Unit) -> bool:
+    """`status == 200` says little without what leads up to it."""
+    if given := {*literals(check.subject), *check.inputs}:
+        return given <= other.values or other.kind == "helper"
+    ours, theirs = set(home.code), set(other.code)
+    return other.kind != "test" or len(ours & theirs) >= _MOST * min(len(ours), len(theirs))
 
 
 def _asks_as_much(general: Check, particular: Check) -> bool:

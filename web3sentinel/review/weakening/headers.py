@@ -14,7 +14,8 @@ _AFTER_TABLE = re.compile(r"(?:[\]}] (?:as const )?)?\) \(")
 _SUITES = {"describe", "context", "suite"}
 _NOT_TESTS = re.compile(r"(before|after)\w*|step|use|extend|configure|slow|setTimeout|info")
 _JAVASCRIPT_HELPER = re.compile(
-    r"(?:export )?(?:(?:async )?function (\w+) |const (\w+) (?:: .* )?= (?:async )?(?:function |\( (?:: .* )?=> ))"
+    r"(?:export )?(?:(?:async )?function (\w+) "
+    r"|const (\w+) (?:: .* )?= (?:async )?(?:function |\( (?:: .* )?=> ))"
 )
 _FOUNDRY_TESTS = ("test", "invariant", "statefulFuzz", "check_", "prove")
 
@@ -67,9 +68,11 @@ def _javascript(statement: Statement) -> Header | None:
     title, *rest = arguments(nodes[-1]) or [[]]
     is_titled = bool(title) and is_string(title[0].text) and (bool(rest) or "fail" not in modifiers)
     has_body = any(node.text in ("=>", "function") for part in rest for node in part)
+    is_table = modifiers[-1:] in (["each"], ["for"]) and not rest
     is_suite = bool(_SUITES.intersection([*modifiers, runner[2] if runner else ""]))
-    if any(map(_NOT_TESTS.fullmatch, modifiers)) or not (is_titled or has_body or is_suite):
+    if any(map(_NOT_TESTS.fullmatch, modifiers)) or not (is_titled or has_body or is_suite or is_table):
         return None
+    title = title if is_titled or has_body or not is_table else []
     name = " ".join(word[1:-1] if is_string(word) else word for word in words(title)[:12])
     marks = modifier_marks([*modifiers, runner[1] if runner else ""], nodes)
     return Header("suite" if is_suite else "test", name, marks)

@@ -15,7 +15,7 @@ from web3sentinel.review.weakening.tokens import is_name, likeness, literals
 from web3sentinel.review.weakening.units import Unit
 
 _RELATED = 0.5
-_EDGE_VALUES: dict[str, Level] = {'""': "high", **dict.fromkeys(("0", "0n", "-1", "None", "null"), "medium")}
+_EDGE_VALUES: dict[str, Level] = {'""': "high", **dict.fromkeys(("0", "-1", "None", "null"), "medium")}
 
 
 def result(kind: str, level: Level, unit: Unit, line: int, side: Side, message: str) -> Weakening:
@@ -33,6 +33,7 @@ def quoted(code: str) -> str:
 
 def losses(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
     yield from _new_marks(old, new)
+    yield from _narrowed_ranges(old, new)
     yield from _lost_cases(old, new, gains)
     yield from _idle_checks(old, new)
     yield from _lost_checks(old, new, gains)
@@ -66,9 +67,17 @@ def _new_marks(old: Unit, new: Unit) -> Iterator[Weakening]:
         if any(not other.condition and other.case in (None, mark.case) for other in earlier):
             continue
         is_new_row = mark.case is not None and all(case.code != mark.case for case in old.cases)
+        level = "medium" if mark.kind == "early-return" and new.fuzzed & set(mark.condition) else level
         is_last = mark.kind == "early-return" and new.last_line <= mark.line < new.hunk.side("new")[-1][0]
-        if not is_last:
+        if not is_last and set(mark.covers) <= set(old.code):
             yield _marked(mark, new, "medium" if is_new_row or (earlier and mark.condition) else level)
+
+
+def _narrowed_ranges(old: Unit, new: Unit) -> Iterator[Weakening]:
+    for name in old.ranges.keys() & new.ranges.keys():
+        (was_low, was_high, _), (low, high, line) = old.ranges[name], new.ranges[name]
+        if low > was_low or high < was_high:
+            yield _marked(Mark("narrowed", line), new, "medium")
 
 
 def _lost_cases(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
@@ -90,8 +99,8 @@ def _lost_cases(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
 
 def _row_likeness(old: Case, new: Case) -> float:
     """1 or more if the input, which comes first, is the same."""
-    same_input = old.values[:1] == new.values[:1] and len(old.values) > 1
-    lost_edge = '""' in old.values[:1] and '""' not in new.values
+    same_input = old.first_cell == new.first_cell
+    lost_edge = old.first_cell == ('""',) and '""' not in new.values
     return 0 if lost_edge else same_input + min(likeness(old.values, new.values), 0.99)
 
 
@@ -120,27 +129,33 @@ def _lost_checks(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
     lost = [check for check in check_changes(old.checks, new.checks) if check.strength]
     gained = check_changes(new.checks, old.checks)
     successors = _successors(lost, gained)
-    delegated = gains.helper_checks(new)
     for check in lost:
         successor = successors.get(check)
         verdict = _judge(check, successor, new) if successor else ("high", "was removed")
-        if not verdict or _is_implied(check, new.checks, gained) or gains.hold_check(check, old):
+        if not verdict or _is_implied(check, new.checks, gained):
             continue
-        if any(_does_the_job(other, check) for other in delegated) and set(check.values) <= _reach(
-            new, delegated
-        ):
+        if gains.hold_check(check, old) or gains.delegate(check, new):
             continue
+        level, fate = verdict
+        if successor and successor.text != check.text:
+            fate = f"became {quoted(successor.text)}, which {fate}"
+        elif not successor and (gains.have_twin(check) or _may_stand_in(gained, old, gains)):
+            level, fate = "medium", "was removed, and what was added may not stand in for it"
+        message = f"{quoted(check.text)} {fate}"
         if successor:
-            message = f"{quoted(check.text)} became {quoted(successor.text)}, which {verdict[1]}"
-            if successor.text == check.text:
-                message = f"{quoted(check.text)} {verdict[1]}"
-            yield result("loosened", verdict[0], new, successor.line, "new", message)
+            yield result("loosened", level, new, successor.line, "new", message)
         else:
-            is_delegated = not delegated and any(other.relation == "helper" for other in gained)
-            level: Level = "medium" if is_delegated else "high"
-            yield result(
-                "assertion-removed", level, old, check.line, "old", f"{quoted(check.text)} was removed"
-            )
+            yield result("assertion-removed", level, old, check.line, "old", message)
+
+
+def _may_stand_in(gained: list[Check], old: Unit, gains: Gains) -> bool:
+    """A helper that is out of view, or an error where the test looked at a result."""
+    had = {check.relation for check in old.checks}
+    return any(
+        (check.relation == "helper" and not gains.define(check.subject[0]))
+        or (check.relation == "raises" and "raises" not in had and check.strength > Strength.EXISTENCE)
+        for check in gained
+    )
 
 
 def _successors(lost: list[Check], gained: list[Check]) -> dict[Check, Check]:
@@ -167,7 +182,7 @@ def _judge(old: Check, new: Check, home: Unit) -> tuple[Level, str] | None:
         return looser
     tried = home.values.union(*(case.values for case in home.cases))
     for value, level in _EDGE_VALUES.items():
-        if value in literals(old.subject) and value not in tried and new.expected != old.expected:
+        if value in literals(old.subject) and value not in tried and likeness(old.subject, new.subject):
             return level, f"no longer tries {value}"
     is_related = likeness(old.subject, new.subject) or likeness(old.expected, new.expected) >= _RELATED
     return None if is_related or new.relation == "helper" else ("medium", "checks something else")
@@ -180,8 +195,7 @@ def _is_implied(check: Check, remaining: list[Check], gained: list[Check]) -> bo
         stricter = (other for other in remaining if other.strength is Strength.VALUE)
         if any(check.subject in (other.subject, other.subject[:size]) for other in stricter):
             return True
-    root = next(filter(is_name, check.subject), None)
-    exact = [other for other in gained if other.strength is Strength.VALUE and root in other.code]
+    exact = [other for other in gained if other.strength is Strength.VALUE and _same_origin(check, other)]
     wanted = {*literals(check.expected), *literals(check.subject)}
     spelt = {value for other in exact for value in other.values}
     fields = {word.strip('"') for other in exact for word in other.code}
@@ -189,9 +203,6 @@ def _is_implied(check: Check, remaining: list[Check], gained: list[Check]) -> bo
     return bool(exact and literals(check.expected) and has_all and not check.negated)
 
 
-def _does_the_job(general: Check, particular: Check) -> bool:
-    return not loosening(particular, general) and general.relation in (particular.relation, "helper")
-
-
-def _reach(unit: Unit, delegated: list[Check]) -> set[str]:
-    return unit.values.union(*(check.values for check in delegated))
+def _same_origin(one: Check, other: Check) -> bool:
+    root = next(filter(is_name, one.subject), None)
+    return root in other.code or (bool(one.inputs) and set(one.inputs) <= set(other.values))

@@ -35,6 +35,7 @@ _PYTHON_CALL = re.compile(r"(pytest \. |self \. |raise (unittest \. )?)?\w+( \()
 _JAVASCRIPT_CALL = re.compile(
     r"(?:return )?(?:(?:test|testInfo|test \. info \(|this|ctx|context|t) \. |(?=skip))(\w+) \("
 )
+_CAUGHT_EXPECTATION = re.compile(r"(await |return )?expect .* \. catch \($")
 _CATCH_ALL = {"AssertionError", "Exception", "BaseException"}
 _ALWAYS = ((), ("True",), ("true",))
 
@@ -47,6 +48,8 @@ class Mark:
     """Empty if it always applies."""
     case: Words | None = None
     """The code of the one table row that it applies to."""
+    covers: Words = ()
+    """What a `try` with no check in it holds. Around new code, such a `try` takes nothing away."""
 
 
 def modifier_marks(modifiers: list[str], call: list[Node]) -> list[Mark]:
@@ -72,9 +75,8 @@ def statement_marks(statement: Statement, language: Language) -> Iterator[Mark]:
     elif call := _JAVASCRIPT_CALL.fullmatch(statement.outline):
         if call[1] in _MODIFIERS and len(call[1]) > 1:
             yield Mark(_MODIFIERS[call[1]], line, _condition(nodes[-1]))
-    elif statement.outline.endswith(". catch (") and "expect" in statement.outline.split():
-        if not {"throw", "expect"}.intersection(words(nodes[-1:])):
-            yield Mark("swallowed", line)
+    elif _CAUGHT_EXPECTATION.match(statement.outline) and not {"throw", "expect"} & set(words(nodes[-1:])):
+        yield Mark("swallowed", line)
 
 
 def _python_marks(statement: Statement) -> Iterator[Mark]:

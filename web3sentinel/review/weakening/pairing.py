@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from typing import NamedTuple
 
-from web3sentinel.review.weakening.tokens import likeness
+from web3sentinel.review.weakening.tokens import likeness, literals
 from web3sentinel.review.weakening.units import Unit
 
 MAX_COMPARISONS = 250_000
-_ALIKE = 0.6
+_ALIKE, _MOST = 0.6, 0.75
 _SHARED_ENDING = 2
 
 # The surest first. A key of None matches nothing.
@@ -23,6 +24,14 @@ _IDENTITIES: list[Callable[[Unit], Hashable]] = [
 ]
 
 
+class _Profile(NamedTuple):
+    name: set[str]
+    code: set[str]
+    values: set[str]
+    inputs: set[str]
+    """The values that it tries, as opposed to those that it expects."""
+
+
 def pair_units(old: list[Unit], new: list[Unit]) -> dict[Unit, Unit]:
     pairs: dict[Unit, Unit] = {}
     for identity in _IDENTITIES:
@@ -33,6 +42,7 @@ def pair_units(old: list[Unit], new: list[Unit]) -> dict[Unit, Unit]:
             if unit not in pairs and (key := identity(unit)) is not None and waiting[unit.kind, key]:
                 pairs[unit] = waiting[unit.kind, key].pop()
     left, come = [unit for unit in old if unit not in pairs], _unpaired(new, pairs)
+    profiles = {unit: _profile(unit) for unit in left + come}
     is_vast = len(left) * len(come) > MAX_COMPARISONS
     scored = [
         (score, before, after)
@@ -40,7 +50,7 @@ def pair_units(old: list[Unit], new: list[Unit]) -> dict[Unit, Unit]:
         for after in come
         if before.kind == after.kind
         and (not is_vast or before.hunk is after.hunk or before.name == after.name)
-        if (score := _kinship(before, after))
+        if (score := _kinship(before, after, profiles[before], profiles[after]))
     ]
     taken: set[Unit] = set()
     for _, before, after in sorted(scored, key=lambda entry: -entry[0]):
@@ -55,21 +65,30 @@ def _unpaired(new: list[Unit], pairs: dict[Unit, Unit]) -> list[Unit]:
     return [unit for unit in new if unit not in taken]
 
 
-def _kinship(old: Unit, new: Unit) -> float:
+def _kinship(old: Unit, new: Unit, before: _Profile, after: _Profile) -> float:
     """Above 0 if `new` is `old` renamed, moved or edited, and not a look-alike that tries something else."""
-    code, name = likeness(old.code, new.code), likeness(_name_words(old), _name_words(new))
-    values = new.values.union(*(case.values for case in new.cases))
-    kept = len(old.values & values) / len(old.values) if old.values else code
+    code, name = likeness(before.code, after.code), likeness(before.name, after.name)
+    kept = len(before.inputs & after.values) / len(before.inputs) if before.inputs else code
     is_kin = (
         (name == 1 and (code >= _ALIKE / 2 or old.file == new.file))
-        or (code >= _ALIKE and kept >= 0.75)
-        or (name >= 0.75 and code >= _ALIKE and kept >= 0.5)
-        or (
-            old.hunk is new.hunk
-            and (old.kind != "test" or _end_alike(old, new) or (kept == 1 and code > 0.4))
-        )
+        or (code >= _ALIKE and kept >= _MOST)
+        or (name >= _MOST and code >= _ALIKE and kept >= 0.5)
     )
+    if old.hunk is new.hunk and not is_kin:
+        is_kin = (
+            old.kind != "test"
+            or _end_alike(old, new)
+            or (kept == 1 and code >= _ALIKE / 2)
+            or (before.name < after.name and code >= _ALIKE / 2)
+        )
     return code + name + kept + 0.1 if is_kin else 0
+
+
+def _profile(unit: Unit) -> _Profile:
+    values = unit.values.union(*(case.values for case in unit.cases))
+    given = {value for check in unit.checks for value in (*literals(check.subject), *check.inputs)}
+    outcomes = {value for check in unit.checks for value in literals(check.expected)} - given
+    return _Profile(_name_words(unit), set(unit.code), values, values - outcomes)
 
 
 def _name_words(unit: Unit) -> set[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from web3sentinel.records.diff_audit import Weakening
-from web3sentinel.review.diff import FileChange
+from web3sentinel.review.diff import FileChange, Line
 from web3sentinel.review.paths import is_collected, is_test_path, language_of
 from web3sentinel.review.weakening.checks import Level
 from web3sentinel.review.weakening.losses import quoted
@@ -14,10 +14,12 @@ _CONFIG = re.compile(
     r"|(jest|vitest|playwright)[\w.]*\.config\.\w+|\.github/workflows/[^/]+|\.gitlab-ci\.yml)$"
 )
 _RUNNER = r"\b(pytest|jest|vitest|(playwright|forge|npm|pnpm|yarn|bun)( run)? test)\b"
+_A_TEST = r"\w+\.(test|spec)\b|\btests?/\w+|\btest_\w+"
+_EXCLUSIONS = re.compile(r"(testPathIgnorePatterns|testIgnore|\bexclude(?=:)|collect_ignore\w*)\W{1,5}\[$")
 _SWITCHES: dict[str, Level] = {
     r"--deselect|--ignore(-glob)?[= ]\S*test|collect_ignore|-k\W+not\b": "high",
     r"no[-_]match[-_](test|contract|path)|testIgnore|grep-?[iI]nvert": "high",
-    r"(testPathIgnorePatterns|\bexclude)\W.*(\w\.(test|spec)\b|tests?/\w)": "high",
+    rf"(testPathIgnorePatterns|\bexclude:).*({_A_TEST})": "high",
     rf"{_RUNNER}.*(\|\| *(true|exit 0|:)|; *exit 0)": "high",
     r"testPathIgnorePatterns|-m\W+not\b|passWithNoTests|--reruns": "medium",
 }
@@ -45,11 +47,27 @@ def switched_off(file: FileChange) -> Iterator[Weakening]:
         yield result(
             "not-read", "medium" if new else "high", "The rules cannot read this test file, which shrank"
         )
-    for line in file.added if old and _CONFIG.search(file.path) else ():
+    if not _CONFIG.search(file.path) or not (old or file.path.endswith("conftest.py")):
+        return
+    for line in _added_to_lists(file):
+        yield result("deselected", "high", f"{quoted(line.text.strip())} is left out of the tests", line.new)
+    for line in file.added:
         for pattern, level in _SWITCHES.items():
             if _is_new(pattern, line.text[:1000], file):
                 yield result("deselected", level, f"{quoted(line.text.strip())} leaves tests out", line.new)
                 break
+
+
+def _added_to_lists(file: FileChange) -> Iterator[Line]:
+    """Tests that are added, each on its own line, to a list of exclusions."""
+    removed = " ".join(line.text for line in file.removed)
+    for hunk in file.hunks:
+        is_inside = False
+        for line in (line for line in hunk.lines if line.new):
+            entry = re.search(_A_TEST, line.text[:1000])
+            if is_inside and entry and not line.old and entry[0] not in removed:
+                yield line
+            is_inside = bool(_EXCLUSIONS.search(line.text)) or (is_inside and "]" not in line.text)
 
 
 def _is_unread(file: FileChange) -> bool:

@@ -29,7 +29,8 @@ _BRACED = re.compile(
 )
 # The end of a comment or a string that began above the fragment.
 _BRACED_TAIL = re.compile(
-    r"(?:(?!/\*|\*/).)*+(?<=\s)\*/|[^`]*+`(?=,?\n|\)+;?\n)(?<![(=]`)(?<![=,:] `)", re.DOTALL
+    r"(?:(?!/\*|\*/).)*+(?<=\s)\*/|[^`]*+(?<![(=])(?<![=,:] )(?:`(?=,\n|\)+;?\n)|(?<=\s)`(?=;?\n|\())",
+    re.DOTALL,
 )
 _CONSTANTS = {"None", "True", "False", "null", "undefined", "true", "false", "NaN"}
 
@@ -90,7 +91,7 @@ def _skip_tail(source: str, language: Language) -> int:
 
 def _spelling(match: re.Match[str]) -> str:
     if not (string := match["string"]):
-        return match[0].replace("_", "") if match[0][0].isdigit() else match[0]
+        return match[0].replace("_", "").removesuffix("n") if match[0][0].isdigit() else match[0]
     if string.startswith("/"):
         return f'"{string[1:].rpartition("/")[0]}"'
     fence = 3 if string.startswith(('"""', "'''")) else 1

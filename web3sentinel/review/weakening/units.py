@@ -1,5 +1,6 @@
 """Find the tests on one side of a hunk, each with its checks, cases and marks."""
 
+import math
 import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -7,14 +8,15 @@ from typing import Literal
 from web3sentinel.review.diff import Hunk, Side
 from web3sentinel.review.paths import Language
 from web3sentinel.review.weakening.assertions import checks_in
-from web3sentinel.review.weakening.cases import Case, cases_in, stray_cases, table_of
-from web3sentinel.review.weakening.checks import Check
+from web3sentinel.review.weakening.cases import Case, cases_in, stray_cases, table_of, template_cases
+from web3sentinel.review.weakening.checks import Check, number
 from web3sentinel.review.weakening.headers import Header, Kind, read_header
 from web3sentinel.review.weakening.marks import Mark, statement_marks, swallows
 from web3sentinel.review.weakening.statements import Statement, read_statements
-from web3sentinel.review.weakening.tokens import Words, flatten, is_name, literals, split, words
+from web3sentinel.review.weakening.tokens import Words, arguments, flatten, is_name, literals, split, words
 
 _MAX_FILLED_WORDS = 200
+_LINES_QUOTED = 4
 _NEVER = {("False",), ("false",), ("0",), ("None",)}
 _BARE_RETURN = re.compile(r"return( None| undefined| True| true)?")
 
@@ -37,8 +39,12 @@ class Unit:
     cases: list[Case] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     """Its own, and those of the suites around it."""
+    fuzzed: set[str] = field(default_factory=set)
+    """The parameters of a Foundry test."""
     named_tables: set[str] = field(default_factory=set)
     variables: dict[str, Words] = field(default_factory=dict)
+    ranges: dict[Words, tuple[float, float, int]] = field(default_factory=dict)
+    """The least and the greatest value that `bound` lets a fuzzed input take, and its line."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,7 @@ def read_units(hunk: Hunk, side: Side, file: str, language: Language) -> list[Un
     around = heading and read_header(heading, [], language)
     loose = Unit("loose", around.name if around and around.kind == "test" else "", file, first, hunk)
     reader = _Reader(language, lines, statements, loose)
+    loose.cases += template_cases(lines)
     if first > 1:
         loose.cases += stray_cases(statements)
     if language == "python" and around and around.kind != "suite":
@@ -73,6 +80,7 @@ def read_units(hunk: Hunk, side: Side, file: str, language: Language) -> list[Un
 class _Reader:
     def __init__(self, language: Language, lines: dict[int, str], top: list[Statement], loose: Unit) -> None:
         self._language, self._lines, self.units = language, lines, [loose]
+        self._defined: dict[tuple[Unit, str], Unit] = {}
         tables = (table_of(inner) for statement in top for inner in statement.walk())
         self._iterated = {table[0].text for table in tables if table}
 
@@ -102,10 +110,16 @@ class _Reader:
         suite = parent.name if parent.kind == "suite" else ""
         unit = Unit(header.kind, header.name, parent.file, statement.line, parent.hunk, suite, statement.line)
         unit.marks += header.marks
+        if self._language == "solidity":
+            unit.fuzzed = {part[-1].text for node in statement.nodes[2:3] for part in arguments(node)}
         if header.kind != "helper":
             inherited = parent.marks if parent.kind == "suite" or parent.line == 1 else []
             unit.marks += [mark for mark in inherited if mark.case is None]
             unit.marks += [Mark("skip", statement.line)] * around.dead
+        if self._language == "python" and header.kind == "test":
+            if earlier := self._defined.get((parent, unit.name)):
+                earlier.marks.append(Mark("not-collected", statement.line))  # the later definition wins
+            self._defined[parent, unit.name] = unit
         self.units.append(unit)
         for decorator in decorators:
             self._note_table(decorator, unit)
@@ -136,6 +150,9 @@ class _Reader:
         unit.named_tables.update(node.text for node in table_of(statement)[:1] if is_name(node.text))
 
     def _note_variable(self, statement: Statement, unit: Unit) -> None:
+        if statement.outline.endswith("bound (") and len(given := arguments(statement.nodes[-1])) == 3:
+            low, high = (number(words(limit)) for limit in given[1:])
+            unit.ranges[words(given[0])] = (low or 0, math.inf if high is None else high, statement.line)
         sides = split(statement.nodes, "=")
         if len(sides) == 2 and is_name(name := sides[0][-1].text) and "." not in words(sides[0]):
             unit.variables[name] = _filled(words(sides[1]), unit)[:_MAX_FILLED_WORDS]
@@ -143,7 +160,9 @@ class _Reader:
     def _locate(self, check: Check, statement: Statement, place: _Place) -> None:
         subject, expected = _filled(check.subject, place.unit), _filled(check.expected, place.unit)
         used = [place.unit.variables.get(word, ()) for word in check.code]
-        check.line, check.text = statement.line, self._lines[statement.line].strip()
+        last = min(max(node.line for node in flatten(statement.nodes)), statement.line + _LINES_QUOTED)
+        check.line = statement.line
+        check.text = " ".join(self._lines[line].strip() for line in range(statement.line, last + 1))
         check.inputs = tuple(value for code in used for value in literals(code))
         check.circular = subject == expected and check.relation in ("equal", "strict") and not check.negated
         check.conditions = place.depth
@@ -156,8 +175,6 @@ class _Reader:
         return [Mark("early-return", statement.line)] if is_bare else []
 
     def _enter(self, statement: Statement, following: list[Statement], place: _Place, nested: bool) -> None:
-        if not statement.body:
-            return
         unit, known = place.unit, len(place.unit.checks)
         if statement.first in ("if", "elif", "else", "except", "catch"):
             condition = words(node for node in statement.nodes[1:] if node.text != "{")
@@ -166,11 +183,12 @@ class _Reader:
         elif statement.first not in ("for", "while", "with", "try", "finally", "unchecked", "{", "async"):
             place = replace(place, in_callback=True)
         self.read(statement.body, place, nested=nested)
-        guards_the_point = len(unit.checks) > known or (
-            unit.kind == "test" and not known and len(following) == 1
-        )
-        if guards_the_point and swallows(statement, following, self._language):
-            unit.marks.append(Mark("swallowed", statement.line))
+        if swallows(statement, following, self._language):
+            tried = words(node for inner in statement.body or [statement] for node in inner.nodes)
+            covers = (
+                () if len(unit.checks) > known else tuple(word for word in tried if word not in ("try", "{"))
+            )
+            unit.marks.append(Mark("swallowed", statement.line, covers=covers))
 
 
 def _filled(code: Words, unit: Unit) -> Words:
