@@ -92,22 +92,23 @@ class AnvilNode(Chain):
         return f"http://{listening[1]}"
 
     async def read(self, method: str, params: Any = (), policy: MethodPolicy = PLAIN_READS) -> Any:
-        if not (self._is_arbitrum and method in ("eth_call", "eth_estimateGas") and params):
-            return await super().read(method, params, policy)
         try:
             result = await super().read(method, params, policy)
-        except RpcError:
-            if call := await self._missing_precompile(params):
-                raise precompiles.MissingPrecompile(call) from None
-            raise
-        if result == "0x" and precompiles.is_precompile(params[0]):
-            raise precompiles.MissingPrecompile(params[0])
+        except RpcError as error:
+            raise await self.diagnosis(method, params, None) or error from None
+        if missing := await self.diagnosis(method, params, result):
+            raise missing
         return result
 
-    async def _missing_precompile(self, params: Any) -> dict[str, Any] | None:
-        with suppress(RpcError, LookupError):
-            trace = await self.rpc("debug_traceCall", params[0], "latest", _CALL_TRACER)
-            return next(precompiles.failed_precompile_calls(trace), None)
+    async def diagnosis(self, method: str, params: Any, result: Any) -> RpcError | None:
+        if not (self._is_arbitrum and method in ("eth_call", "eth_estimateGas")):
+            return None
+        with suppress(ChainError, LookupError, TypeError):
+            if result == "0x" and precompiles.is_precompile(params[0]):
+                return precompiles.MissingPrecompile(params[0])
+            if result is None:
+                trace = await self.rpc("debug_traceCall", params[0], "latest", _CALL_TRACER)
+                return precompiles.missing_from(trace)
         return None
 
     async def _trace(self, transaction_hash: str) -> dict[str, Any]:
@@ -115,9 +116,8 @@ class AnvilNode(Chain):
             trace: dict[str, Any] = await self.rpc("debug_traceTransaction", transaction_hash, _CALL_TRACER)
         except RpcError:  # rolled back in the meantime
             return {}
-        if trace.get("error") and (call := next(precompiles.failed_precompile_calls(trace), None)):
-            return {"error": precompiles.MissingPrecompile(call).message}
-        return trace
+        missing = precompiles.missing_from(trace)
+        return {"error": missing.message} if missing else trace
 
     async def send_raw(self, signed: bytes) -> str:
         return str(await self.rpc("eth_sendRawTransaction", "0x" + signed.hex()))

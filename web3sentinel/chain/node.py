@@ -65,6 +65,10 @@ class Chain(Resource):
             raise UsageError("The chain is not started: use it in a `with` block.")
         return await self._client.call(method, params)
 
+    async def diagnosis(self, method: str, params: Any, result: Any) -> RpcError | None:
+        """An error to give instead, where anvil is why a read went wrong. `result` is None if it failed."""
+        return None
+
     async def send_raw(self, signed: bytes) -> str:
         """Submit a signed transaction, and return its hash."""
         raise SafetyError("This chain is read-only: sends land on an anvil or nowhere.")

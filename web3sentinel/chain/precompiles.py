@@ -1,6 +1,5 @@
 """Arbitrum's precompiles live in its node, so a fork has only their placeholder, an invalid opcode."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from web3sentinel.chain.rpc import RpcError
@@ -57,9 +56,10 @@ def is_precompile(call: Any) -> bool:
     return isinstance(call, dict) and str(call.get("to")).lower() in _NAME_AT
 
 
-def failed_precompile_calls(frame: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """From a callTracer trace."""
-    if is_precompile(frame) and frame.get("error"):
-        yield frame
-    for inner in frame.get("calls") or ():
-        yield from failed_precompile_calls(inner)
+def missing_from(frame: dict[str, Any]) -> MissingPrecompile | None:
+    """The precompile that made a call fail, from its callTracer trace. A failure that was caught is none."""
+    if not frame.get("error"):
+        return None
+    if is_precompile(frame):
+        return MissingPrecompile(frame)
+    return next(filter(None, map(missing_from, frame.get("calls") or ())), None)

@@ -119,6 +119,9 @@ class HttpRelay:
             for number, (position, call) in enumerate(calls.passed.items()):
                 if number in reply.by_position:
                     responses[position] = {**reply.by_position[number], "id": call.id}
+                    result = responses[position].get("result")
+                    if anvil and (limit := await anvil.diagnosis(call.method, call.params, result)):
+                        responses[position] = {"jsonrpc": "2.0", "id": call.id, "error": limit.to_json()}
         ordered = [response for _, response in sorted(responses.items())]
         headers.update({**replies.cors_for(request), "Content-Type": "application/json"})
         body = json.dumps(ordered if content.is_batch else next(iter(ordered), None))
