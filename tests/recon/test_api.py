@@ -101,6 +101,20 @@ def test_hono_chains_behind_a_next_file(recon):
     assert recon(files, "hono", "next").names("api") == expected
 
 
+def test_openapi_routes_on_a_router_that_is_handed_on(recon):
+    files = {
+        "a.ts": """import { createRoute } from "@hono/zod-openapi"
+            const one = createRoute({ method: "get", path: "/{id}" })
+            const addOne = (target) => target.openapi(one, show)
+            export function addAll(someApi) { addOne(someApi) }""",
+        "b.ts": """import { OpenAPIHono } from "@hono/zod-openapi"; import { addAll } from "./a"
+            const make = () => new OpenAPIHono()
+            const app = make(), poolsApi = make()
+            addAll(poolsApi); app.route("/pools", poolsApi)""",
+    }
+    assert recon(files, "hono").names("api") == ["GET /pools/:id"]
+
+
 def test_koa_elysia_and_nest(recon):
     files = {
         "koa.js": "import Router from '@koa/router'; const r = new Router({ prefix: '/k' }); r.get('/a', h)",

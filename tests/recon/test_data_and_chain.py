@@ -76,6 +76,7 @@ def test_contracts_and_their_write_functions(recon):
 def test_abis_in_every_form_teach_the_decoder(recon):
     files = {
         "abi/Pool.json": {"abi": [STAKE, {"type": "function", "name": 5}]},
+        "src/Bank.ts": "export default [{ type: 'function', name: 'lend', inputs: [], },] as const;\r\n",
         "src/tools.json": [{"type": "function", "function": {"name": "decoy"}}],
         "src/deployed.ts": """export default { 31337: { Greeter: { abi: [
             // a comment, which JSON has not
@@ -86,7 +87,12 @@ def test_abis_in_every_form_teach_the_decoder(recon):
             const farmAbi = parseAbi(["function odd(Odd x)", "function reap(uint256 id)", ...errors])""",
     }
     found = recon(files)
-    assert details(found, "abis") == {"Pool": "stake", "Greeter": "setGreeting", "farmAbi": "odd, reap"}
+    assert details(found, "abis") == {
+        "Bank": "lend",
+        "Pool": "stake",
+        "Greeter": "setGreeting",
+        "farmAbi": "odd, reap",
+    }
     assert "error Late()" in found.abis[-1]
 
     async def no_chain(*_):

@@ -16,6 +16,7 @@ PAGE = "export default function Page() {}"
         ("/:pathMatch(.*)*", "/:pathMatch*"),
         ("/users{/:id}", "/users/:id?"),
         ("/files/{*name}", "/files/:name*"),
+        ("/(swap|pool)?", "/:part?"),
         ("/tasks/{id}", "/tasks/:id"),
         ("/proxy/*", "/proxy/:path*"),
     ],
@@ -64,7 +65,7 @@ def test_react_router_tags(recon):
         "src/App.tsx": """
             import { Path } from "@/paths"
             const Mine = lazy(() => import("./Mine"))
-            const extra = [{ to: "/faq" }, { to: "/about" }]
+            const extra = [{ to: (embedded ? "/widget" : "") + "/faq*" }, { to: "/about" }]
             export const App = ({ token }) => <Routes>
               <Route path={Path.Pool}>
                 <Route path=":id/:tab?" element={<Pool/>} />
@@ -90,6 +91,16 @@ def test_react_router_tags(recon):
     ]
     assert "/swap" in found.static_routes
     assert found.skipped == ["src/App.tsx:14: this route's path is only known at run time"]
+
+
+def test_a_constant_may_pass_through_a_barrel_twice(recon):
+    files = {
+        "src/consts/index.ts": "export * from './paths'; export * from './base'",
+        "src/consts/base.ts": "export const HOME = '/home'",
+        "src/consts/paths.ts": "import { HOME } from '.'; export const START = HOME",
+        "src/App.tsx": "import { START } from 'consts'; <Route path={START} element={<Home/>} />",
+    }
+    assert recon(files, "react-router").names("pages") == ["/home"]
 
 
 def test_route_objects_nest_across_files(recon):

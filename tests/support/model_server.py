@@ -75,7 +75,8 @@ class ModelServer:
         self.headers.append(http_request.headers)
         reply = await self._next_reply(request)
         if reply.hang:
-            await asyncio.Event().wait()
+            while http_request.transport:  # until the client gives up
+                await asyncio.sleep(0.01)
         body = json.dumps(self._completion(reply, request)) if reply.body is None else reply.body
         return web.json_response(text=body, status=reply.status, headers=reply.headers)
 

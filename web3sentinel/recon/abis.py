@@ -9,7 +9,7 @@ from typing import Any
 from web3sentinel.recon.code import Code
 from web3sentinel.recon.items import Item
 from web3sentinel.recon.project import Project
-from web3sentinel.recon.values import data_of
+from web3sentinel.recon.values import data_of, plain_data
 
 Abi = list[Any]
 
@@ -17,6 +17,7 @@ _KINDS = ("function", "event", "error")
 _OBJECT_ENTRY = rb"type['\"]?:\s*['\"](?:function|event)['\"]"
 _SIGNATURE_ENTRIES = (rb"function (?<=['\"`]function )\w+\(", rb"event (?<=['\"`]event )\w+\(")
 _SIGNATURE = re.compile(r"(?:function|event|error) +\w+ *\([\w\s,()\[\]]+;?")
+_ONE_LIST = re.compile(rb"(?s)export (?:default|const (\w+) =) (\[.*\])(?: as const)?;?\s*")
 _MAX_DEPTH = 6
 
 
@@ -28,6 +29,13 @@ def abis(project: Project, found: list[Abi]) -> Iterator[Item]:
             for name, abi in _in_json(repo.json(file), _stem(file), 0):
                 found.append(abi)
                 yield Item("abis", name, file, repo.line_of(file, f'"{name}"'), _writes(abi))
+    for file, source in list(project.sources.items()):
+        whole = _ONE_LIST.fullmatch(source)
+        if whole and (abi := _entries(plain_data(whole[2].decode(errors="replace")))):
+            del project.sources[file]  # it holds nothing else, so it need never be parsed
+            found.append(abi)
+            name = (whole[1] or b"abi").decode()
+            yield Item("abis", _stem(file) if name.lower() == "abi" else name, file, 1, _writes(abi))
     for array in dict.fromkeys(_arrays(project)):
         if abi := _entries(data_of(array)):
             found.append(abi)

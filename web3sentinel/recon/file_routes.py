@@ -26,17 +26,17 @@ def file_routes(project: Project) -> Iterator[Item]:
             yield from _pages_router(project, file, path)
     for root in _roots(project, "nuxt", "nuxt"):
         for file, path in _below(project, root, ("pages", "app/pages", "src/pages"), ["vue"]):
-            yield Item("pages", _route(path), file, 1, "Nuxt")
+            yield Item("pages", _route(path), file, 1)
         for file, path in _below(project, root, ("server",), ["ts", "js"]):
             if found := re.fullmatch(rf"(?:routes/|(?=api/))(.+?)(?:\.({'|'.join(METHODS).lower()}))?", path):
-                yield Item("api", f"{(found[2] or 'any').upper()} {_route(found[1])}", file, 1, "Nuxt")
+                yield Item("api", f"{(found[2] or 'any').upper()} {_route(found[1])}", file, 1)
     for root in _roots(project, "@sveltejs/kit", "svelte"):
         for file, path in _below(project, root, ("src/routes",), ["svelte", "ts", "js"]):
             folder, name = posixpath.split(path)
             if name.partition("@")[0] == "+page" and file.endswith(".svelte"):
-                yield Item("pages", _route(folder), file, 1, "SvelteKit")
+                yield Item("pages", _route(folder), file, 1)
             elif name == "+server":
-                yield from _handlers(project.module(file), _route(folder), "SvelteKit")
+                yield from _handlers(project.module(file), _route(folder))
 
 
 def server_actions(project: Project) -> Iterator[Item]:
@@ -46,7 +46,7 @@ def server_actions(project: Project) -> Iterator[Item]:
         if function := next(directive.ancestors(*FUNCTIONS), None):
             name = function.word("name") or (function.parent or function).word("name")
             yield function.item("server_actions", name or "(inline)")
-        else:
+        elif not posixpath.basename(directive.file).startswith(("page.", "layout.")):
             yield from (code.item("server_actions", name) for name, code in exports(directive).items())
 
 
@@ -87,9 +87,9 @@ def _app_router(project: Project, file: str, path: str) -> Iterator[Item]:
     if re.search(r"(?:^|/)(?:_|\(\.+\))", folder):  # private, or intercepting a route that exists anyway
         return
     if name == "page" and not re.search(r"(?:^|/)@.*\[\.\.\.", folder):
-        yield Item("pages", _route(f"{folder}/"), file, _page_line(project, file), "Next.js")
+        yield Item("pages", _route(f"{folder}/"), file, _page_line(project, file))
     elif name == "route":
-        yield from _handlers(project.module(file), _route(f"{folder}/"), "Next.js")
+        yield from _handlers(project.module(file), _route(f"{folder}/"))
 
 
 def _pages_router(project: Project, file: str, path: str) -> Iterator[Item]:
@@ -100,20 +100,20 @@ def _pages_router(project: Project, file: str, path: str) -> Iterator[Item]:
         handler = exports(module).get("default") or exports(module).get(WHOLE_MODULE)
         if handler and not _is_mounted_app(handler):
             for method in _checked_methods(module, handler) or ["ANY"]:
-                yield handler.item("api", f"{method} {_route(path)}", "Next.js")
+                yield handler.item("api", f"{method} {_route(path)}")
     elif file.endswith((".md", ".mdx")) or re.search(r"\bdefault\b|module\.exports", project.repo.text(file)):
-        yield Item("pages", _route(path), file, _page_line(project, file), "Next.js")
+        yield Item("pages", _route(path), file, _page_line(project, file))
 
 
 def _page_line(project: Project, file: str) -> int:
     return project.repo.line_of(file, "export default")
 
 
-def _handlers(module: Code, route: str, framework: str) -> Iterator[Item]:
+def _handlers(module: Code, route: str) -> Iterator[Item]:
     for method in METHODS:
         handler = exports(module).get(method) or (member(module, method) if star_sources(module) else None)
         if handler and not _is_mounted_app(handler):
-            yield handler.item("api", f"{method} {route}", framework)
+            yield handler.item("api", f"{method} {route}")
 
 
 def _is_mounted_app(handler: Code) -> bool:

@@ -50,7 +50,7 @@ def _pages(route: Code, base: str, above: tuple[Node, ...]) -> Iterator[Item]:
     for path in paths:
         # Paths below a splat are relative to it, even those with a leading slash.
         start = "/" if path.startswith("/") and not base.endswith("*") else base.rstrip("*")
-        full = join(start, path.removesuffix("*") if re.search(r"(?:^|/)\*$", path) else path)
+        full = join(start, path if re.search(r":\w+[^/]*\*$", path) else path.removesuffix("*"))
         if is_page and path.strip("/") != "*" and not is_fallback(full):
             yield route.item("pages", full)
         for child in _children(route):
@@ -133,7 +133,7 @@ def _tanstack_files(project: Project) -> Iterator[Item]:
         if path and not path.split("/")[-1].startswith("_"):
             parts = [part.rstrip("_") for part in path.split("/") if not part.startswith(("_", "("))]
             spelt = [re.sub(r"^\{-\$(\w+)\}$", r":\1?", "*" if part == "$" else part) for part in parts]
-            yield call.item("pages", join(*spelt).replace("$", ":"), "TanStack Router")
+            yield call.item("pages", join(*spelt).replace("$", ":"))
 
 
 def _route_config(project: Project) -> Iterator[Item]:
@@ -143,7 +143,7 @@ def _route_config(project: Project) -> Iterator[Item]:
             calls = [*reversed(list(call.ancestors("call_expression"))), call]
             paths = [text_of(c.arguments[0]) or "" for c in calls if c.called in ("route", "prefix")]
             if not is_fallback(path := join(*paths)):
-                yield call.item("pages", path, "React Router")
+                yield call.item("pages", path)
 
 
 def _has_config(project: Project) -> bool:

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from web3sentinel.recon.code import Code, parse
 from web3sentinel.recon.repo import SCRIPTS, Repo
 
-_MAX_STEPS = 200_000
+_MAX_STEPS = 100_000
 _MINIFIED_LINE = 500
 _SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?$")
 _COMPONENTS = (".vue", ".svelte")

@@ -25,7 +25,8 @@ _NEVER_OURS = re.compile(
     r"(?:^|/)(?:node_modules/|__\w+__/|\.(?!well-known/|server/))"
     r"|[.-](?:test|spec|stories|cy)\.[cm]?[jt]sx?$|\.(?:min\.js|d\.ts|[ts]\.sol)$"
 )
-_NOT_THE_PRODUCT = {"test", "tests", "e2e", "cypress", "certora", "mock", "mocks", "fixtures", "vendor"}
+_NOT_THE_PRODUCT = {"test", "tests", "testutils", "test-utils", "e2e", "cypress", "certora"}
+_NOT_THE_PRODUCT |= {"mock", "mocks", "fixtures", "vendor"}
 _OUTPUT = {"dist", "build", "out", "public", "static", "coverage"}
 # Below these, a folder is a part of a URL whatever its name.
 _ROUTE_FOLDERS = {"app", "pages", "routes", "api"}

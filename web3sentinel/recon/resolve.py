@@ -8,7 +8,7 @@ from web3sentinel.recon.code import FUNCTIONS, Code
 from web3sentinel.recon.scopes import WHOLE_MODULE, declaration, exports, parameters, star_sources
 
 # Code can refer to itself, so every search carries the trail that led to it.
-Trail = tuple[Code, ...]
+Trail = tuple[Code | tuple[Code, str], ...]
 MAX_TRAIL = 60
 
 CLASSES = ("class_declaration", "class")
@@ -36,9 +36,9 @@ def resolve(code: Code, trail: Trail = ()) -> Code:
 def member(code: Code, name: str, trail: Trail = ()) -> Code | None:
     """A property of an object, a module, an enum or an instance."""
     owner = resolve(code, trail)
-    if owner in trail or len(trail) >= MAX_TRAIL:
+    if (owner, name) in trail or len(trail) >= MAX_TRAIL:
         return None
-    trail = (*trail, owner)
+    trail = (*trail, (owner, name))
     if owner.type == "program":
         return _export(owner, name, trail)
     if owner.type == "new_expression" and owner.callee:

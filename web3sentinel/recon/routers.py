@@ -19,6 +19,7 @@ FRAMEWORKS = re.compile(
 )
 _ROUTER_NAME = re.compile(r"app|router|fastify|server|instance")
 _ROUTER_TYPE = re.compile(r"\b(?:Express|Application|I?Router|Fastify\w*(?:Instance|Plugin\w*)|\w*Hono)\b")
+_ROUTER_ARGUMENT = rb"(?:[aA]p[pi]|[rR]oute[rs]?|fastify|[sS]erver|instance)\s*[,)]"
 _MOUNTING = ("use", "route", "register", "group")
 _MAX_CHAIN = 500
 
@@ -42,8 +43,9 @@ class Routers:
             if call.called in _MOUNTING:
                 for one in passes(call):
                     self._mount(one)
-        for call in project.find(rb"(?:app|[rR]outer|fastify|server|api)\s*[,)]", "arguments"):
-            self._hand_over(call.parent or call)
+        handing = list(project.find(_ROUTER_ARGUMENT, "arguments"))
+        for arguments in handing * 2:  # the second round follows a router that is handed on again
+            self._hand_over(arguments.parent or arguments)
 
     def receiver(self, call: Code) -> Router | None:
         """What `call` is a method call on."""

@@ -89,7 +89,7 @@ def _nest_routes(project: Project) -> Iterator[Item]:
             for method in [_VERBS[call.called.lower()]] if call.called.lower() in _VERBS else []:
                 for base in _nest_paths(controller):
                     for path in _nest_paths(call):
-                        yield call.item("api", f"{method} {join(prefix, base, path)}", "NestJS")
+                        yield call.item("api", f"{method} {join(prefix, base, path)}")
 
 
 def _nest_paths(call: Code) -> list[str]:

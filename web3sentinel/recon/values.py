@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import suppress
 from typing import Any
 
 from web3sentinel.recon.code import Code
@@ -26,6 +25,8 @@ def text_of(code: Code | None, trail: Trail = ()) -> str | None:
         return code.text
     if code.word("operator") in ("||", "??"):  # a setting, or else its default
         return text_of(code.field("left"), trail) or text_of(code.field("right"), trail)
+    if code.type == "ternary_expression":  # the usual case is written last
+        return text_of(code.field("alternative"), trail)
     if code.type == "call_expression" and code.callee and not code.arguments:
         results = returned(resolve(code.callee))
         return text_of(results[0], trail) if len(results) == 1 else None
@@ -54,13 +55,19 @@ def number_of(code: Code | None) -> int | None:
         return None
 
 
+def plain_data(text: str) -> Any:
+    """A literal that is JSON but for its quotes and last commas, as most ABIs are. Much the quicker way."""
+    quoted = '"'.join(_BARE_KEY.split(text.replace("'", '"')))
+    try:
+        return json.loads(_LAST_COMMA.sub("", quoted))
+    except (ValueError, RecursionError):
+        return None
+
+
 def data_of(code: Code) -> Any:
     """Lists, objects, strings and booleans as JSON holds them. Any other part is None."""
-    with suppress(
-        ValueError, RecursionError
-    ):  # most ABIs are JSON but for their keys, and this is far quicker
-        quoted = '"'.join(_BARE_KEY.split(code.text.replace("'", '"')))
-        return json.loads(_LAST_COMMA.sub("", quoted))
+    if data := plain_data(code.text):
+        return data
     fuel = iter(range(_MAX_NODES))
 
     def read(code: Code, depth: int) -> Any:
