@@ -204,6 +204,6 @@ def test_a_chain_step_that_fails_says_why(tab):
 
 
 def test_a_read_only_chain_refuses_to_be_changed(deployed, chromium):
-    with Sentinel(RemoteChain(deployed.url)) as sentinel, sentinel.new_context(chromium) as context:
-        with pytest.raises(UsageError, match='"mine" needs an anvil'):
-            perform(context.new_page(), '{do = "mine"}')
+    refusal = pytest.raises(UsageError, match='"mine" needs an anvil')
+    with Sentinel(RemoteChain(deployed.url)) as sentinel, sentinel.new_context(chromium) as context, refusal:
+        perform(context.new_page(), '{do = "mine"}')

@@ -4,7 +4,7 @@ from tests.support.contracts import artifact, deploy
 from web3sentinel import Anvil
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def _deployed():
     with Anvil() as node:
         contracts = {

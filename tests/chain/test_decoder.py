@@ -185,6 +185,7 @@ def test_messages(message, action, summary):
         ),
         ([{"side": "buy", "size": 1}, {"side": "sell", "size": 2}], "2 orders: buy 1; sell 2"),
         ({"action": {"type": "cancelByCloid"}}, "cancel orders (cancelByCloid)"),
+        ({"action": "cancel_clicked", "dialog": "terms"}, None),
         ({"page": 1, "size": 20, "market": "ETH"}, None),
         ({"s": "ETH", "b": "1100.5"}, None),
         ("buy", None),
@@ -242,6 +243,7 @@ ABI = [{"type": "function", "name": "poke", "inputs": []}, {"type": "constructor
     [
         ("out/Pool.sol/Pool.json", {"abi": ABI, "metadata": {"libraries": {"pool": BOB}}}, None),
         ("abis/pool.json", ABI, None),
+        ("solc/Pool.abi", ABI, None),
         ("abis/pool.json", ["function poke()"], None),
         ("deployments/localhost/Pool.json", {"address": BOB, "abi": ABI}, "pool"),
         ("ignition/deployed_addresses.json", {"Main#Pool": BOB}, "Pool"),
@@ -259,7 +261,7 @@ def test_loading_artifacts(tmp_path, name, content, address_name, way):
     file.parent.mkdir(parents=True)
     file.write_text(json.dumps(content, indent=1).replace("\n", "\r\n"), encoding="utf-8-sig")
     chain = Anvil()
-    chain.decoder.load([{"file": file, "folder": tmp_path, "glob": f"{tmp_path}/**/*.json"}[way]])
+    chain.decoder.load([{"file": file, "folder": tmp_path, "glob": f"{tmp_path}/**/*{file.suffix}"}[way]])
     if "poke" in str(content):
         assert intent_of(chain, BOB, calldata("poke()")).action == "poke"
     if address_name:

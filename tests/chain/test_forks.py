@@ -3,7 +3,7 @@ import time
 import pytest
 
 from tests.support.contracts import DEPLOYER, artifact, deploy, logged_node
-from web3sentinel import Anvil
+from web3sentinel import Anvil, Sentinel
 from web3sentinel.chain.policy import is_send
 from web3sentinel.chain.precompiles import FORK_LIMIT
 from web3sentinel.chain.rpc import Reverted, RpcError
@@ -59,7 +59,9 @@ def test_a_saved_fork_runs_with_the_upstream_gone(tmp_path, mined):
         upstream.rpc("evm_setTime", int(time.time()) - 10**6)
         usdc, oracle = deploy(upstream, "TestUSDC", 10**12), deploy(upstream, "PriceOracle", 5)
         with Anvil(fork_url=upstream.url) as fork:
-            assert fork.call(oracle, PRICE) == 5  # only read, so anvil's own dump lacks it
+            with fork.snapshot():  # only read, or rolled back, so anvil's own dump lacks it
+                assert fork.call(oracle, PRICE) == 5
+                fork.transact(oracle, "setPrice(uint256)", 6, sender=DEPLOYER)
             assert fork.balance(DEPLOYER, usdc) == 10**12
             fork.deal(usdc, ALICE, "8")
             if mined:
@@ -120,6 +122,18 @@ class TestArbitrumPrecompiles:
         with fork.snapshot():
             fork.override(ARB_GAS_INFO, "getL1BaseFeeEstimate() returns (uint256)", returns=30)
             assert fork.call("till", "l1BaseFee") == 30
+
+    def test_a_page_is_told_through_its_wallet_and_its_own_rpc(self, fork, chromium, site):
+        ask = """async ([url, call]) => [
+          await ethereum.request(call).catch(error => JSON.stringify({...error, message: error.message})),
+          await fetch(url, {method: "POST", body: JSON.stringify({jsonrpc: "2.0", id: 1, ...call})})
+            .then(response => response.text()),
+        ]"""
+        call = {"method": "eth_call", "params": [{"to": ARB_GAS_INFO, "data": "0x12345678"}, "latest"]}
+        with Sentinel(fork) as sentinel, sentinel.new_context(chromium) as context:
+            page = context.new_page()
+            page.goto(site())
+            assert ["ArbGasInfo" in answer for answer in page.evaluate(ask, [fork.url, call])] == [True, True]
 
     def test_the_apps_own_revert_stays_its_own(self, fork):
         with pytest.raises(Reverted, match="nothing to divide"):

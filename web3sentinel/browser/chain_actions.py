@@ -90,7 +90,11 @@ async def _start_keeper(tab: Tab, chain: Anvil, step: steps.StartKeeper) -> None
             entry.error = str(error)
 
     keeper = await either(chain.start_keeper(step.on, send))
-    tab.page.context.on("close", lambda _: asyncio.run_coroutine_threadsafe(keeper.close(), core_loop()))
+
+    def stop(_: object) -> None:
+        asyncio.run_coroutine_threadsafe(keeper.close(), core_loop())
+
+    tab.page.context.on("close", stop)
 
 
 async def _check_call(tab: Tab, chain: Chain, step: steps.CheckCall, patience: float) -> None:

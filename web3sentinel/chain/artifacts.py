@@ -23,7 +23,7 @@ def json_files(pattern: str | Path) -> list[Path]:
 def _inside(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = sorted(path.rglob("*.json"))
+    files = sorted([*path.rglob("*.json"), *path.rglob("*.abi")])
     return [file for file in files if _NO_ABIS_INSIDE.isdisjoint(file.relative_to(path).parts)]
 
 

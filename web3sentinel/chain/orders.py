@@ -1,5 +1,6 @@
 """Say what an off-chain order asks for. Venues share no format, but they do share a vocabulary."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,6 +25,7 @@ _SIDES = {
     "isask": ("buy", "sell"),
     "islong": ("short", "long"),
 }
+_OF_ORDERS = re.compile(r"order|oid\b|\bcancels\b", re.IGNORECASE)
 _VERB_KEYS = ("type", "action", "method", "op")
 
 
@@ -31,7 +33,8 @@ def order_intent(body: Any) -> Intent | None:
     """None if nothing in `body` reads as an order. Figures stay as they were sent: units are the venue's."""
     objects = list(_objects(body, _MAX_DEPTH))
     verbs = (value for item in objects for key in _VERB_KEYS if isinstance(value := item.get(key), str))
-    if cancel := next((verb for verb in verbs if "cancel" in verb.lower()), None):
+    cancel = next((verb for verb in verbs if "cancel" in verb.lower()), None)
+    if cancel and _OF_ORDERS.search(" ".join([cancel, *(str(key) for item in objects for key in item)])):
         return Intent(summary=one_line(f"cancel orders ({cancel})"), action="cancel")
     orders = [order for item in objects if (order := _order(item))][:_MAX_ITEMS]
     if len(orders) > 1:

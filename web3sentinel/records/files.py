@@ -17,10 +17,10 @@ _MAX_PROBLEMS = 8
 
 
 def read_data(path: Path) -> Any:
-    """The contents of a .json file, or else of a TOML file."""
+    """The contents of a .json or .abi file, or else of a TOML file."""
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return json.loads(text) if path.suffix == ".json" else tomllib.loads(text)
+        return json.loads(text) if path.suffix in (".json", ".abi") else tomllib.loads(text)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
