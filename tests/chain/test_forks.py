@@ -41,6 +41,21 @@ def test_a_dead_upstream_is_named_without_its_key(node):
         pass
 
 
+def test_an_upstream_that_dies_is_an_outage_and_no_fault_of_the_app(node, chromium, site, cleanup):
+    with logged_node(node.url) as (url, _):
+        fork = cleanup.enter_context(Anvil(fork_url=url))
+        sentinel = cleanup.enter_context(Sentinel(fork))
+    page = cleanup.enter_context(sentinel.new_context(chromium)).new_page()
+    page.goto(site())
+    call = {"jsonrpc": "2.0", "id": 1, "method": "eth_getBalance", "params": [ALICE, "latest"]}
+    post = "([url, call]) => { window.asked = fetch(url, {method: 'POST', body: JSON.stringify(call)}) }"
+    page.evaluate(post, [fork.url, call])
+    with pytest.raises(NodeUnreachable, match=r"lost its upstream node: http://127.0.0.1:\d+/… stopped"):
+        fork.balance(BOB)
+    page.evaluate("asked")
+    assert "lost its upstream" in str(sentinel.guard.failure)
+
+
 def test_a_rollback_keeps_an_old_forks_clock_in_its_own_time():
     with Anvil() as upstream:
         upstream.rpc("evm_setTime", 1_600_000_000)

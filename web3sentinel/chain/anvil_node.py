@@ -9,9 +9,9 @@ from web3sentinel.chain.node import PLAIN_READS, Chain
 from web3sentinel.chain.policy import MethodPolicy
 from web3sentinel.chain.rpc import RpcError
 from web3sentinel.chain.state import chain_id_in, state_file
-from web3sentinel.chain.upstream import Upstream
+from web3sentinel.chain.upstream import OUTAGE, Upstream
 from web3sentinel.core import Blocking
-from web3sentinel.errors import ChainError, UsageError
+from web3sentinel.errors import ChainError, NodeUnreachable, UsageError
 from web3sentinel.process.toolchain import find_anvil
 from web3sentinel.process.tree import ProcessTree
 from web3sentinel.records.urls import is_loopback, node_label, require_http_url
@@ -99,6 +99,11 @@ class AnvilNode(Chain):
         if missing := await self.diagnosis(method, params, result):
             raise missing
         return result
+
+    def outage_in(self, error_text: str) -> NodeUnreachable | None:
+        if self._fork_url and OUTAGE in error_text:
+            return NodeUnreachable(f"{OUTAGE}: {node_label(self._fork_url)} stopped answering.")
+        return None
 
     async def diagnosis(self, method: str, params: Any, result: Any) -> RpcError | None:
         if not (self._is_arbitrum and method in ("eth_call", "eth_estimateGas")):

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
-from functools import cache
 from typing import Any
 
 from web3sentinel.chain.abi import Fragment, Undecodable
@@ -14,18 +13,14 @@ from web3sentinel.errors import UsageError
 Abi = Iterable[Mapping[str, Any] | str]
 """JSON entries, or signatures."""
 _KINDS = ("function", "event", "error")
-
-
-@cache
-def _built_in() -> list[Fragment]:
-    return list(map(Fragment.parse, SIGNATURES))
+_BUILT_IN = list(map(Fragment.parse, SIGNATURES))
 
 
 class Catalog:
-    def __init__(self, fragments: Iterable[Fragment] | None = None) -> None:
+    def __init__(self) -> None:
         self._by_selector: defaultdict[tuple[str, bytes], list[Fragment]] = defaultdict(list)
         self._by_name: defaultdict[tuple[str, str], list[Fragment]] = defaultdict(list)
-        self._add(_built_in() if fragments is None else fragments)
+        self._add(_BUILT_IN)
 
     def learn(self, abi: Abi) -> None:
         try:

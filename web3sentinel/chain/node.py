@@ -63,7 +63,14 @@ class Chain(Resource):
     async def _request(self, method: str, params: Any) -> Any:
         if self._client is None:
             raise UsageError("The chain is not started: use it in a `with` block.")
-        return await self._client.call(method, params)
+        try:
+            return await self._client.call(method, params)
+        except RpcError as error:
+            raise self.outage_in(error.message) or error from None
+
+    def outage_in(self, error_text: str) -> NodeUnreachable | None:
+        """The failure to report, if an error from this node means that the node behind it is down."""
+        return None
 
     async def diagnosis(self, method: str, params: Any, result: Any) -> RpcError | None:
         """An error to give instead, where anvil is why a read went wrong. `result` is None if it failed."""

@@ -17,6 +17,8 @@ from web3sentinel.chain.rpc import RpcError
 from web3sentinel.core import Resource
 from web3sentinel.errors import NodeUnreachable, SafetyError
 
+OUTAGE = "The fork lost its upstream node"
+"""anvil quotes it once it has given up."""
 _ACCOUNT_READS = ("eth_getAccountInfo", "eth_getAccount", "eth_getBalance", "eth_getCode")
 _POLICY = MethodPolicy([*_ACCOUNT_READS, "debug_traceTransaction", "trace_transaction"])
 
@@ -50,7 +52,7 @@ class Upstream(Resource):
         except SafetyError as error:
             reply = {"error": {"code": -32601, "message": str(error)}}
         except NodeUnreachable as error:
-            return web.Response(status=503, text=str(error))  # which anvil retries
+            return web.Response(status=503, text=f"{OUTAGE}: {error}")  # which anvil retries
         return web.json_response({"jsonrpc": "2.0", "id": call.get("id"), **reply})
 
     async def _read(self, method: str, params: list[Any]) -> Any:

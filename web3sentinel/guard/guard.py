@@ -73,5 +73,6 @@ class Guard(Resource):
         for proxy in self._proxies.copy():
             await self.close_proxy(proxy)
 
-    def _note_node_lost(self, chain: Chain) -> None:
-        self._failure = NodeUnreachable(f"The node at {node_label(chain.url)} stopped answering.")
+    def _note_node_lost(self, chain: Chain, error_text: str) -> None:
+        stopped = NodeUnreachable(f"The node at {node_label(chain.url)} stopped answering.")
+        self._failure = chain.outage_in(error_text) or stopped

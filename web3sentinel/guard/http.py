@@ -110,7 +110,7 @@ class HttpRelay:
                 reply = await post.client.ask(node, sent, list(calls.passed.values()), batch=content.is_batch)
             except NETWORK_ERRORS:
                 if chain:
-                    post.on_node_lost(chain)
+                    post.on_node_lost(chain, "")
                 return replies.hang_up(request)
             status, headers = reply.status, end_to_end(reply.headers, without=["access-control-"])
             if not reply.by_position:
@@ -119,7 +119,9 @@ class HttpRelay:
             for number, (position, call) in enumerate(calls.passed.items()):
                 if number in reply.by_position:
                     responses[position] = {**reply.by_position[number], "id": call.id}
-                    result = responses[position].get("result")
+                    result, error = responses[position].get("result"), str(responses[position].get("error"))
+                    if anvil and anvil.outage_in(error):
+                        post.on_node_lost(anvil, error)
                     if anvil and (limit := await anvil.diagnosis(call.method, call.params, result)):
                         responses[position] = {"jsonrpc": "2.0", "id": call.id, "error": limit.to_json()}
         ordered = [response for _, response in sorted(responses.items())]

@@ -40,7 +40,7 @@ class Post:
     origins: Origins
     ledger: Ledger
     bridge: Bridge
-    on_node_lost: Callable[[Chain], None]
+    on_node_lost: Callable[[Chain, str], None]
 
     def rule(self, method: str, url: str, content: Content) -> Ruling:
         at_node, own = self.endpoints.is_node(url), self.origins.is_own(url)

@@ -122,7 +122,7 @@ class _SocketRelay:
             try:
                 self._anvil = await post.upstream.websocket(anvil.url.replace("http", "ws", 1), {})
             except NETWORK_ERRORS:
-                post.on_node_lost(anvil)
+                post.on_node_lost(anvil, "")
                 raise
             self._listen_to(self._anvil)
         if (node := self._anvil if anvil else self._far) is None:
