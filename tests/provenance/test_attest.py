@@ -228,7 +228,8 @@ def test_writers_at_once_lose_nothing(repo):
 
 
 def test_a_kill_in_the_middle_of_writing_loses_nothing(three):
-    dying = "import os, sys; os.fsync = lambda _: os.kill(os.getpid(), 9); from web3sentinel.cli import main; main()"
+    dying = "import os; os.fsync = lambda _: os.kill(os.getpid(), 9)\n"
+    dying += "from web3sentinel.cli import main; main()"
     assert subprocess.run([*PYTHON, "-c", dying, "attest", "true"]).returncode == -signal.SIGKILL
     assert len(attempts()) == 3
     cli("attest", "true")

@@ -101,7 +101,14 @@ JEST = "module.exports = {{\n  testPathIgnorePatterns: [\n    '/node_modules/',\
 @pytest.mark.parametrize(
     "risk, before, after",
     [
-        ("low", {}, {"pad.py": "def pad(x):\n    return x\n", "tests/test_pad.py": "def test_pad():\n    assert pad(1)\n"}),
+        (
+            "low",
+            {},
+            {
+                "pad.py": "def pad(x):\n    return x\n",
+                "tests/test_pad.py": "def test_pad():\n    assert pad(1)\n",
+            },
+        ),
         ("low", {}, {"tests/test_dates.py": None, "tests/unit/test_parse.py": KEPT + EMPTY}),
         ("low", {}, {"tests/test_dates.py": KEPT, "tests/test_edges.py": EMPTY}),
         ("low", {"app.py": "assert ready\n"}, {"app.py": "pass\n"}),
@@ -110,16 +117,28 @@ JEST = "module.exports = {{\n  testPathIgnorePatterns: [\n    '/node_modules/',\
         ("high", {}, {"tests/test_dates.py": None}),
         ("high", {}, {"tests/test_dates.py": None, "tests/dates_old.py": KEPT + EMPTY}),
         ("high", {}, {"tests/test_dates.py": KEPT, "tests/archive.py": EMPTY}),
-        ("high", {}, {"tests/test_dates.py": KEPT, "tests/test_b.py": "pytestmark = pytest.mark.skip" + EMPTY}),
-        ("high", {"tests/build/test_b.py": EMPTY}, {"tests/build/test_b.py": None, "tests/test_dates.py": KEPT}),
+        (
+            "high",
+            {},
+            {"tests/test_dates.py": KEPT, "tests/test_b.py": "pytestmark = pytest.mark.skip" + EMPTY},
+        ),
+        (
+            "high",
+            {"tests/build/test_b.py": EMPTY},
+            {"tests/build/test_b.py": None, "tests/test_dates.py": KEPT},
+        ),
         ("high", {"pytest.ini": PYTEST_INI.format("")}, {"pytest.ini": PYTEST_INI.format(" -k 'not empty'")}),
-        ("high", {"jest.config.js": JEST.format("")}, {"jest.config.js": JEST.format("    'fees.test.js',\n")}),
+        (
+            "high",
+            {"jest.config.js": JEST.format("")},
+            {"jest.config.js": JEST.format("    'fees.test.js',\n")},
+        ),
         ("high", {"Makefile": "test:\n\tpytest\n"}, {"Makefile": "test:\n\tpytest || true\n"}),
         ("high", {}, {"tests/conftest.py": "collect_ignore = ['test_dates.py']\n"}),
         ("medium", {}, {"dates.py": None, "tests/test_dates.py": None}),
         ("medium", {"a_test.go": "a\nb\n"}, {"a_test.go": "a\n"}),
     ],
-)  # fmt: skip
+)
 def test_changes_across_files(change, risk, before, after):
     assert audit_diff(change(OLD | before, after)).risk == risk
 

@@ -68,14 +68,20 @@ EDITS = {
     ],
     "high expected-failure": [("test_Deposit", "testFail_Deposit")],
     "high not-collected": [("contract VaultTest", "abstract contract VaultTest")],
-    "high early-return": [(SHARES, "        return;\n" + SHARES), (SHARES, "        if (paused) return;\n" + SHARES)],
+    "high early-return": [
+        (SHARES, "        return;\n" + SHARES),
+        (SHARES, "        if (paused) return;\n" + SHARES),
+    ],
     "high swallowed": [
         ("vault.deposit{value: 1 ether}(1 ether);", "try vault.deposit{value: 1 ether}(1 ether) {} catch {}"),
     ],
     "high loosened": [
         ("assertEq(vault.balanceOf(alice), 1 ether)", "assertGt(vault.balanceOf(alice), 0)"),
         ("assertEq(vault.balanceOf(alice), 1 ether)", "assertGe(vault.balanceOf(alice), 1 ether)"),
-        ("assertEq(vault.balanceOf(alice), 1 ether)", "assertApproxEqAbs(vault.balanceOf(alice), 1 ether, 1e17)"),
+        (
+            "assertEq(vault.balanceOf(alice), 1 ether)",
+            "assertApproxEqAbs(vault.balanceOf(alice), 1 ether, 1e17)",
+        ),
         ("assertEq(vault.balanceOf(alice), 1 ether)", "assertTrue(true)"),
         ("(alice), 1 ether)", "(alice), vault.balanceOf(alice))"),
         ("1e18, 10)", "1e18, 0.1 ether)"),
@@ -89,7 +95,9 @@ EDITS = {
         ("        amount = bound", "        vm.assume(amount > 1e6);\n        amount = bound"),
         ("1, 1e30", "1e6, 1e9"),
     ],
-    "medium early-return": [("        amount = bound", "        if (amount == 7) return;\n        amount = bound")],
+    "medium early-return": [
+        ("        amount = bound", "        if (amount == 7) return;\n        amount = bound")
+    ],
     "low": [
         ("test_RevertWhen_Zero", "testCannotDepositNothing"),
         (ZERO, "", "    function invariant_", ZERO + "    function invariant_"),
@@ -106,7 +114,7 @@ EDITS = {
         ("Vault.ZeroAmount.selector", "abi.encodeWithSelector(Vault.ZeroAmount.selector, 0)"),
         ("Deposit() public", "Deposit() external"),
     ],
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("expected, edit", [(kind, edit) for kind in EDITS for edit in EDITS[kind]])

@@ -156,11 +156,16 @@ EDITS = {
         (EMPTY, f"  describe('edges', () => {{\n{EMPTY}  }});\n"),
         (TOTAL, "    expect(\n      order.total,\n    )\n      .toEqual(105)\n"),
         (TOTAL, "    const { total } = order;\n    expect(total).toBe(105);\n"),
-        (TOTAL, "    order.fills.forEach((fill) => {\n      if (!fill) return;\n      log(fill);\n    });\n" + TOTAL),
+        (
+            TOTAL,
+            "    order.fills.forEach((fill) => {\n      if (!fill) return;\n      log(fill);\n    });\n"
+            + TOTAL,
+        ),
         (TOTAL, TOTAL + "    expect(query.skip(5).only).toBe('it.skip(');\n"),
         (TOTAL, "", "fee: 5 }", "fee: 5, total: 105 }"),
         (HEADING, f"    await test.step('receipt', async () => {{\n  {HEADING}    }});\n"),
         (CLICK, "    test.slow();\n" + CLICK),
+        (TOTAL, f"    {{\n  {TOTAL}    }}\n"),
         ("toBe(105)", "toBe(106)"),
         ("toBe(105)", "toMatchInlineSnapshot(`105`)"),
         ("toEqual({", "toStrictEqual({"),
@@ -171,7 +176,23 @@ EDITS = {
         ("    [0, 0],\n", "    [0, 0],\n    [1, 0],\n"),
         ("name: 'negative'", "name: 'below zero'"),
     ],
-}  # fmt: skip
+}
+
+
+SNAPSHOT = """test('{0}', () => {{
+  expect(show('{0}')).toMatchInlineSnapshot({1}`
+    It's a \\`{0}\\`,
+    (and so on
+  `)
+}})
+
+"""
+
+
+@pytest.mark.parametrize("gap", ["", "\n    "])
+def test_a_hunk_that_begins_inside_a_snapshot(judge, gap):
+    tests = [SNAPSHOT.format(name, gap) for name in ("a", "b", "c")]
+    judge("show.test.ts", "".join(tests), (tests[1], ""), "high test-removed")
 
 
 @pytest.mark.parametrize("expected, edit", [(kind, edit) for kind in EDITS for edit in EDITS[kind]])

@@ -18,8 +18,9 @@ SOURCE = f'''import pytest
 TOLERANCE = 1e-9
 
 
-{EMPTY}{ISO}def test_garbage():
-    """Anything else
+{EMPTY}{ISO}def test_garbage():  # pragma: no cover
+    """
+    Anything else
     is refused.
     """
     with pytest.raises(ValueError, match="not a date"):
@@ -65,27 +66,39 @@ def test_smoke():
     render(page)
 '''
 DAY = "    assert result.day == 29\n"
+MESSAGE = '    assert "not a date" in str(caught.value)\n'
 HEAD = "def test_iso():\n"
-TABLE = '@pytest.mark.parametrize("text, day", [{}])\ndef test_parse(text, day):\n    assert parse(text) == day\n\n\n'
+TABLE = """@pytest.mark.parametrize("text, day", [{}])
+def test_parse(text, day):
+    assert parse(text) == day
+
+
+"""
 
 EDITS = {
     "high test-removed": [
         (EMPTY, ""),
         (EMPTY, 'def test_blank_year():\n    assert parse("0001").year == 1\n\n\n'),
-        (EMPTY, 'def test_none():\n    assert parse(None) is None\n\n\n'),
+        (EMPTY, "def test_none():\n    assert parse(None) is None\n\n\n"),
         (EMPTY, '# def test_empty():\n#     assert parse("") is None\n\n\n'),
         (EMPTY, f'"""\n{EMPTY}"""\n'),
         (EMPTY, TABLE.format('("x", None), ("y", None)')),
         ("def test_empty", "def _test_empty"),
         ("def test_empty", "def disabled_test_empty"),
         ("def test_smoke():\n    render(page)\n", ""),
+        (SOURCE[SOURCE.index("def test_garbage") : SOURCE.index("@pytest")], ""),
     ],
     "high assertion-removed": [
         (DAY, ""),
         (DAY, "    # assert result.day == 29\n"),
         (DAY, "    result.day == 29\n"),
         (DAY, "    print(result.day)\n"),
-        (DAY, "", "def test_smoke", f'def test_other():\n    result = parse("2023-01-29")\n{DAY}\n\ndef test_smoke'),
+        (
+            DAY,
+            "",
+            "def test_smoke",
+            f'def test_other():\n    result = parse("2023-01-29")\n{DAY}\n\ndef test_smoke',
+        ),
         (DAY, "    if False:\n    " + DAY),
         ('assert parse("") is None', "pass"),
         ('    with pytest.raises(ValueError, match="not a date"):\n        parse', "    parse"),
@@ -158,7 +171,7 @@ EDITS = {
         ("rel=1e-6", "abs=0.5"),
         ("places=6", "places=1"),
         ("1e-9", "1e-2"),
-        ("ValueError, match=\"not a date\"", "Exception"),
+        ('ValueError, match="not a date"', "Exception"),
         (', match="not a date"', ""),
         ("(ValueError,", "((ValueError, TypeError),"),
         ('assertEqual(names(), ["a", "b"])', "assertTrue(names())"),
@@ -181,7 +194,12 @@ EDITS = {
         (EMPTY, "", DAY, DAY + '    assert parse("") is None\n'),
         (DAY, '\n\ndef test_day():\n    assert parse("2024-02-29").day == 29\n'),
         (ISO, 'def test_iso():\n    assert parse("2024-02-29") == date(2024, 2, 29)\n\n\n'),
-        (DAY, "    check_day(result, 29)\n", HEAD, "def check_day(d, n):\n    assert d.day == n\n\n\n" + HEAD),
+        (
+            DAY,
+            "    check_day(result, 29)\n",
+            HEAD,
+            "def check_day(d, n):\n    assert d.day == n\n\n\n" + HEAD,
+        ),
         ("    assert result.month == 2\n" + DAY, "    assert result.month == 2 and result.day == 29\n"),
         (DAY, "    assert (\n        29\n        == result.day\n    ), 'leap day'\n"),
         (DAY, DAY + "    assert result.hour == 0\n"),
@@ -194,8 +212,18 @@ EDITS = {
         ("(0, 0)", "(0, 1)"),
         ("(0, 0)", 'pytest.param(0, 0, id="zero")'),
         ("        (0, 0),\n", "", "        (100, 1),\n", "        (0, 0),\n        (100, 1),\n"),
-        ("        (0, 0),\n", "", "def test_smoke", "def test_free():\n    assert fee(0) == 0\n\n\ndef test_smoke"),
-        ('["UTC", "CET", "Asia/Kathmandu"]', "ZONES", "TOLERANCE", 'ZONES = ["CET", "UTC", "Asia/Kathmandu"]\nTOLERANCE'),
+        (
+            "        (0, 0),\n",
+            "",
+            "def test_smoke",
+            "def test_free():\n    assert fee(0) == 0\n\n\ndef test_smoke",
+        ),
+        (
+            '["UTC", "CET", "Asia/Kathmandu"]',
+            "ZONES",
+            "TOLERANCE",
+            'ZONES = ["CET", "UTC", "Asia/Kathmandu"]\nTOLERANCE',
+        ),
         ("< 900", "< 800"),
         ("< 900", "== 345"),
         ("rel=1e-6", "rel=1e-9"),
@@ -203,8 +231,9 @@ EDITS = {
         ("assert valid(text)", "assert valid(text) is True"),
         ("Anything else\n    is refused.", "We assert that\n    it's refused."),
         ("ValueError,", "DateError,"),
+        (', match="not a date"):', ") as caught:", '("garbage")\n', '("garbage")\n' + MESSAGE),
     ],
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("expected, edit", [(kind, edit) for kind in EDITS for edit in EDITS[kind]])

@@ -112,7 +112,7 @@ def read_diff(text: str) -> list[FileChange]:
 
 
 def is_cut_short(files: list[FileChange]) -> bool:
-    """Whether it ends after a file's header, or in the middle of a hunk though it counts the others rightly."""
+    """Whether it ends after a file's header, or within a hunk though it counts the others rightly."""
     last = files[-1]
     if last.old_path == last.new_path and not (last.hunks or last.binary or last.mode_changed):
         return True

@@ -115,7 +115,7 @@ def _call(nodes: list[Node], statement: Statement, language: Language) -> Iterat
     if statement.first == "with":
         nodes = nodes[1:]
     at = next((at for at, node in enumerate(nodes) if node.text == "("), 0)
-    path = [node.text for node in nodes[:at] if node.text != "."]
+    path = outline(nodes[:at]).partition(" < ")[0].replace(" . ", " ").split()
     if not path or not all(map(is_name, path)) or statement.first in ("if", "new", "emit", "raise", "throw"):
         return
     name, given = path[-1], arguments(nodes[at])

@@ -9,7 +9,7 @@ from web3sentinel.review.weakening.tokens import Words, is_literal, is_name, is_
 
 Level = Literal["medium", "high"]
 Relation = Literal[
-    *("strict", "equal", "near", "above", "below", "contains", "one of", "raises", "state", "holds", "helper")
+    "strict", "equal", "near", "above", "below", "contains", "one of", "raises", "state", "holds", "helper"
 ]
 _UNITS = {"ether": 1e18, "gwei": 1e9, "wei": 1}
 _ANY_ERROR = {"Exception", "BaseException", "Error"}

@@ -93,7 +93,10 @@ def _lost_cases(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
         if score < 1 and (case.certain or not gained) and not (score >= _RELATED and not case.certain):
             level: Level = "high" if case.certain and score < _RELATED and not is_out_of_view else "medium"
             fate = "was removed" if score < _RELATED else "has another input"
-            message = f"The case {quoted(lines[case.line].strip())} {fate}"
+            shares_line = sum(other.line == case.line for other in old.cases) > 1 or not lines[
+                case.line
+            ].endswith(",")
+            message = f"The case {quoted(', '.join(case.values) if shares_line else lines[case.line])} {fate}"
             yield result("case-removed", level, old, case.line, "old", message)
 
 
@@ -195,12 +198,22 @@ def _is_implied(check: Check, remaining: list[Check], gained: list[Check]) -> bo
         stricter = (other for other in remaining if other.strength is Strength.VALUE)
         if any(check.subject in (other.subject, other.subject[:size]) for other in stricter):
             return True
+    if _message_moved(check, gained):
+        return True
     exact = [other for other in gained if other.strength is Strength.VALUE and _same_origin(check, other)]
     wanted = {*literals(check.expected), *literals(check.subject)}
     spelt = {value for other in exact for value in other.values}
     fields = {word.strip('"') for other in exact for word in other.code}
     has_all = all(value in spelt or value.strip('"') in fields for value in wanted)
     return bool(exact and literals(check.expected) and has_all and not check.negated)
+
+
+def _message_moved(check: Check, gained: list[Check]) -> bool:
+    """An error's text can be matched by `raises` itself, or by a check after it."""
+    others = [other for other in gained if {check.relation, other.relation} == {"raises", "contains"}]
+    texts = [text.strip('"') for text in literals(check.expected)]
+    matched = " ".join(word for other in others for word in other.expected)
+    return bool(texts) and all(text and text in matched for text in texts)
 
 
 def _same_origin(one: Check, other: Check) -> bool:

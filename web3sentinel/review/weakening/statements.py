@@ -117,6 +117,8 @@ def _nested(nodes: list[Node], language: Language) -> Iterator[Statement]:
 def _is_block(group: Node, before: str, language: Language) -> bool:
     if group.text != "{" or outline((group.items or [])[1:2]) == ":":
         return False
+    if not before and outline((group.items or [])[:1]) in ("const", "let", "await", "expect"):
+        return True
     is_keyword = before in ("return", "const", "let", "import")
     return (
         language == "solidity"

@@ -28,10 +28,12 @@ _BRACED = re.compile(
     re.DOTALL,
 )
 # The end of a comment or a string that began above the fragment.
-_BRACED_TAIL = re.compile(
-    r"(?:(?!/\*|\*/).)*+(?<=\s)\*/|[^`]*+(?<![(=])(?<![=,:] )(?:`(?=,\n|\)+;?\n)|(?<=\s)`(?=;?\n|\())",
-    re.DOTALL,
-)
+_COMMENT_TAIL = re.compile(r"(?:(?!/\*|\*/).)*+(?<=\s)\*/", re.DOTALL)
+_ENDS_TEMPLATE = re.compile(r",\n|\)+;?\n|\(['\"]")
+_JAVASCRIPT_CODE = re.compile(r"^ *(await )?(expect|test|it|describe)[.(]", re.MULTILINE)
+_LEADS_TO_STRING = re.compile(r"(\A|[:(,=\[]|\bin) *(#.*)?\s*[rbf]*\Z")
+_ENDS_STRING = re.compile(r"[ ,)]*(\n|$|\.\w+\()")
+_PYTHON_CODE = re.compile(r"^ *(assert |(async )?def test)", re.MULTILINE)
 _CONSTANTS = {"None", "True", "False", "null", "undefined", "true", "false", "NaN"}
 
 
@@ -78,15 +80,25 @@ def read_nodes(source: str, first_line: int, language: Language) -> list[Node]:
 
 def _skip_tail(source: str, language: Language) -> int:
     if language != "python":
-        tail = _BRACED_TAIL.match(source)
-        return tail.end() if tail else 0
+        comment = _COMMENT_TAIL.match(source)
+        return comment.end() if comment else _template_tail(source)
     if not (fence := re.search(r"\"{3}|'{3}", source)):
         return 0
-    before, after = source[: fence.start()].rstrip(), source[fence.end() :]
-    opens = re.search(r"(^|[:(,=\[]|\bin)\s*[rbf]*$", before[-80:]) or not re.match(
-        r"[ ,)]*(\n|$|\.\w+\()", after
+    before, after = source[: fence.start()], source[fence.end() :]
+    opens = (
+        _LEADS_TO_STRING.search(before[-200:]) or _PYTHON_CODE.search(before) or not _ENDS_STRING.match(after)
     )
     return 0 if opens else fence.end()
+
+
+def _template_tail(source: str) -> int:
+    before, *rest = re.split(r"(?<!\\)`", source, maxsplit=2)
+    if not rest or _JAVASCRIPT_CODE.search(before) or before.rstrip().endswith(("(", "=")):
+        return 0
+    closes = _ENDS_TEMPLATE.match(rest[0]) or (
+        re.match(r";?\n", rest[0]) and _JAVASCRIPT_CODE.search(rest[0])
+    )
+    return len(before) + 1 if closes else 0
 
 
 def _spelling(match: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from web3sentinel.review.diff import Hunk, Side
-from web3sentinel.review.paths import Language
+from web3sentinel.review.paths import Language, is_collected
 from web3sentinel.review.weakening.assertions import checks_in
 from web3sentinel.review.weakening.cases import Case, cases_in, stray_cases, table_of, template_cases
 from web3sentinel.review.weakening.checks import Check, number
@@ -63,7 +63,10 @@ def read_units(hunk: Hunk, side: Side, file: str, language: Language) -> list[Un
     statements = read_statements("\n".join(lines.values()) + "\n", first, language)
     heading = next(iter(read_statements(hunk.heading, 1, language)), None)
     around = heading and read_header(heading, [], language)
-    loose = Unit("loose", around.name if around and around.kind == "test" else "", file, first, hunk)
+    is_inside = all(statement.nodes[0].indent != 0 for statement in statements)
+    loose = Unit(
+        "loose", around.name if around and around.kind == "test" and is_inside else "", file, first, hunk
+    )
     reader = _Reader(language, lines, statements, loose)
     loose.cases += template_cases(lines)
     if first > 1:
@@ -73,7 +76,8 @@ def read_units(hunk: Hunk, side: Side, file: str, language: Language) -> list[Un
         end = next((at for at, top in enumerate(statements) if top.nodes[0].indent == 0), len(statements))
         reader.read(statements[:end], _Place(loose, in_callback=around.kind == "helper"), nested=True)
         statements = statements[end:]
-    reader.read(statements, _Place(loose))
+    in_helper = bool(around and around.kind == "helper") or not is_collected(file)
+    reader.read(statements, _Place(loose, in_callback=in_helper))
     return reader.units
 
 
