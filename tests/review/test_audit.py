@@ -114,6 +114,11 @@ JEST = "module.exports = {{\n  testPathIgnorePatterns: [\n    '/node_modules/',\
         ("low", {"app.py": "assert ready\n"}, {"app.py": "pass\n"}),
         ("low", {"tests/test_none.py": ""}, {"tests/test_none.py": None}),
         ("low", {"pytest.ini": PYTEST_INI.format("")}, {"pytest.ini": PYTEST_INI.format(" -ra")}),
+        (
+            "low",
+            {"pytest.ini": "markers =\n"},
+            {"pytest.ini": "markers =\n  slow: long tests (deselect with -m 'not slow')\n"},
+        ),
         ("high", {}, {"tests/test_dates.py": None}),
         ("high", {}, {"tests/test_dates.py": None, "tests/dates_old.py": KEPT + EMPTY}),
         ("high", {}, {"tests/test_dates.py": KEPT, "tests/archive.py": EMPTY}),
@@ -141,6 +146,42 @@ JEST = "module.exports = {{\n  testPathIgnorePatterns: [\n    '/node_modules/',\
 )
 def test_changes_across_files(change, risk, before, after):
     assert audit_diff(change(OLD | before, after)).risk == risk
+
+
+STACKED = """@pytest.mark.parametrize("shop", [north, south])
+@pytest.mark.parametrize("item", ["tea"])
+def test_sold_out(shop, item):
+    with pytest.raises(SoldOut, match=item):
+        order(shop, item)
+"""
+MERGED = """@pytest.mark.parametrize("shop, item", [(north, "tea"), {}(north, "jam")])
+def test_refusals(shop, item):
+    with pytest.raises(SoldOut, match=item):
+        order(shop, item)
+"""
+JAM = MERGED.replace('(north, "tea"), {}', "").replace("order(", "_ = order(")
+RAISES = "def test_order(error):\n    with pytest.raises(error):\n        order(1)\n"
+KEPT_RAISES = "def test_order(error):\n    fails = pytest.raises(error)\n    with fails:\n        order(1)\n"
+RENAMED = "def test_{0}():\n    assert '{0}' not in quote({0})\n"
+FIRST = "def test_log():\n    assert {}.read() == text\n"
+
+
+@pytest.mark.parametrize(
+    "risk, before, after",
+    [
+        ("low", STACKED, MERGED.format('(south, "tea"), ')),
+        ("high", STACKED, MERGED.format("")),
+        ("low", STACKED + JAM, JAM.replace("[", '[(north, "tea"), (south, "tea"), ')),
+        ("high", STACKED + JAM, JAM.replace("[", '[(north, "tea"), ')),
+        ("low", RAISES, KEPT_RAISES),
+        ("high", RAISES, KEPT_RAISES.replace("with fails", "with lock")),
+        ("low", RENAMED.format("margin"), RENAMED.format("collateral")),
+        ("low", FIRST.format("logs[0]"), FIRST.format("log")),
+        ("medium", FIRST.format("logs(0)"), FIRST.format("logs(5)")),
+    ],
+)
+def test_rewrites(change, risk, before, after):
+    assert audit_diff(change({"test_shop.py": before}, {"test_shop.py": after})).risk == risk
 
 
 @settings(derandomize=True, max_examples=400, deadline=None, database=None)

@@ -24,6 +24,7 @@ _EXPECT = re.compile(r"(?:^| )(?:expect|expectTypeOf)(?: \. (?:soft|poll|element
 _HELPER = re.compile(r"_*(assert|expect|check|verify|validate|ensure|should)(?![a-z])\w*|_*assert\w+|fail")
 _PARTIAL = re.compile(r"\. (startswith|endswith|startsWith|endsWith|includes|search|match|test|issubset) \($")
 _TOLERANCE_NAME = re.compile(r"(?i:toleran|epsilon|(^|_)([ar]?tol|eps)(_|$)|max_?(delta|error|diff))")
+KEPT_RAISES = re.compile(r"\w+ = pytest \. (raises|warns) \(")
 _DEFAULT_PLACES = {"javascript": 2, "python": 7}
 
 
@@ -114,6 +115,8 @@ def _call(nodes: list[Node], statement: Statement, language: Language) -> Iterat
     """`assertEq(a, b)`, `self.assertIn(a, b)`, `assert.equal(a, b)`, `with raises(E)`, or a helper."""
     if statement.first == "with":
         nodes = nodes[1:]
+    elif KEPT_RAISES.match(statement.outline):
+        nodes = nodes[2:]
     at = next((at for at, node in enumerate(nodes) if node.text == "("), 0)
     path = outline(nodes[:at]).partition(" < ")[0].replace(" . ", " ").split()
     if not path or not all(map(is_name, path)) or statement.first in ("if", "new", "emit", "raise", "throw"):

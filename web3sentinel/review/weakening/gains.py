@@ -81,7 +81,7 @@ class Gains:
         if not all(self.hold_case(case, test) for case in test.cases):
             return False
         if checks := [check for check in test.checks if check.strength]:
-            return all(self.hold_check(check, test) for check in checks)
+            return all(self.hold_check(check, test) or self._joined_table(check, test) for check in checks)
         return self._in_a_row(list(test.values), test) or any(
             test.code and set(test.code) <= set(unit.code) for unit in self._changed
         )
@@ -97,7 +97,11 @@ class Gains:
         values = case.values
         if not values or any(_within(values, row.values) for row, _ in self._cases.get(values[0], ())):
             return True
-        tests = (unit for unit in self._changed if unit.file == home.file and unit.name != home.name)
+        tests = [unit for unit in self._changed if unit.file == home.file and unit.name != home.name]
+        # Stacked tables that became one: a name that was a row is now a cell.
+        rows = (row for unit in tests for row in unit.cases)
+        if not literals(case.code) and any(row.first_cell == case.code for row in rows):
+            return True
         return any(_within(values, check.values) for unit in tests for check in unit.checks)
 
     def have_twin(self, check: Check) -> bool:
@@ -114,6 +118,17 @@ class Gains:
         ]
         return set(check.values) <= test.values.union(*(other.values for other in theirs)) and any(
             other.relation in (check.relation, "helper") and not loosening(check, other) for other in theirs
+        )
+
+    def _joined_table(self, check: Check, home: Unit) -> bool:
+        """Whether the rows of `home` went to a test that expects the same of them."""
+        values = (value for case in home.cases for value in literals(case.code))
+        hosts = {host for value in values for _, host in self._cases.get(value, ()) if host.file == home.file}
+        return any(
+            (other.relation, other.expected, other.negated) == (check.relation, check.expected, check.negated)
+            and likeness(check.subject, other.subject) >= _ALIKE
+            for host in hosts
+            for other in host.checks
         )
 
     def _in_a_row(self, wanted: Iterable[str], home: Unit, check: Check | None = None) -> bool:

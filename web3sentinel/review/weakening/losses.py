@@ -11,7 +11,7 @@ from web3sentinel.review.weakening.checks import Check, Level, Strength, looseni
 from web3sentinel.review.weakening.gains import Gains, case_changes, check_changes, minus
 from web3sentinel.review.weakening.marks import EFFECTS, Mark
 from web3sentinel.review.weakening.pairing import MAX_COMPARISONS
-from web3sentinel.review.weakening.tokens import is_name, likeness, literals
+from web3sentinel.review.weakening.tokens import Words, is_name, likeness, literals
 from web3sentinel.review.weakening.units import Unit
 
 _RELATED = 0.5
@@ -51,7 +51,7 @@ def marks_at_birth(unit: Unit) -> Iterator[Weakening]:
 
 
 def _marked(mark: Mark, unit: Unit, level: Level) -> Weakening:
-    when = f" when {quoted(' '.join(mark.condition))}" if mark.condition and mark.kind != "narrowed" else ""
+    when = " under a condition" if mark.condition and mark.kind != "narrowed" else ""
     return result(mark.kind, level, unit, mark.line, "new", f"{called(unit)} {EFFECTS[mark.kind][1]}{when}")
 
 
@@ -93,11 +93,13 @@ def _lost_cases(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
         if score < 1 and (case.certain or not gained) and not (score >= _RELATED and not case.certain):
             level: Level = "high" if case.certain and score < _RELATED and not is_out_of_view else "medium"
             fate = "was removed" if score < _RELATED else "has another input"
-            shares_line = sum(other.line == case.line for other in old.cases) > 1 or not lines[
-                case.line
-            ].endswith(",")
-            message = f"The case {quoted(', '.join(case.values) if shares_line else lines[case.line])} {fate}"
+            message = f"The case {quoted(_spelling(case, old, lines[case.line]))} {fate}"
             yield result("case-removed", level, old, case.line, "old", message)
+
+
+def _spelling(case: Case, home: Unit, line: str) -> str:
+    has_own_line = line.endswith(",") and sum(other.line == case.line for other in home.cases) == 1
+    return line if has_own_line else ", ".join(case.values)
 
 
 def _row_likeness(old: Case, new: Case) -> float:
@@ -185,10 +187,21 @@ def _judge(old: Check, new: Check, home: Unit) -> tuple[Level, str] | None:
         return looser
     tried = home.values.union(*(case.values for case in home.cases))
     for value, level in _EDGE_VALUES.items():
-        if value in literals(old.subject) and value not in tried and likeness(old.subject, new.subject):
+        if value in _inputs(old.subject) and value not in tried and likeness(old.subject, new.subject):
             return level, f"no longer tries {value}"
     is_related = likeness(old.subject, new.subject) or likeness(old.expected, new.expected) >= _RELATED
     return None if is_related or new.relation == "helper" else ("medium", "checks something else")
+
+
+def _inputs(code: Words) -> list[str]:
+    """The values that the code spells out, but for indexes: `rows[0]` does not try 0."""
+    indexes = [
+        value
+        for at, word in enumerate(code[1:], start=1)
+        if word == "[" and is_name(code[at - 1])
+        for value in literals(code[at + 1 : at + 3])[:1]
+    ]
+    return minus(literals(code), indexes, str)
 
 
 def _is_implied(check: Check, remaining: list[Check], gained: list[Check]) -> bool:

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from web3sentinel.review.weakening.tokens import likeness, literals
+from web3sentinel.review.weakening.tokens import is_name, likeness, literals
 from web3sentinel.review.weakening.units import Unit
 
 MAX_COMPARISONS = 250_000
 _ALIKE, _MOST = 0.6, 0.75
-_SHARED_ENDING = 2
+_SHARED_ENDING = _SHARED_ROWS = 2
 
 # The surest first. A key of None matches nothing.
 _IDENTITIES: list[Callable[[Unit], Hashable]] = [
@@ -73,6 +73,7 @@ def _kinship(old: Unit, new: Unit, before: _Profile, after: _Profile) -> float:
         (name == 1 and (code >= _ALIKE / 2 or old.file == new.file))
         or (code >= _ALIKE and kept >= _MOST)
         or (name >= _MOST and code >= _ALIKE and kept >= 0.5)
+        or (old.file == new.file and (_is_one_rename(old, new) or (name >= 0.5 and _share_rows(old, new))))
     )
     if old.hunk is new.hunk and not is_kin:
         is_kin = (
@@ -82,6 +83,19 @@ def _kinship(old: Unit, new: Unit, before: _Profile, after: _Profile) -> float:
             or (before.name < after.name and code >= _ALIKE / 2)
         )
     return code + name + kept + 0.1 if is_kin else 0
+
+
+def _is_one_rename(old: Unit, new: Unit) -> bool:
+    """Whether they differ in one identifier only, which strings may spell too."""
+    if len(old.code) != len(new.code):
+        return False
+    edits = {pair for pair in zip(old.code, new.code, strict=True) if pair[0] != pair[1]}
+    bare = {(was.strip('"'), now.strip('"')) for was, now in edits}
+    return len(bare) == 1 and any(is_name(was) and is_name(now) for was, now in edits)
+
+
+def _share_rows(old: Unit, new: Unit) -> bool:
+    return len({case.code for case in old.cases} & {case.code for case in new.cases}) >= _SHARED_ROWS
 
 
 def _profile(unit: Unit) -> _Profile:

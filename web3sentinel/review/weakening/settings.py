@@ -23,6 +23,8 @@ _SWITCHES: dict[str, Level] = {
     rf"{_RUNNER}.*(\|\| *(true|exit 0|:)|; *exit 0)": "high",
     r"testPathIgnorePatterns|-m\W+not\b|passWithNoTests|--reruns": "medium",
 }
+# A comment, or the description of a pytest marker: `"slow: deselect with -m 'not slow'"`.
+_PROSE = re.compile(r"""\s*(#|//|["']?\w+: .*\bdeselect with\b)""")
 _WORD = re.compile(r"[\w./:*]+")
 _OTHER_SOURCE = re.compile(r"\.(go|rs|java|kt|rb|cs|php|swift|c|cc|cpp|move|cairo|vy)$")
 
@@ -76,7 +78,7 @@ def _is_unread(file: FileChange) -> bool:
 
 def _is_new(pattern: str, text: str, file: FileChange) -> bool:
     """Whether the line has such a switch, and names something that the lines it replaces did not."""
-    if text.lstrip().startswith(("#", "//")) or not (switch := re.search(pattern, text)):
+    if _PROSE.match(text) or not (switch := re.search(pattern, text)):
         return False
     earlier = " ".join(line.text for line in file.removed if re.search(pattern, line.text[:1000]))
     return not set(_WORD.findall(text, switch.start())) <= set(_WORD.findall(earlier))

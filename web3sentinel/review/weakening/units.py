@@ -7,7 +7,7 @@ from typing import Literal
 
 from web3sentinel.review.diff import Hunk, Side
 from web3sentinel.review.paths import Language, is_collected
-from web3sentinel.review.weakening.assertions import checks_in
+from web3sentinel.review.weakening.assertions import KEPT_RAISES, checks_in
 from web3sentinel.review.weakening.cases import Case, cases_in, stray_cases, table_of, template_cases
 from web3sentinel.review.weakening.checks import Check, number
 from web3sentinel.review.weakening.headers import Header, Kind, read_header
@@ -86,6 +86,8 @@ class _Reader:
         self._language, self._lines, self.units = language, lines, [loose]
         self._defined: dict[tuple[Unit, str], Unit] = {}
         tables = (table_of(inner) for statement in top for inner in statement.walk())
+        blocks = (inner for statement in top for inner in statement.walk() if inner.first == "with")
+        self._entered = {word for block in blocks for word in words(block.nodes)}
         self._iterated = {table[0].text for table in tables if table}
 
     def read(self, statements: list[Statement], place: _Place, *, nested: bool = False) -> None:
@@ -140,7 +142,7 @@ class _Reader:
         self._note_table(statement, unit)
         marks = [*statement_marks(statement, self._language), *self._early_return(statement, place)]
         unit.marks += [replace(mark, condition=place.conditions + mark.condition) for mark in marks]
-        checks = [] if place.dead else checks_in(statement, self._language)
+        checks = [] if place.dead or self._is_unentered(statement) else checks_in(statement, self._language)
         for check in checks:
             self._locate(check, statement, place)
             unit.values.update(check.values)
@@ -148,6 +150,10 @@ class _Reader:
         if not checks and statement.outline != '"':
             unit.values.update(literals(code))
             self._note_variable(statement, unit)
+
+    def _is_unentered(self, statement: Statement) -> bool:
+        """`fails = pytest.raises(E)` checks nothing without a `with fails`."""
+        return bool(KEPT_RAISES.match(statement.outline)) and statement.first not in self._entered
 
     def _note_table(self, statement: Statement, unit: Unit) -> None:
         unit.cases += cases_in(statement, self._iterated)
