@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from web3sentinel.records.findings import Finding
+from web3sentinel.records.findings import Finding, Severity
 from web3sentinel.records.steps import Step
 
 Verdict = Literal["pass", "fail", "incomplete"]
@@ -78,7 +78,7 @@ class Report(BaseModel):
     chain: str | None = None
     started: str = ""
     seconds: float = 0
-    fail_on: str = "medium"
+    fail_on: Severity = "medium"
     rerun_with: list[str] = Field(default_factory=list)
     """The arguments that name the same app and chain to `replay`."""
     stages: dict[str, Stage] = Field(default_factory=dict)

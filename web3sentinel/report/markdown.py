@@ -1,0 +1,93 @@
+"""report.md: a comment for a pull request."""
+
+import re
+from collections.abc import Iterator
+
+from web3sentinel.records.findings import Finding
+from web3sentinel.report.outline import Outline, Standing, cause_of, destination_of, place_of, stop_of
+from web3sentinel.report.text import duration, ending, one_line
+
+MAX_BYTES = 60_000
+"""GitHub refuses a comment of more than 65,536 characters."""
+_MAX_ITEMS = 10
+_TITLES = {"pass": "✅ web3sentinel: pass", "fail": "❌ web3sentinel: fail"}
+_CUT = "\n\n_Cut short. The rest is in report.html._\n"
+# Anything but words and quiet punctuation, and the two links that GitHub makes out of those.
+_MARKUP = re.compile(r"""[^\w ,;'"()%/=+?!.:…→-]|_|\.[^ \d]|:\S|www\.|gh-\d""", re.IGNORECASE)
+
+
+def markdown_of(outline: Outline) -> str:
+    blocks: list[str] = []
+    room = MAX_BYTES - len(_CUT)
+    for block in _blocks(outline):
+        room -= len(block.encode()) + 2
+        if room < 0:
+            return "\n\n".join(blocks) + _CUT
+        blocks.append(block)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _blocks(outline: Outline) -> Iterator[str]:
+    report = outline.report
+    yield f"## {_TITLES.get(report.verdict, '⚠️ web3sentinel: incomplete')}"
+    yield f"**{outline.headline}**"
+    yield f"Ran on {_text(report.url)} for {duration(report.seconds)}: {outline.reach}."
+    yield from _list(
+        "Incomplete stages",
+        [
+            f"Stage {_code(name)}{'' if stage.gates else ' (does not gate)'}: "
+            + _text(ending(cause_of(stage), 4, 600), 600)
+            for name, stage in outline.incomplete_stages.items()
+        ],
+    )
+    yield from _list(
+        "Flows that did not pass",
+        [f"**{flow.status}** {_text(flow.name)}: {_text(stop_of(flow))}" for flow in outline.unpassed_flows],
+    )
+    for standing, findings in outline.groups.items():
+        describe = _in_full if standing is Standing.FAILING else _in_brief
+        yield from _list(standing.heading, [describe(f, outline) for f in findings], standing.meaning)
+    if outline.funnel:
+        yield "Model findings: " + ", ".join(f"{n} {fate}" for fate, n in outline.funnel.items()) + "."
+    yield from _list(
+        "Not tested",
+        [
+            f"**{a.status}** {_text(place_of(a))}: {_text(a.reason or 'no reason given')}"
+            for a in outline.untested
+        ],
+        "Untested is not clean.",
+    )
+    yield from _list(
+        "Where writes went",
+        [f"{_code(w.action)} {_code(destination_of(w))} ({w.count})" for w in outline.writes],
+    )
+
+
+def _list(heading: str, items: list[str], meaning: str = "") -> Iterator[str]:
+    if not items:
+        return
+    yield f"### {heading} ({len(items)})\n\n{meaning}".strip()
+    left_out = [f"and {len(items) - _MAX_ITEMS} more, in report.html"] if len(items) > _MAX_ITEMS else []
+    yield "\n".join(f"- {item}" for item in [*items[:_MAX_ITEMS], *left_out])
+
+
+def _in_brief(finding: Finding, outline: Outline) -> str:
+    return f"**{finding.severity}** {_text(finding.title)} · {_code(finding.route)} · {_code(finding.id)}"
+
+
+def _in_full(finding: Finding, outline: Outline) -> str:
+    facts = {"Expected": finding.expected, "Actual": finding.actual}
+    lines = [_in_brief(finding, outline), *(f"{name}: {_text(fact)}" for name, fact in facts.items() if fact)]
+    return "\n  - ".join([*lines, f"Reproduce: {_code(outline.command('replay', finding), 1_000)}"])
+
+
+def _text(text: str, limit: int = 300) -> str:
+    """Never at the start of a line. A backslash does not stop a mention on GitHub, but a code span does."""
+    line = one_line(text, limit)
+    return _code(line, limit) if _MARKUP.search(line) else line
+
+
+def _code(text: str, limit: int = 300) -> str:
+    line = one_line(text, limit)
+    ticks = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
+    return f"{ticks} {line} {ticks}" if "`" in line or not line else f"`{line}`"

@@ -1,0 +1,154 @@
+"""What every format says about a report, worked out once so that they agree."""
+
+import shlex
+from collections import Counter
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from pathlib import Path
+
+from web3sentinel.records.findings import Finding, Severity, rank
+from web3sentinel.records.report import ActionCoverage, FlowResult, Report, Stage, Write
+from web3sentinel.report.text import counted
+
+REPORT_JSON = "report.json"
+
+
+class Standing(Enum):
+    """What a finding means for the run, in the order of showing."""
+
+    FAILING = "Confirmed", "Reproduced in a fresh browser context with a fresh wallet. These fail the run."
+    MINOR = "Confirmed, below the gate", "Reproduced, but not severe enough to fail the run."
+    SUSPECTED = "Suspected", "Seen, but not reproduced. These do not fail the run."
+    ACCEPTED = "Accepted in the baseline", "Known already. These do not fail the run."
+    ADVICE = "Model advice", "Proposed by a model. Advice never changes the verdict."
+    REFUTED = "Refuted", "Seen once, and absent when the steps were replayed."
+
+    def __init__(self, heading: str, meaning: str) -> None:
+        self.heading, self.meaning = heading, meaning
+
+
+def standing_of(finding: Finding, fail_on: Severity) -> Standing:
+    if finding.status == "refuted":
+        return Standing.REFUTED
+    if finding.source == "model":
+        return Standing.ADVICE
+    if finding.accepted:
+        return Standing.ACCEPTED
+    if finding.status == "suspected":
+        return Standing.SUSPECTED
+    return Standing.FAILING if rank(finding.severity) >= rank(fail_on) else Standing.MINOR
+
+
+@dataclass(frozen=True)
+class Outline:
+    report: Report
+    out: Path = Path()
+
+    @cached_property
+    def groups(self) -> dict[Standing, list[Finding]]:
+        """The findings of each standing that has any, worst first."""
+        groups: dict[Standing, list[Finding]] = {standing: [] for standing in Standing}
+        for finding in sorted(self.report.findings, key=lambda f: (-rank(f.severity), f.status)):
+            groups[standing_of(finding, self.report.fail_on)].append(finding)
+        return {standing: findings for standing, findings in groups.items() if findings}
+
+    @property
+    def headline(self) -> str:
+        """Why the verdict is what it is. It holds no text from the page."""
+        if self.report.verdict == "incomplete":
+            return "The run did not finish its checks, so this is not a pass."
+        if self.report.verdict == "pass":
+            return f"No new confirmed finding of {self.report.fail_on} severity or more in what was tested."
+        causes = {
+            "confirmed finding": len(self.groups.get(Standing.FAILING, [])),
+            "failed flow": sum(flow.status == "failed" for flow in self.report.flows),
+        }
+        return (" and ".join(counted(n, noun) for noun, n in causes.items() if n) or "The run failed") + "."
+
+    @property
+    def incomplete_stages(self) -> dict[str, Stage]:
+        return {name: stage for name, stage in self.report.stages.items() if stage.status == "incomplete"}
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Also true of a failed run that did not finish: it may have more faults than it lists."""
+        return self.report.verdict == "incomplete" or any(s.gates for s in self.incomplete_stages.values())
+
+    @property
+    def unpassed_flows(self) -> list[FlowResult]:
+        return [flow for flow in self.report.flows if flow.status != "passed"]
+
+    @property
+    def untested(self) -> list[ActionCoverage]:
+        return [action for action in self.report.actions if action.status != "tested"]
+
+    @property
+    def reach(self) -> str:
+        report = self.report
+        passed = len(report.flows) - len(self.unpassed_flows)
+        parts = [
+            counted(sum(not visit.error for visit in report.routes), "route") + " reached",
+            report.actions and f"{self.actions_tested} of {counted(len(report.actions), 'action')} tested",
+            report.flows and f"{passed} of {counted(len(report.flows), 'flow')} passed",
+            "wallet connected" if report.wallet.connected else "no wallet connected",
+        ]
+        return ", ".join(part for part in parts if isinstance(part, str))
+
+    @property
+    def actions_tested(self) -> int:
+        return len(self.report.actions) - len(self.untested)
+
+    @property
+    def writes(self) -> list[Write]:
+        """Those that left the browser come first."""
+        return sorted(self.report.writes, key=lambda write: (write.action != "allowed", write.action))
+
+    @property
+    def funnel(self) -> dict[str, int]:
+        """What became of the models' proposals. Empty if there were none."""
+        fates = Counter(finding.status for finding in self.report.findings if finding.source == "model")
+        if not fates:
+            return {}
+        return {
+            "proposed": fates.total(),
+            "reproduced": fates["confirmed"],
+            "refuted": fates["refuted"],
+            "not checkable": fates["suspected"],
+        }
+
+    def command(self, verb: str, finding: Finding) -> str:
+        return shlex.join(["web3sentinel", verb, finding.id, "--report", str(self.out / REPORT_JSON)])
+
+    def account_of(self, finding: Finding) -> str:
+        """A finding as plain text."""
+        facts = {
+            "Where": place_of(finding),
+            "Expected": finding.expected,
+            "Actual": finding.actual,
+            "Seen": f"{finding.count} times" if finding.count > 1 else "",
+            "Note": finding.note,
+        }
+        lines = [finding.title, *(f"{label}: {fact}" for label, fact in facts.items() if fact)]
+        lines += [f"{number}. {step}" for number, step in enumerate(finding.steps, 1)]
+        lines += [f"Request: {request.get('text', '')}" for request in finding.requests]
+        return "\n".join([*lines, f"Reproduce: {self.command('replay', finding)}"])
+
+
+def place_of(item: Finding | ActionCoverage) -> str:
+    return f"{item.control} on {item.route}" if item.control else item.route
+
+
+def cause_of(stage: Stage) -> str:
+    return ": ".join(filter(None, [stage.reason, stage.detail])) or "no reason was recorded"
+
+
+def stop_of(flow: FlowResult) -> str:
+    """Where and why a flow that did not pass stopped."""
+    done, total = flow.steps_done, len(flow.steps)
+    where = f"step {done + 1} of {total}, {flow.steps[done]}" if done < total else "after the last step"
+    return f"{where}: {flow.error}" if flow.error else where
+
+
+def destination_of(write: Write) -> str:
+    return " ".join(filter(None, [write.method, write.url, write.rpc_method]))

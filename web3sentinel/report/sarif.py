@@ -1,0 +1,97 @@
+"""report.sarif: SARIF 2.1.0, as GitHub code scanning reads it."""
+
+import json
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+from web3sentinel.records.findings import finding_id
+from web3sentinel.records.report import EXIT_CODES
+from web3sentinel.report.outline import Outline, Standing, cause_of, stop_of
+from web3sentinel.report.text import one_line, printable
+
+Json = dict[str, Any]
+
+_LEVELS = {
+    Standing.FAILING: "error",
+    Standing.MINOR: "warning",
+    Standing.SUSPECTED: "note",
+    Standing.ACCEPTED: "note",
+    Standing.ADVICE: "note",
+}
+# In a message, brackets make a link and braces a placeholder (sections 3.11.5 and 3.11.6).
+_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+# Code scanning wants a file for each result, and a bug on a page has none.
+_FILE = {"artifactLocation": {"uri": "web3sentinel.toml"}, "region": {"startLine": 1}}
+
+
+def sarif_of(outline: Outline) -> str:
+    results = list(_results(outline))
+    rules = [_rule(name) for name in sorted({result["ruleId"] for result in results})]
+    run = {
+        "tool": {"driver": {"name": "web3sentinel", "version": version("web3sentinel"), "rules": rules}},
+        "invocations": [_invocation(outline)],
+        "results": results,
+        "properties": {"verdict": outline.report.verdict},
+    }
+    log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    return json.dumps(log, indent=2) + "\n"
+
+
+def _results(outline: Outline) -> Iterator[Json]:
+    url = outline.report.url
+    if outline.is_cut_short:
+        # Code scanning shows a log with no results as clean, whatever its invocation says.
+        causes = [f"{name}: {cause_of(stage)}" for name, stage in outline.incomplete_stages.items()]
+        text = "\n".join(["The run did not finish its checks.", *causes])
+        yield _result("run-incomplete", "run-incomplete", "error", url, text)
+    for flow in outline.unpassed_flows:
+        rule = f"flow-{flow.status}"
+        text = f"Flow {flow.name} stopped: {stop_of(flow)}"
+        yield _result(rule, finding_id(rule, flow.name), "error", url, text)
+    for standing, level in _LEVELS.items():
+        for finding in outline.groups.get(standing, []):
+            text = f"{standing.heading}: {outline.account_of(finding)}"
+            result = _result(finding.rule, finding.id, level, finding.route, text)
+            result["properties"] = finding.model_dump(include={"severity", "status", "source"})
+            if finding.accepted:
+                result["suppressions"] = [{"kind": "external", "justification": Standing.ACCEPTED.heading}]
+            yield result
+
+
+def _result(rule: str, identity: str, level: str, route: str, text: str) -> Json:
+    return {
+        "ruleId": one_line(rule, 255),
+        "level": level,
+        "message": _message(text),
+        "locations": [{"physicalLocation": _FILE, "logicalLocations": [{"name": one_line(route)}]}],
+        # The one fingerprint by which code scanning follows an alert from run to run.
+        "partialFingerprints": {"primaryLocationLineHash": one_line(identity)},
+    }
+
+
+def _rule(name: str) -> Json:
+    return {
+        "id": name,
+        "shortDescription": _message(name.replace("-", " ").capitalize()),
+        "fullDescription": _message(f"web3sentinel reported {name} while it used the app in a browser."),
+        "help": _message("The run's report.html has the steps, the screenshot and the decoded requests."),
+    }
+
+
+def _invocation(outline: Outline) -> Json:
+    return {
+        "executionSuccessful": not outline.is_cut_short,
+        "exitCode": EXIT_CODES[outline.report.verdict],
+        "toolExecutionNotifications": [
+            {
+                "level": "error" if stage.gates else "warning",
+                "message": _message(f"{name}: {cause_of(stage)}"),
+            }
+            for name, stage in outline.incomplete_stages.items()
+        ],
+    }
+
+
+def _message(text: str) -> Json:
+    return {"text": printable(text, 20_000).translate(_ESCAPES)}

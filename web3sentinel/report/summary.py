@@ -1,0 +1,85 @@
+"""The end of a run in the terminal. It is built from `Text`, so nothing in it is read as markup."""
+
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Column, Table
+from rich.text import Text
+
+from web3sentinel.records.findings import Finding
+from web3sentinel.records.report import Report
+from web3sentinel.report.outline import Outline, Standing, cause_of, destination_of, place_of, stop_of
+from web3sentinel.report.text import duration, ending, one_line
+
+Row = tuple[Text, Text]
+_COLOURS = {
+    **dict.fromkeys(["pass"], "green"),
+    **dict.fromkeys(["fail", "failed", "critical", "high"], "red"),
+    **dict.fromkeys(["incomplete", "medium", "untested", "partly tested", "blocked"], "yellow"),
+}
+_MAX_FAILING = 25
+_MAX_ROWS = 5
+
+
+def summary_of(report: Report) -> RenderableType:
+    return Group(*_parts(Outline(report)))
+
+
+def _parts(outline: Outline) -> Iterator[RenderableType]:
+    report = outline.report
+    badge = (f" {report.verdict.upper()} ", f"bold reverse {_COLOURS[report.verdict]}")
+    yield Text.assemble(badge, " ", (outline.headline, "bold"))
+    yield Text(f"{outline.reach}, in {duration(report.seconds)}", "dim")
+    for standing, findings in outline.groups.items():
+        if standing is not Standing.REFUTED:
+            limit = _MAX_FAILING if standing is Standing.FAILING else _MAX_ROWS
+            yield from _section(standing.heading, [_finding(finding) for finding in findings], limit)
+    if outline.funnel:
+        fates = ", ".join(f"{count} {fate}" for fate, count in outline.funnel.items())
+        yield Text(f"\nModel findings do not gate: {fates}", "dim")
+    yield from _section(
+        "Flows that did not pass",
+        [_row(flow.status, flow.name, one_line(stop_of(flow), 600)) for flow in outline.unpassed_flows],
+    )
+    yield from _section(
+        "Incomplete stages",
+        [
+            _row(
+                "incomplete",
+                name + ("" if stage.gates else " (does not gate)"),
+                ending(cause_of(stage), 25, 5_000),
+            )
+            for name, stage in outline.incomplete_stages.items()
+        ],
+        limit=len(report.stages),
+    )
+    yield from _section(
+        "Not tested",
+        [_row(action.status, place_of(action), one_line(action.reason or "")) for action in outline.untested],
+    )
+    yield from _section(
+        "Where writes went",
+        [_row(write.action, f"{destination_of(write)} ({write.count})") for write in outline.writes],
+    )
+
+
+def _finding(finding: Finding) -> Row:
+    return _row(finding.severity, finding.title, one_line(f"{finding.id}  {finding.route}"))
+
+
+def _row(label: str, title: str, printable_detail: str = "") -> Row:
+    detail = f"\n{printable_detail}" if printable_detail else ""
+    return Text(one_line(label, 20), _COLOURS.get(label, "")), Text.assemble(one_line(title), (detail, "dim"))
+
+
+def _section(heading: str, rows: list[Row], limit: int = _MAX_ROWS) -> Iterator[RenderableType]:
+    if not rows:
+        return
+    table = Table.grid(Column(no_wrap=True, min_width=8), Column(overflow="fold"), padding=(0, 2))
+    for row in rows[:limit]:
+        table.add_row(*row)
+    if len(rows) > limit:
+        table.add_row("", Text(f"and {len(rows) - limit} more, in the report", "dim"))
+    yield Text(f"\n{heading}", "bold")
+    yield Padding(table, (0, 0, 0, 2), expand=False)
