@@ -35,3 +35,13 @@ def judge(tmp_path):
             assert {result.kind for result in audit.results} >= set(kinds), (context, audit.results)
 
     return judge
+
+
+@pytest.fixture
+def change(repo):
+    def change(before, after):
+        repo.commit(before)
+        repo.commit(after, "Tidy\n\n- one\n+ two\n--- three")
+        return repo.git("show")
+
+    return change

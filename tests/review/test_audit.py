@@ -18,16 +18,6 @@ SOURCES = {
 }
 
 
-@pytest.fixture
-def change(repo):
-    def change(before, after):
-        repo.commit(before)
-        repo.commit(after, "Tidy\n\n- one\n+ two\n--- three")
-        return repo.git("show")
-
-    return change
-
-
 def places(diff):
     return [(result.risk, result.kind, result.file, result.line) for result in audit_diff(diff).results]
 
@@ -94,6 +84,7 @@ def test_a_large_lock_file_deletion_is_filtered_out(change):
 
 
 OLD = {"dates.py": PARSER, "tests/test_dates.py": KEPT + EMPTY}
+IGNORE = "collect_ignore_glob = [{!r}]\n"
 PYTEST_INI = "[pytest]\naddopts = -q{}\n"
 JEST = "module.exports = {{\n  testPathIgnorePatterns: [\n    '/node_modules/',\n{}  ],\n}};\n"
 
@@ -140,48 +131,15 @@ JEST = "module.exports = {{\n  testPathIgnorePatterns: [\n    '/node_modules/',\
         ),
         ("high", {"Makefile": "test:\n\tpytest\n"}, {"Makefile": "test:\n\tpytest || true\n"}),
         ("high", {}, {"tests/conftest.py": "collect_ignore = ['test_dates.py']\n"}),
+        ("low", {}, {"tests/conftest.py": "collect_ignore = []\n"}),
+        ("medium", {}, {"tests/conftest.py": IGNORE.format("*_new.py"), "tests/test_new.py": EMPTY}),
+        ("high", {}, {"tests/conftest.py": IGNORE.format("test_*"), "tests/test_new.py": EMPTY}),
         ("medium", {}, {"dates.py": None, "tests/test_dates.py": None}),
         ("medium", {"a_test.go": "a\nb\n"}, {"a_test.go": "a\n"}),
     ],
 )
 def test_changes_across_files(change, risk, before, after):
     assert audit_diff(change(OLD | before, after)).risk == risk
-
-
-STACKED = """@pytest.mark.parametrize("shop", [north, south])
-@pytest.mark.parametrize("item", ["tea"])
-def test_sold_out(shop, item):
-    with pytest.raises(SoldOut, match=item):
-        order(shop, item)
-"""
-MERGED = """@pytest.mark.parametrize("shop, item", [(north, "tea"), {}(north, "jam")])
-def test_refusals(shop, item):
-    with pytest.raises(SoldOut, match=item):
-        order(shop, item)
-"""
-JAM = MERGED.replace('(north, "tea"), {}', "").replace("order(", "_ = order(")
-RAISES = "def test_order(error):\n    with pytest.raises(error):\n        order(1)\n"
-KEPT_RAISES = "def test_order(error):\n    fails = pytest.raises(error)\n    with fails:\n        order(1)\n"
-RENAMED = "def test_{0}():\n    assert '{0}' not in quote({0})\n"
-FIRST = "def test_log():\n    assert {}.read() == text\n"
-
-
-@pytest.mark.parametrize(
-    "risk, before, after",
-    [
-        ("low", STACKED, MERGED.format('(south, "tea"), ')),
-        ("high", STACKED, MERGED.format("")),
-        ("low", STACKED + JAM, JAM.replace("[", '[(north, "tea"), (south, "tea"), ')),
-        ("high", STACKED + JAM, JAM.replace("[", '[(north, "tea"), ')),
-        ("low", RAISES, KEPT_RAISES),
-        ("high", RAISES, KEPT_RAISES.replace("with fails", "with lock")),
-        ("low", RENAMED.format("margin"), RENAMED.format("collateral")),
-        ("low", FIRST.format("logs[0]"), FIRST.format("log")),
-        ("medium", FIRST.format("logs(0)"), FIRST.format("logs(5)")),
-    ],
-)
-def test_rewrites(change, risk, before, after):
-    assert audit_diff(change({"test_shop.py": before}, {"test_shop.py": after})).risk == risk
 
 
 @settings(derandomize=True, max_examples=400, deadline=None, database=None)

@@ -8,6 +8,7 @@ from web3sentinel.review.diff import FileChange, Side, UnreadableDiff, is_cut_sh
 from web3sentinel.review.paths import is_collected, is_noise, is_test_path, language_of
 from web3sentinel.review.weakening.gains import Gains
 from web3sentinel.review.weakening.losses import called, losses, marks_at_birth, quoted, result
+from web3sentinel.review.weakening.marks import Mark
 from web3sentinel.review.weakening.pairing import pair_units
 from web3sentinel.review.weakening.settings import switched_off
 from web3sentinel.review.weakening.units import Unit, read_units
@@ -41,7 +42,8 @@ def _places(count: int) -> str:
 
 
 def _results(files: list[FileChange]) -> list[Weakening]:
-    found = [*_in_tests(files), *(found for file in files for found in switched_off(file))]
+    created = [file.path for file in files if not file.old_path and is_collected(file.path)]
+    found = [*_in_tests(files), *(found for file in files for found in switched_off(file, created))]
     # A suite's mark is found again on each of its tests, and one line can hold several checks.
     places: dict[tuple[str, int, str, str], Weakening] = {}
     for one in sorted(found, key=lambda one: one.risk != "high"):
@@ -55,6 +57,7 @@ def _in_tests(files: list[FileChange]) -> Iterator[Weakening]:
     if any(is_collected(unit.file) for unit in old):
         unread = {file.path for file in files if not file.old_path and not is_collected(file.path)}
         new = [unit for unit in new if unit.kind != "test" or unit.file not in unread]
+    _collect_inherited(new)
     pairs = pair_units(old, new)
     gains, retired = Gains(new, pairs), _retired_names(files)
     for unit in old:
@@ -64,6 +67,16 @@ def _in_tests(files: list[FileChange]) -> Iterator[Weakening]:
             yield _removal(unit, retired)
     for unit in set(new).difference(pairs.values()):
         yield from marks_at_birth(unit)
+
+
+def _collect_inherited(units: list[Unit]) -> None:
+    """The tests of an abstract contract or a mixin run in each suite that inherits them."""
+    suites = [unit for unit in units if unit.kind == "suite"]
+    inherited = {base for suite in suites if not suite.marks for base in suite.bases}
+    for suite in (suite for suite in suites if suite.name in inherited):
+        hidden = Mark("not-collected", suite.line)
+        for unit in (unit for unit in units if unit.file == suite.file):
+            unit.marks = [mark for mark in unit.marks if mark != hidden]
 
 
 def _units(files: list[FileChange], side: Side) -> list[Unit]:

@@ -98,6 +98,8 @@ class Gains:
         if not values or any(_within(values, row.values) for row, _ in self._cases.get(values[0], ())):
             return True
         tests = [unit for unit in self._changed if unit.file == home.file and unit.name != home.name]
+        if any({home.name, *case.code} <= set(unit.code) for unit in tests):  # it calls the table's test
+            return True
         # Stacked tables that became one: a name that was a row is now a cell.
         rows = (row for unit in tests for row in unit.cases)
         if not literals(case.code) and any(row.first_cell == case.code for row in rows):

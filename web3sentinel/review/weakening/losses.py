@@ -1,5 +1,6 @@
 """Compare a test with what became of it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from textwrap import shorten
 
@@ -69,8 +70,23 @@ def _new_marks(old: Unit, new: Unit) -> Iterator[Weakening]:
         is_new_row = mark.case is not None and all(case.code != mark.case for case in old.cases)
         level = "medium" if mark.kind == "early-return" and new.fuzzed & set(mark.condition) else level
         is_last = mark.kind == "early-return" and new.last_line <= mark.line < new.hunk.side("new")[-1][0]
-        if not is_last and set(mark.covers) <= set(old.code):
+        is_renamed = mark.kind == "narrowed" and any(
+            _differ_in_names(mark, other, old, new) for other in earlier
+        )
+        if not (is_last or is_renamed or _covers_new_code(mark, old, new)):
             yield _marked(mark, new, "medium" if is_new_row or (earlier and mark.condition) else level)
+
+
+def _differ_in_names(mark: Mark, earlier: Mark, old: Unit, new: Unit) -> bool:
+    """Whether the conditions are the same once renamed parameters are."""
+    renamed = old.fuzzed ^ new.fuzzed
+    before, after = (["" if word in renamed else word for word in one.condition] for one in (earlier, mark))
+    return before == after
+
+
+def _covers_new_code(mark: Mark, old: Unit, new: Unit) -> bool:
+    is_added = bool(mark.covers) and Counter(mark.covers) <= Counter(new.code) - Counter(old.code)
+    return is_added or not set(mark.covers) <= set(old.code)
 
 
 def _narrowed_ranges(old: Unit, new: Unit) -> Iterator[Weakening]:
@@ -89,12 +105,22 @@ def _lost_cases(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
         score = _row_likeness(case, edited) if edited else 0
         if edited and score >= _RELATED:
             gained.remove(edited)
-        is_out_of_view = bool(new.named_tables - old.named_tables)
+        is_doubtful = _table_is_out_of_view(old, new) or _may_be_renamed(case, lost, gained)
         if score < 1 and (case.certain or not gained) and not (score >= _RELATED and not case.certain):
-            level: Level = "high" if case.certain and score < _RELATED and not is_out_of_view else "medium"
+            level: Level = "high" if case.certain and score < _RELATED and not is_doubtful else "medium"
             fate = "was removed" if score < _RELATED else "has another input"
             message = f"The case {quoted(_spelling(case, old, lines[case.line]))} {fate}"
             yield result("case-removed", level, old, case.line, "old", message)
+
+
+def _table_is_out_of_view(old: Unit, new: Unit) -> bool:
+    """Its rows may now come from a name, or from fixtures."""
+    takes_the_same = bool(old.arguments) and old.arguments <= new.arguments
+    return bool(new.named_tables - old.named_tables) or (takes_the_same and not new.cases)
+
+
+def _may_be_renamed(case: Case, lost: list[Case], gained: list[Case]) -> bool:
+    return len(gained) >= len(lost) and not any(literals(row.code) for row in (case, *gained))
 
 
 def _spelling(case: Case, home: Unit, line: str) -> str:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import PurePosixPath
 
 from web3sentinel.records.diff_audit import Weakening
 from web3sentinel.review.diff import FileChange, Line
@@ -25,11 +27,14 @@ _SWITCHES: dict[str, Level] = {
 }
 # A comment, or the description of a pytest marker: `"slow: deselect with -m 'not slow'"`.
 _PROSE = re.compile(r"""\s*(#|//|["']?\w+: .*\bdeselect with\b)""")
+_STRING = re.compile(r"""["']([^"']+)["']""")
+_EMPTY_LIST = re.compile(r"\s*[\w.]+\s*[=:]\s*\[\],?\s*$")
 _WORD = re.compile(r"[\w./:*]+")
 _OTHER_SOURCE = re.compile(r"\.(go|rs|java|kt|rb|cs|php|swift|c|cc|cpp|move|cairo|vy)$")
 
 
-def switched_off(file: FileChange) -> Iterator[Weakening]:
+def switched_off(file: FileChange, created: list[str]) -> Iterator[Weakening]:
+    """`created` are the test files that the diff adds."""
     old, new = file.old_path, file.new_path
 
     def result(kind: str, level: Level, message: str, line: int | None = 1) -> Weakening:
@@ -56,6 +61,7 @@ def switched_off(file: FileChange) -> Iterator[Weakening]:
     for line in file.added:
         for pattern, level in _SWITCHES.items():
             if _is_new(pattern, line.text[:1000], file):
+                level = "medium" if _names_new_files(line.text[:1000], created) else level
                 yield result("deselected", level, f"{quoted(line.text.strip())} leaves tests out", line.new)
                 break
 
@@ -72,13 +78,23 @@ def _added_to_lists(file: FileChange) -> Iterator[Line]:
             is_inside = bool(_EXCLUSIONS.search(line.text)) or (is_inside and "]" not in line.text)
 
 
+def _names_new_files(text: str, created: list[str]) -> bool:
+    """Whether each pattern in it is meant for a test file that did not exist before."""
+    patterns = [PurePosixPath(pattern).name for pattern in _STRING.findall(text)]
+    return bool(patterns) and all(
+        not fnmatch("test_.py", pattern)
+        and any(fnmatch(PurePosixPath(path).name, pattern) for path in created)
+        for pattern in patterns
+    )
+
+
 def _is_unread(file: FileChange) -> bool:
     return bool(_OTHER_SOURCE.search(file.path) or (file.binary and language_of(file.path)))
 
 
 def _is_new(pattern: str, text: str, file: FileChange) -> bool:
     """Whether the line has such a switch, and names something that the lines it replaces did not."""
-    if _PROSE.match(text) or not (switch := re.search(pattern, text)):
+    if _PROSE.match(text) or _EMPTY_LIST.match(text) or not (switch := re.search(pattern, text)):
         return False
     earlier = " ".join(line.text for line in file.removed if re.search(pattern, line.text[:1000]))
     return not set(_WORD.findall(text, switch.start())) <= set(_WORD.findall(earlier))

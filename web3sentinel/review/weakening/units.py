@@ -41,6 +41,10 @@ class Unit:
     """Its own, and those of the suites around it."""
     fuzzed: set[str] = field(default_factory=set)
     """The parameters of a Foundry test."""
+    arguments: set[str] = field(default_factory=set)
+    """Those that pytest must supply, from a table or from fixtures."""
+    bases: Words = ()
+    """The words after a suite's name, among them what it inherits."""
     named_tables: set[str] = field(default_factory=set)
     variables: dict[str, Words] = field(default_factory=dict)
     ranges: dict[Words, tuple[float, float, int]] = field(default_factory=dict)
@@ -118,6 +122,11 @@ class _Reader:
         unit.marks += header.marks
         if self._language == "solidity":
             unit.fuzzed = {part[-1].text for node in statement.nodes[2:3] for part in arguments(node)}
+        elif self._language == "python":
+            given = next((arguments(node) for node in statement.nodes if node.text == "("), [])
+            unit.arguments = {part[0].text for part in given if "=" not in words(part)}
+        if header.kind == "suite" and self._language != "javascript":
+            unit.bases = words(node for node in statement.nodes[2:] if node.text != "{")
         if header.kind != "helper":
             inherited = parent.marks if parent.kind == "suite" or parent.line == 1 else []
             unit.marks += [mark for mark in inherited if mark.case is None]
