@@ -8,8 +8,8 @@ const soon = queueMicrotask.bind(window);
 /** @typedef {{accounts: string[], chainId: string, reachable: boolean}} WalletState */
 /** @typedef {{wallet: number, state?: WalletState, notification?: object}} Push */
 
-/** @param {string} path @param {(push: Push) => void} onPush */
-function openChannel(path, onPush) {
+/** @param {string} path @param {(push: Push) => void} onPush @param {() => void} onLost */
+function openChannel(path, onPush, onLost) {
   const host = origin.startsWith("http") ? origin.replace("http", "ws") : "wss://wallet.invalid";
   const isThirdParty = window !== top && (origin === "null" || [...location.ancestorOrigins].at(-1) !== origin);
   /** @type {Map<number, {resolve: (result: any) => void, reject: (error: object) => void}>} */
@@ -28,6 +28,7 @@ function openChannel(path, onPush) {
       outbox.length = 0;
       for (const { reject } of waiting.values()) reject({ code: 4900, message: "The wallet cannot be reached." });
       waiting.clear();
+      onLost();
     };
     return dialled;
   }
@@ -62,7 +63,8 @@ function openChannel(path, onPush) {
     return new Promise((resolve, reject) => {
       let text;
       try {
-        text = stringify({ id: ++lastId, wallet, method, params });
+        // As text, so that params which Python cannot read spoil only their own request.
+        text = stringify({ id: ++lastId, wallet, method, params: stringify(params) ?? "null" });
       } catch (error) {
         return reject({ code: -32603, message: /** @type {Error} */ (error).message });
       }

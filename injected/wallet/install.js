@@ -10,7 +10,11 @@ function freshUuid() {
 
 /** @param {string} path @param {Persona[]} personas */
 function installWallets(path, personas) {
-  const call = openChannel(path, (push) => wallets[push.wallet].receive(push));
+  const call = openChannel(
+    path,
+    (push) => wallets[push.wallet].receive(push),
+    () => wallets.forEach((wallet) => wallet.lose()),
+  );
   const wallets = personas.map(({ flags }, index) =>
     createProvider(flags, (method, params) => call(index, method, params)),
   );

@@ -94,15 +94,22 @@ function createProvider(flags, call) {
   };
   const provider = new Proxy(members, { deleteProperty: () => true });
 
+  /** @param {number} code @param {string} message */
+  const emitDisconnect = (code, message) => provider.emit("disconnect", Object.assign(new Error(message), { code }));
+
+  function lose() {
+    if (!state) return;
+    state = null;
+    emitDisconnect(1011, "Disconnected from the wallet.");
+  }
+
   /** @param {WalletState} next */
   function update(next) {
     const previous = state;
     state = next; // first, so that a listener that asks gets the new answer
     if (next.reachable && !previous?.reachable) provider.emit("connect", { chainId: next.chainId });
     if (!previous) return;
-    if (previous.reachable && !next.reachable) {
-      provider.emit("disconnect", Object.assign(new Error("Disconnected from chain."), { code: 1013 }));
-    }
+    if (previous.reachable && !next.reachable) emitDisconnect(1013, "Disconnected from chain.");
     if (next.chainId !== previous.chainId) {
       provider.emit("chainChanged", next.chainId);
       provider.emit("networkChanged", networkVersion());
@@ -120,5 +127,5 @@ function createProvider(flags, call) {
     provider.emit("notification", /** @type {{result: unknown}} */ (notification).result);
   }
 
-  return { provider, receive };
+  return { provider, receive, lose };
 }

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import pytest
 
 from web3sentinel.errors import UsageError
-from web3sentinel.pytest_plugin.options import Options, options_of
+from web3sentinel.pytest_plugin.options import SHARED_ROLLBACK, Options, options_of
 
 if TYPE_CHECKING:
     from web3sentinel import Anvil, RemoteChain, Sentinel, Wallet
@@ -19,28 +19,33 @@ SENTINEL = pytest.StashKey["Sentinel"]()
 
 
 @pytest.fixture(scope="session")
-def _web3sentinel_chains() -> Iterator[Callable[[Options], Anvil | RemoteChain]]:
+def _web3sentinel_chains(pytestconfig: pytest.Config) -> Iterator[Callable[[Options], Anvil | RemoteChain]]:
     """Each chain is started when it is first asked for, and lasts as long as the worker."""
     started: dict[str, Anvil | RemoteChain] = {}
+    workers = getattr(pytestconfig, "workerinput", {}).get("workercount", 1)
 
     def chain_for(options: Options) -> Anvil | RemoteChain:
         __tracebackhide__ = True
         key = str(options.only("fork", "fork_block", "rpc", "anvil", "state", "chain_id"))
         if key not in started:
-            started[key] = stack.enter_context(_new_chain(options))
+            started[key] = stack.enter_context(_new_chain(options, workers))
         return started[key]
 
     with ExitStack() as stack:
         yield chain_for
 
 
-def _new_chain(options: Options) -> Anvil | RemoteChain:
+def _new_chain(options: Options, workers: int) -> Anvil | RemoteChain:
     from web3sentinel import Anvil, RemoteChain
+
+    class SharedAnvil(Anvil):
+        def snapshot(self) -> NoReturn:
+            raise UsageError(SHARED_ROLLBACK)
 
     if options.get("rpc"):
         return RemoteChain(options["rpc"], **options.only("chain_id"))
     if options.get("anvil"):
-        return Anvil.attach(options["anvil"], **options.only("chain_id"))
+        return (SharedAnvil if workers > 1 else Anvil).attach(options["anvil"], **options.only("chain_id"))
     return Anvil(fork_url=options.get("fork"), **options.only("fork_block", "chain_id", "state"))
 
 
@@ -58,7 +63,7 @@ def worker_chain(request: pytest.FixtureRequest, _web3sentinel_chains: Any) -> A
 
 @pytest.fixture
 def chain(_web3sentinel_chains: Any, _web3sentinel_options: Options) -> Iterator[Anvil | RemoteChain]:
-    """The worker's chain. An anvil of ours is rolled back after the test."""
+    """The worker's chain. By default, an anvil of ours is rolled back after the test."""
     from web3sentinel import Anvil
 
     node = _web3sentinel_chains(_web3sentinel_options)
@@ -71,7 +76,7 @@ def chain(_web3sentinel_chains: Any, _web3sentinel_options: Options) -> Iterator
     standing = node.funding
     node.funding = {**standing, **funding}
     try:
-        with nullcontext() if node.attached else node.snapshot():
+        with node.snapshot() if _web3sentinel_options.get("rollback", not node.attached) else nullcontext():
             yield node
     finally:
         node.funding = standing

@@ -10,6 +10,10 @@ import pytest
 from web3sentinel.errors import UsageError
 
 MARKER = "web3sentinel"
+SHARED_ROLLBACK = (
+    "Several workers share your anvil, so rolling it back would undo another's test. "
+    "Run without -n, or without sentinel_anvil, which gives each worker an anvil of its own."
+)
 _NODES = ("fork", "rpc", "anvil", "state")
 _KEYS = ("private_key", "private_key_env", "watch")
 
@@ -22,13 +26,16 @@ _SINGLE: dict[str, tuple[Callable[[str], Any], str]] = {
     "fork": (str, "The URL of a node for anvil to fork."),
     "fork_block": (int, "The block to fork at."),
     "rpc": (str, "The URL of a node to read from. Sends are blocked."),
-    "anvil": (str, "The URL of your running anvil. It is never rolled back."),
+    "anvil": (str, "The URL of your running anvil."),
     "state": (str, "A saved state for anvil to start from."),
     "chain_id": (int, "The chain id that anvil takes, or that the node must have."),
 }
-_CONNECTED = "Start as a returning user, whom every site knows."
+_SWITCHES = {
+    "connected": "Start as a returning user, whom every site knows.",
+    "rollback": "Roll the anvil back after each test. Default: ours is, and your running one is not.",
+}
 _FUND = "TOKEN=AMOUNT to give each of the wallet's accounts."
-_NAMES = {*_SINGLE, "connected", "fund", "private_key", "may_sign", "guard"}
+_NAMES = {*_SINGLE, *_SWITCHES, "fund", "private_key", "may_sign", "guard"}
 
 
 class Options(dict[str, Any]):
@@ -53,14 +60,24 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     for name, (kind, text) in _SINGLE.items():
         group.addoption(f"--sentinel-{name.replace('_', '-')}", type=kind, metavar="VALUE", help=text)
         parser.addini(f"sentinel_{name}", text, type="int" if kind is int else "string", default=None)
-    group.addoption("--sentinel-connected", action=argparse.BooleanOptionalAction, help=_CONNECTED)
-    parser.addini("sentinel_connected", _CONNECTED, type="bool", default=None)
+    for name, text in _SWITCHES.items():
+        group.addoption(f"--sentinel-{name}", action=argparse.BooleanOptionalAction, help=text)
+        parser.addini(f"sentinel_{name}", text, type="bool", default=None)
     group.addoption("--sentinel-fund", action="append", metavar="TOKEN=AMOUNT", help=_FUND)
     parser.addini("sentinel_fund", _FUND, type="linelist", default=None)
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", f"{MARKER}(**options): run with a wallet, a chain and the guard")
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    try:
+        options = options_of(session)
+    except UsageError as error:
+        raise pytest.UsageError(str(error)) from None
+    if options.get("anvil") and options.get("rollback") and len(session.config.getoption("tx", ())) > 1:
+        raise pytest.UsageError(SHARED_ROLLBACK)
 
 
 def options_of(node: Any) -> Options:
@@ -88,14 +105,16 @@ def options_of(node: Any) -> Options:
 
 
 def _given(read: Callable[[str], Any]) -> dict[str, Any]:
-    given = {name: read(f"sentinel_{name}") for name in [*_SINGLE, "connected"]}
+    given = {name: read(f"sentinel_{name}") for name in [*_SINGLE, *_SWITCHES]}
     given["fund"] = _funding(read("sentinel_fund") or ()) or None
     return {name: value for name, value in given.items() if value not in (None, "")}
 
 
 def _funding(entries: Iterable[str]) -> dict[str, str]:
-    pairs = [[part.strip() for part in entry.split("=")] for entry in entries]
-    for pair in pairs:
-        if len(pair) != 2 or not all(pair):
-            raise UsageError(f"Write funding as TOKEN=AMOUNT, not {'='.join(pair)!r}.")
-    return {token: amount for token, amount in pairs}
+    funding = {}
+    for entry in entries:
+        token, _, amount = map(str.strip, entry.partition("="))
+        if not (token and amount):
+            raise UsageError(f"Write funding as TOKEN=AMOUNT, not {entry!r}.")
+        funding[token] = amount
+    return funding

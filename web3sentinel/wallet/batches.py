@@ -10,7 +10,7 @@ from web3sentinel.wallet.call import Call
 from web3sentinel.wallet.keys import Account
 from web3sentinel.wallet.refusals import INVALID_INPUT, Refusal, invalid_params
 from web3sentinel.wallet.transaction_fields import Transaction, checked
-from web3sentinel.wallet.transactions import block, broadcast, receipt_of
+from web3sentinel.wallet.transactions import block, broadcast, keep_following, receipt_of
 
 VERSION = "2.0.0"
 MAX_CALLS = 10
@@ -21,7 +21,7 @@ _RECEIPT_KEYS = ("status", "blockHash", "blockNumber", "gasUsed", "transactionHa
 async def capabilities(call: Call) -> dict[str, Any]:
     match call.params:
         case [address, *rest] if not rest or rest[0] is None or isinstance(rest[0], list):
-            call.signer(address)
+            call.permitted(address)
         case _:
             raise invalid_params("Expected an address, and optionally a list of chain ids.")
     known = [hex(chain_id) for chain_id in call.state.networks]
@@ -55,7 +55,7 @@ async def send_calls(call: Call) -> dict[str, str]:
     head = {"version": VERSION, "id": batch_id, "chainId": hex(call.network.chain_id), "atomic": False}
     status = call.state.batches[call.origin, batch_id] = {**head, "status": PENDING}
     call.entry.outcome = "pending"
-    call.state.spawn(_execute(call, account, transactions, status))
+    keep_following(call, _execute(call, account, transactions, status))
     return {"id": batch_id}
 
 
@@ -83,7 +83,10 @@ def _checked_calls(call: Call, options: dict[str, Any]) -> list[dict[str, Any]]:
     if str(options.get("chainId")).lower() != hex(call.network.chain_id):
         raise invalid_params(f"Chain ID must match the dApp selected network: {hex(call.network.chain_id)}")
     for holder in [options, *calls]:
-        for name, capability in (holder.get("capabilities") or {}).items():
+        wanted = holder.get("capabilities") or {}
+        if not isinstance(wanted, dict) or not all(isinstance(one, dict) for one in wanted.values()):
+            raise invalid_params("capabilities must be an object of objects.")
+        for name, capability in wanted.items():
             if not capability.get("optional"):
                 raise Refusal(5700, f"Unsupported non-optional capabilities: {name}")
     if len(calls) > MAX_CALLS:

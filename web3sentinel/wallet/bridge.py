@@ -1,7 +1,6 @@
 """The line between a context's pages and its wallets."""
 
 import asyncio
-import contextlib
 import json
 import secrets
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from web3sentinel.assets import injected_script
 from web3sentinel.records.timeline import Timeline
 from web3sentinel.wallet.call import Call
 from web3sentinel.wallet.frame import Frame
+from web3sentinel.wallet.js_values import well_formed
 from web3sentinel.wallet.methods import answer
 from web3sentinel.wallet.wallet import Wallet
 
@@ -51,12 +51,10 @@ class Bridge:
             state.greet(frame, number)
         try:
             async for message in socket:
-                if message.type is WSMsgType.TEXT:
-                    with contextlib.suppress(RecursionError):
-                        for item in json.loads(message.data):
-                            self._receive(frame, item)
-                        continue
-                break  # closing fails the page's open requests, where silence would hang them
+                if message.type is not WSMsgType.TEXT:
+                    break  # closing fails the page's open requests, where silence would hang them
+                for item in json.loads(message.data):
+                    self._receive(frame, item)
         finally:
             delivering.cancel()
             frame.closed.set_result(None)
@@ -68,10 +66,10 @@ class Bridge:
         match item:
             case {"ack": int(number)}:
                 frame.acknowledge(number)
-            case {"id": int(request_id), "wallet": int(number), "method": str(method)}:
+            case {"id": int(request_id), "wallet": int(number), "method": str(method), "params": str(params)}:
                 state = self._states[number]
-                state.spawn(_reply(Call(state, frame, method, item.get("params")), request_id))
+                state.spawn(_reply(Call(state, frame, well_formed(method)), params, request_id))
 
 
-async def _reply(call: Call, request_id: int) -> None:
-    call.frame.post({"id": request_id, **await answer(call)})
+async def _reply(call: Call, params: str, request_id: int) -> None:
+    call.frame.post({"id": request_id, **await answer(call, params)})

@@ -8,6 +8,7 @@ from web3sentinel.errors import NodeUnreachable
 from web3sentinel.records.intent import Intent
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.wallet.frame import Frame
+from web3sentinel.wallet.js_values import utf16_length
 from web3sentinel.wallet.keys import Account
 from web3sentinel.wallet.refusals import INVALID_INPUT, UNAUTHORIZED, USER_REJECTED, Refusal, invalid_params
 from web3sentinel.wallet.state import WalletState
@@ -16,8 +17,9 @@ _REJECTED = "User rejected the request."
 
 
 class Call:
-    def __init__(self, state: WalletState, frame: Frame, method: str, params: Any) -> None:
-        self.state, self.frame, self.method, self.params = state, frame, method, params
+    def __init__(self, state: WalletState, frame: Frame, method: str) -> None:
+        self.state, self.frame, self.method = state, frame, method
+        self.params: Any = None
         self.persona, self.origin = state.persona, frame.origin
         self.network = state.network
         """The one that was active when the page asked."""
@@ -54,12 +56,16 @@ class Call:
         raise invalid_params("Expected single, object parameter.")
 
     def signer(self, address: Any) -> Account:
-        if not isinstance(address, str) or len(address) != 42:
+        account = self.permitted(address)
+        self.entry.account = account.address
+        return account
+
+    def permitted(self, address: Any) -> Account:
+        if not isinstance(address, str) or utf16_length(address) != 42:
             raise invalid_params("Invalid parameters: must provide an Ethereum address.")
         permitted = self.state.permitted_accounts(self.origin)
         for account in permitted:
             if account.address.lower() == address.lower():
-                self.entry.account = account.address
                 return account
         code = self.persona.wrong_signer_code if permitted else UNAUTHORIZED
         raise Refusal(code, "The requested account and/or method has not been authorized by the user.")
@@ -84,12 +90,15 @@ class Call:
     async def confirm(self, intent: Intent, *, denied: str = _REJECTED) -> None:
         """Put the request to the user. Returns if they approve."""
         self.entry.intent = intent
-        await self.suffer_faults(denied)
+        await self._suffer_faults(denied)
         state = self.state
         if held := state.prompts.hold(self.entry, self.finished, always=state.manual):
             ends: list[asyncio.Future[Any]] = [held.decision, self.frame.closed]
-            await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
-            if held.decision.cancel():
+            try:
+                await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                held.decision.cancel()
+            if held.decision.cancelled():
                 raise Refusal(USER_REJECTED, "The page went away before the user answered.")
             if not held.decision.result():
                 self.entry.injected = True
@@ -101,7 +110,12 @@ class Call:
             raise Refusal(USER_REJECTED, denied)
         await state.unlocked.wait()
 
-    async def suffer_faults(self, denied: str = _REJECTED, *, only_named: bool = False) -> None:
+    async def suffer_named_faults(self) -> None:
+        """What does not prompt is never "the next request", so a fault must name its method."""
+        if any(fault.when == self.method for fault in self.state.prompts.faults):
+            await self._suffer_faults(_REJECTED, only_named=True)
+
+    async def _suffer_faults(self, denied: str, *, only_named: bool = False) -> None:
         prompts = self.state.prompts
         if delay := prompts.take_fault(self.entry, "delay", only_named=only_named):
             await asyncio.sleep(delay.seconds)

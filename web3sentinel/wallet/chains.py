@@ -1,8 +1,8 @@
 """Switching and adding chains, and watching assets."""
 
+import contextlib
 import re
 from typing import Any
-from urllib.parse import urlsplit
 
 from eth_abi.abi import decode
 from eth_abi.exceptions import DecodingError
@@ -12,7 +12,7 @@ from web3sentinel.chain.node import RemoteChain
 from web3sentinel.errors import ChainError
 from web3sentinel.process.hosts import Hosts
 from web3sentinel.records.intent import Intent
-from web3sentinel.records.urls import is_loopback
+from web3sentinel.records.urls import is_loopback, require_http_url
 from web3sentinel.wallet.call import Call
 from web3sentinel.wallet.network import Network
 from web3sentinel.wallet.refusals import UNKNOWN_CHAIN, USER_REJECTED, Refusal, invalid_params
@@ -92,6 +92,7 @@ async def _switch(call: Call, network: Network) -> None:
     permission = call.state.permissions.get(call.origin)
     if permission and (network.chain_id in permission.chain_ids or not call.persona.permits_chains):
         call.entry.intent = intent
+        await call.suffer_named_faults()
     else:
         await call.confirm(intent)
     _activate(call, network)
@@ -124,9 +125,8 @@ def _requested_id(call: Call, keys: set[str]) -> int:
 def _rpc_url(options: dict[str, Any]) -> str:
     urls = options.get("rpcUrls")
     for url in urls if isinstance(urls, list) else []:
-        if isinstance(url, str) and re.match(r"https?://[\w.\[\]:-]+(/|\?|$)", url):
-            scheme = urlsplit(url).scheme
-            if scheme == "https" or is_loopback(url):
+        with contextlib.suppress(ValueError):
+            if isinstance(url, str) and (require_http_url(url, "").startswith("https:") or is_loopback(url)):
                 return url
     raise invalid_params("Expected an array with at least one valid string HTTPS url 'rpcUrls'.")
 

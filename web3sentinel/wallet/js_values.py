@@ -5,18 +5,44 @@ import re
 from typing import Any
 
 MAX_SAFE_INTEGER = 2**53 - 1
+MAX_NESTING = 64
+_TOO_DEEP = f"The data is nested more than {MAX_NESTING} deep."
+_LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _HEX = re.compile(r"0[xX][0-9a-fA-F]+")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}|0[xX][0-9a-fA-F]{1,100}|0[bB][01]+|0[oO][0-7]+")
 
 
 def parse_json(text: str) -> Any:
-    """Every number is a double, so a long one is rounded."""
+    """Every number is a double, so a long one is rounded. Raises ValueError."""
 
     def number(digits: str) -> int | float:
         value = float(digits)
         return int(value) if value.is_integer() else value
 
-    return json.loads(text, parse_int=number, parse_float=number)
+    def json_error(constant: str) -> None:
+        raise json.JSONDecodeError("Not JSON", constant, 0)
+
+    try:
+        return well_formed(json.loads(text, parse_int=number, parse_float=number, parse_constant=json_error))
+    except json.JSONDecodeError:
+        raise ValueError("Data must be passed as a valid JSON string.") from None
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
+
+
+def well_formed(value: Any, depth: int = 0) -> Any:
+    """Half of a surrogate pair becomes U+FFFD, as it does when JavaScript encodes it."""
+    if depth > MAX_NESTING:
+        raise ValueError(_TOO_DEEP)
+    if isinstance(value, dict):
+        return {well_formed(key): well_formed(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [well_formed(item, depth + 1) for item in value]
+    return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
 
 
 def is_number(value: Any) -> bool:
@@ -34,11 +60,6 @@ def is_hex(value: Any) -> bool:
 def hex_bytes(text: str) -> bytes:
     digits = text[2:] if text[:2] in ("0x", "0X") else text
     return bytes.fromhex("0" * (len(digits) % 2) + digits)
-
-
-def utf8(text: str) -> bytes:
-    """Half of a surrogate pair becomes U+FFFD."""
-    return re.sub(r"[\ud800-\udfff]", "\ufffd", text).encode()
 
 
 def number_bytes(number: Any) -> bytes:

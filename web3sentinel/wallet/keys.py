@@ -1,5 +1,6 @@
 """An account, and the only code that touches its key."""
 
+import sys
 from typing import Any, Self
 
 import eth_account
@@ -8,6 +9,10 @@ from eth_utils.address import is_hex_address, to_checksum_address
 from eth_utils.crypto import keccak
 
 from web3sentinel.errors import UsageError
+
+# eth_account imports py_ecc, which lifts this limit to 100,000. Under that, deeply nested JSON from a page
+# overflows Python 3.11's C stack and kills the process, where it should raise RecursionError.
+sys.setrecursionlimit(min(sys.getrecursionlimit(), 5_000))
 
 
 class Account:

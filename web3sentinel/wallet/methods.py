@@ -5,10 +5,14 @@ from typing import Any
 
 from web3sentinel.chain.policy import is_send
 from web3sentinel.chain.rpc import RpcError
+from web3sentinel.errors import SentinelError
 from web3sentinel.records.redact import redact
 from web3sentinel.wallet import batches, chains, permissions, signing, transactions, watches
 from web3sentinel.wallet.call import Call
-from web3sentinel.wallet.refusals import INTERNAL, NOT_FOUND, Blocked, Refusal, no_such_method
+from web3sentinel.wallet.js_values import parse_json
+from web3sentinel.wallet.refusals import INTERNAL, NOT_FOUND, Blocked, Refusal, invalid_params, no_such_method
+
+UNFORESEEN = "The wallet failed"
 
 
 async def _client_version(call: Call) -> str:
@@ -58,17 +62,20 @@ _HANDLERS: dict[str, Callable[[Call], Awaitable[Any]]] = {
 }
 
 
-async def answer(call: Call) -> dict[str, Any]:
-    """The `result` or the `error`. Whatever goes wrong, the page gets one of them."""
+async def answer(call: Call, params: str) -> dict[str, Any]:
+    """The `result` or the `error`. Whatever goes wrong, the page gets one of them. `params` is JSON."""
     call.frame.timeline.counts["wallet-call"] += 1
     try:
+        call.params = _parsed(params)
         result = await _handle(call)
     except Exception as error:
         refusal = _as_refusal(error)
-        if call.is_recorded or not call.state.policy.is_read(call.method):
+        foreseen = isinstance(error, SentinelError)
+        if call.is_recorded or not foreseen or not call.state.policy.is_read(call.method):
             entry = call.entry
             entry.outcome = "blocked" if isinstance(error, Blocked) else "rejected"
-            entry.error_code, entry.error = refusal.code, str(error)[:500]
+            entry.error_code = refusal.code
+            entry.error = (str(error) if foreseen else f"{UNFORESEEN}: {error!r}")[:500]
         return {"error": refusal.to_json()}
     finally:
         call.finished.set()
@@ -77,11 +84,18 @@ async def answer(call: Call) -> dict[str, Any]:
     return {"result": result}
 
 
+def _parsed(params: str) -> Any:
+    try:
+        return parse_json(params)
+    except ValueError as error:
+        raise invalid_params(str(error)) from None
+
+
 async def _handle(call: Call) -> Any:
     method = call.method
     is_read = call.state.policy.is_read(method)
-    if is_read and any(fault.when == method for fault in call.state.prompts.faults):
-        await call.suffer_faults(only_named=True)
+    if is_read:
+        await call.suffer_named_faults()
     if method in _HANDLERS and method not in call.persona.absent_methods:
         return await _HANDLERS[method](call)
     if is_read:
@@ -96,4 +110,4 @@ def _as_refusal(error: Exception) -> Refusal:
         return error
     if isinstance(error, RpcError):  # wrapped as MetaMask does, which viem and ethers both see through
         return Refusal(INTERNAL, "Internal JSON-RPC error.", error.to_json())
-    return Refusal(INTERNAL, redact(str(error)[:500]) or "Internal JSON-RPC error.")
+    return Refusal(INTERNAL, redact(str(error)) if isinstance(error, SentinelError) else "Internal error.")

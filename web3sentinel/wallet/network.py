@@ -3,18 +3,12 @@
 import asyncio
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from web3sentinel.chain.decoder import Decoder
 from web3sentinel.chain.node import Chain
-from web3sentinel.errors import NodeUnreachable
-
-
-async def _no_node(*_: Any) -> Any:
-    raise NodeUnreachable("There is no node to ask.")
-
-
-_OFFLINE_DECODER = Decoder(_no_node)
+from web3sentinel.errors import NodeUnreachable, UsageError
 
 
 @dataclass
@@ -37,8 +31,9 @@ class Network:
         self.reachable = True
         self.withheld: dict[str, Withheld] = {}
         self.nonce_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self.nonces_behind_stall: defaultdict[str, list[int]] = defaultdict(list)
-        """The node does not count these, since they wait for one that it has not seen."""
+        self.last_nonces: dict[str, int] = {}
+        self.following: set[asyncio.Task[None]] = set()
+        """One for each transaction or batch that has not settled."""
         self.chain = chain
         self._starting = asyncio.Lock()
 
@@ -48,9 +43,18 @@ class Network:
             raise NodeUnreachable(f"The wallet has no node for chain {self.chain_id}.")
         if not self.chain.started and not self.configured:
             async with self._starting:
-                await self.chain.start()
+                try:
+                    await self.chain.start()
+                except UsageError as error:  # the page's mistake, not the user's
+                    raise NodeUnreachable(str(error)) from None
         return self.chain
 
-    @property
+    @cached_property
     def decoder(self) -> Decoder:
-        return self.chain.decoder if self.chain else _OFFLINE_DECODER
+        return self.chain.decoder if self.chain and self.chain.started else Decoder(self._read)
+
+    async def _read(self, method: str, params: Any = ()) -> Any:
+        return await (await self.node()).read(method, params)
+
+    def is_stalled(self, address: str) -> bool:
+        return any(w.transaction["from"] == address.lower() and not w.dropped for w in self.withheld.values())

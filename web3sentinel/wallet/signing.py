@@ -8,7 +8,7 @@ from eth_utils.crypto import keccak
 
 from web3sentinel.records.intent import Intent
 from web3sentinel.wallet.call import Call
-from web3sentinel.wallet.js_values import hex_bytes, is_hex, is_truthy, parse_json, utf8
+from web3sentinel.wallet.js_values import hex_bytes, is_hex, is_truthy, parse_json, utf16_length
 from web3sentinel.wallet.keys import Account, recover
 from web3sentinel.wallet.refusals import INTERNAL, INVALID_INPUT, Blocked, Refusal, invalid_params
 from web3sentinel.wallet.supplied_key import require_signable
@@ -25,15 +25,20 @@ async def personal_sign(call: Call) -> str:
     if not text or not isinstance(text, str):
         raise Refusal(INTERNAL, f'Invalid message "data": {text} must be a valid string.')
     is_bytes = is_hex(text) or (call.persona.signs_bare_hex_as_bytes and _BARE_HEX.fullmatch(text))
-    message = hex_bytes(text) if is_bytes else utf8(text)
+    message = hex_bytes(text) if is_bytes else text.encode()
     intent = await call.network.decoder.message(message)
     return await _sign(call, account, _personal_digest(message), intent, message.decode(errors="replace"))
 
 
 async def ec_recover(call: Call) -> str:
     text, signature = call.positional(2)
-    message = hex_bytes(text) if is_hex(text) or text == "0x" else utf8(text)
-    return recover(_personal_digest(message), hex_bytes(signature))
+    if not isinstance(text, str) or not is_hex(signature):
+        raise Refusal(INTERNAL, "Expected a message, and a signature as a hexadecimal string.")
+    message = hex_bytes(text) if is_hex(text) or text == "0x" else text.encode()
+    try:
+        return recover(_personal_digest(message), hex_bytes(signature))
+    except ValueError:
+        raise Refusal(INTERNAL, "Invalid signature.") from None
 
 
 async def sign_legacy_typed_data(call: Call) -> str:
@@ -43,7 +48,7 @@ async def sign_legacy_typed_data(call: Call) -> str:
         raise Refusal(INTERNAL, 'Invalid message "data": must be a valid array.')
     try:
         digest = legacy_digest(fields)
-    except (ValueError, TypeError, KeyError):
+    except ValueError:
         raise Refusal(INTERNAL, "Expected EIP712 typed data.") from None
     names = ",".join(str(field["name"]) for field in fields)
     return await _sign(call, account, digest, await call.network.decoder.typed_data(fields), names)
@@ -54,10 +59,14 @@ async def sign_typed_data(call: Call) -> str:
     account = call.signer(address)
     if not isinstance(given, str) and not call.persona.takes_typed_data_objects:
         raise invalid_params("data is not a validate JSON string")
-    data = parse_json(given) if isinstance(given, str) else given
-    _check_shape(data)
-    _check_domain(call, data["domain"])
-    digest = typed_data_digest(data, version=int(call.method[-1]))
+    try:
+        data = parse_json(given) if isinstance(given, str) else given
+        _check_shape(data)
+        _check_domain(call, data["domain"])
+        _check_own_accounts(call, data)
+        digest = typed_data_digest(data, version=int(call.method[-1]))
+    except ValueError as error:
+        raise Refusal(INTERNAL, str(error)[:500]) from None
     return await _sign(
         call, account, digest, await call.network.decoder.typed_data(data), data["primaryType"]
     )
@@ -79,7 +88,7 @@ def _personal_digest(message: bytes) -> bytes:
 
 
 def _resembles_address(value: Any) -> bool:
-    return isinstance(value, str) and len(value) == 42
+    return isinstance(value, str) and utf16_length(value) == 42
 
 
 def _check_shape(data: Any) -> None:
@@ -120,8 +129,12 @@ def _check_domain(call: Call, domain: dict[str, Any]) -> None:
                 call.persona.wrong_typed_data_chain_code,
                 f'Provided chainId "{chain_id}" must match the active chainId "{call.network.chain_id}"',
             )
-    contract = str(domain.get("verifyingContract")).lower()
-    if any(account.address.lower() == contract for account in call.state.accounts):
+
+
+def _check_own_accounts(call: Call, data: dict[str, Any]) -> None:
+    if call.state.owns(data["domain"].get("verifyingContract")):
         raise Refusal(
             INTERNAL, "External signature requests cannot use internal accounts as the verifying contract."
         )
+    if data["primaryType"] == "Delegation" and call.state.owns(data["message"].get("delegator")):
+        raise Refusal(INTERNAL, "External signature requests cannot sign delegations for internal accounts.")

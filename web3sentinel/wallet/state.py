@@ -32,6 +32,7 @@ class WalletState:
         self.returning = False
         """Every site that the user opens is connected already."""
         self.may_sign: tuple[str, ...] = ()
+        self.forks_real_network = False
         self.policy = MethodPolicy()
         self.networks: dict[int, Network] = {}
         self.network = Network(1, None, configured=False)
@@ -49,6 +50,9 @@ class WalletState:
     @property
     def account(self) -> Account:
         return self.by_recency[0]
+
+    def owns(self, address: Any) -> bool:
+        return any(account.address.lower() == str(address).lower() for account in self.accounts)
 
     def permitted_accounts(self, origin: str) -> list[Account]:
         if not self.permissions.get(origin):

@@ -26,7 +26,8 @@ def is_exposed(call: Call, account: Account) -> bool:
     """Whether a signature by this key could be worth something elsewhere."""
     # Every configured chain counts, or a page could lift the limit by switching to a made-up one.
     networks = [call.network, *(network for network in call.state.networks.values() if network.configured)]
-    return account.supplied and any(network.chain_id not in DEVELOPMENT_CHAIN_IDS for network in networks)
+    on_real_id = any(network.chain_id not in DEVELOPMENT_CHAIN_IDS for network in networks)
+    return account.supplied and (on_real_id or call.state.forks_real_network)
 
 
 def require_signable(call: Call, account: Account, subject: str) -> None:
@@ -43,20 +44,16 @@ def require_signable(call: Call, account: Account, subject: str) -> None:
     )
 
 
-async def require_unused(account: Account, chain: Chain) -> None:
-    """Make sure that the account has nothing to lose on the network behind `chain`."""
-    if url := chain.upstream_url:
-        block = "latest"
-    elif chain.accepts_sends and (fork := (await chain.rpc("anvil_metadata")).get("forkedNetwork")):
-        url, block = chain.url, hex(fork["forkBlockNumber"])  # someone else's fork: as it was when forked
-    else:
-        return
+async def require_unused(account: Account, chain: Chain) -> int | None:
+    """Make sure that the account has nothing to lose on the network behind `chain`, and return its id."""
     try:
+        if (url := chain.upstream_url or await _forked_by_its_owner(chain)) is None:
+            return None
         async with aclosing(_Answers(url)) as node:
             chain_id = await node.number("eth_chainId")
-            nonce = await node.number("eth_getTransactionCount", account.address, block)
-            balance = await node.number("eth_getBalance", account.address, block)
-            code = await node.hex("eth_getCode", account.address, block, pattern=r"0x([0-9a-f]{2})*")
+            nonce = await node.number("eth_getTransactionCount", account.address, "latest")
+            balance = await node.number("eth_getBalance", account.address, "latest")
+            code = await node.hex("eth_getCode", account.address, "latest", pattern=r"0x([0-9a-f]{2})*")
     except ChainError as error:
         raise SafetyError(f"The supplied key could not be checked, so it is not used. {error}") from None
 
@@ -72,11 +69,21 @@ async def require_unused(account: Account, chain: Chain) -> None:
     elif balance:
         problem = f"holds {balance} wei"
     else:
-        return
+        return chain_id
     raise SafetyError(
         f"On {node_label(url)}, the supplied key's account {account.address} {problem}. "
         "Supply a key that has never been used, or none, for a fresh one."
     )
+
+
+async def _forked_by_its_owner(chain: Chain) -> str | None:
+    """The node behind an attached anvil. The anvil's own state would show what we have given the account."""
+    if not (await chain.rpc("anvil_metadata")).get("forkedNetwork"):
+        return None
+    match await chain.rpc("anvil_nodeInfo"):
+        case {"forkConfig": {"forkUrl": str(url)}}:
+            return url
+    raise ChainError("The anvil does not say which node it has forked.")
 
 
 class _Answers:

@@ -7,7 +7,7 @@ from eth_utils.address import to_checksum_address
 
 from web3sentinel.chain.rpc import RpcError
 from web3sentinel.wallet.call import Call
-from web3sentinel.wallet.js_values import hex_bytes
+from web3sentinel.wallet.js_values import hex_bytes, is_hex
 from web3sentinel.wallet.refusals import Refusal, invalid_params
 
 Transaction = dict[str, Any]
@@ -36,18 +36,17 @@ def checked(call: Call, given: dict[str, Any]) -> Transaction:
         raise _invalid("data must be a hexadecimal string")
     transaction["data"] = "0x" + hex_bytes(data).hex()
     if (to := given.get("to", "0x")) not in ("", "0x"):
-        if not isinstance(to, str) or not re.fullmatch(r"0[xX][0-9a-fA-F]{40}", to):
+        if not _has_bytes(to, 20):
             raise invalid_params('Invalid "to" address.')
         transaction["to"] = to.lower()
     elif transaction["data"] == "0x":
         raise invalid_params('Invalid "to" address.')
     if "accessList" in given:
-        transaction["accessList"] = given["accessList"]
+        transaction["accessList"] = _access_list(given["accessList"])
 
     if int(transaction.get("chainId", hex(call.network.chain_id)), 16) != call.network.chain_id:
         raise _invalid(f'chainId must match the network, which is "{hex(call.network.chain_id)}"')
-    own = [account.address.lower() for account in call.state.accounts]
-    if transaction["data"] != "0x" and transaction.get("to") in own:
+    if transaction["data"] != "0x" and call.state.owns(transaction.get("to")):
         raise invalid_params("External transactions to internal accounts cannot include data")
     _check_fees(transaction)
     return transaction
@@ -118,6 +117,23 @@ def _quantity(key: str, value: Any) -> str:
     if isinstance(value, str) and (digits := re.fullmatch(r"(?:0[xX])?([0-9a-fA-F]{0,64})", value)):
         return hex(int(digits[1] or "0", 16))
     raise _invalid(f"{key} is not a valid hexadecimal. got: ({str(value)[:80]})")
+
+
+def _has_bytes(value: Any, count: int) -> bool:
+    return is_hex(value) and len(value) == 2 + 2 * count
+
+
+def _access_list(given: Any) -> list[dict[str, Any]]:
+    def entry(item: Any) -> dict[str, Any]:
+        match item:
+            case {"address": address, "storageKeys": list(keys)} if _has_bytes(address, 20):
+                if all(_has_bytes(key, 32) for key in keys):
+                    return {"address": address.lower(), "storageKeys": [key.lower() for key in keys]}
+        raise _invalid("accessList must hold addresses with their 32-byte storageKeys")
+
+    if not isinstance(given, list):
+        raise _invalid("accessList must be an array")
+    return [entry(item) for item in given]
 
 
 def _check_fees(transaction: Transaction) -> None:

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import secrets
+from collections.abc import Coroutine
 from typing import Any, NoReturn
 
 from eth_utils.crypto import keccak
@@ -66,15 +68,22 @@ async def broadcast(call: Call, account: Account, transaction: Transaction) -> s
     fault = call.state.prompts.take_fault(call.entry, *ON_CHAIN_FAULTS)
     call.entry.injected |= fault is not None
     async with network.nonce_locks[account.address]:
-        transaction = await priced(call, transaction) | {"nonce": hex(await _next_nonce(call, account))}
+        nonce = await _next_nonce(call, account)
+        transaction = await priced(call, transaction) | {"nonce": hex(nonce)}
         if fault and fault.kind == "revert":
             transaction = await doomed(call, transaction)
         # Such a signature would be good on the real network too, so anvil acts as the account instead.
         impersonates = not account.can_sign or is_exposed(call, account)
         signed = b"" if impersonates else account.sign_transaction(signable(transaction))
-        if fault and fault.kind != "revert":
-            return _withhold(call, transaction, signed, dropped=fault.kind == "drop")
-        return await (chain.send_as(transaction) if impersonates else chain.send_raw(signed))
+        if fault and fault.kind == "drop":
+            # Not its own hash, which an identical retry would get too.
+            return _withhold(call, transaction, secrets.token_bytes(32), dropped=True)
+        if fault and fault.kind == "stall":
+            transaction_hash = _withhold(call, transaction, signed, dropped=False)
+        else:
+            transaction_hash = await (chain.send_as(transaction) if impersonates else chain.send_raw(signed))
+        network.last_nonces[account.address] = nonce
+        return transaction_hash
 
 
 async def receipt_of(call: Call, transaction_hash: str) -> dict[str, Any] | None:
@@ -84,8 +93,10 @@ async def receipt_of(call: Call, transaction_hash: str) -> dict[str, Any] | None
         if withheld.dropped:
             return None
         await withheld.released.wait()
-        await chain.send_raw(withheld.signed)
-        del call.network.withheld[transaction_hash]
+        try:
+            await chain.send_raw(withheld.signed)
+        finally:
+            del call.network.withheld[transaction_hash]
     interval = 0.002
     while not (receipt := await call.read("eth_getTransactionReceipt", transaction_hash)):
         if interval > 0.1 and not await call.read("eth_getTransactionByHash", transaction_hash):
@@ -95,9 +106,15 @@ async def receipt_of(call: Call, transaction_hash: str) -> dict[str, Any] | None
     return dict(receipt)
 
 
+def keep_following(call: Call, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    call.network.following.add(task := call.state.spawn(work))
+    task.add_done_callback(call.network.following.discard)
+    return task
+
+
 async def _follow_briefly(call: Call, transaction_hash: str) -> str:
     call.entry.transaction_hash, call.entry.outcome = transaction_hash, "pending"
-    following = call.state.spawn(_follow(call, transaction_hash))
+    following = keep_following(call, _follow(call, transaction_hash))
     await asyncio.wait(
         [following], timeout=0.01 if transaction_hash in call.network.withheld else _MINING_SECONDS
     )
@@ -118,18 +135,14 @@ async def _follow(call: Call, transaction_hash: str) -> None:
 
 async def _next_nonce(call: Call, account: Account) -> int:
     """The wallet's own count: as in MetaMask, a nonce that the page gives is ignored."""
-    nonce = int(await call.read("eth_getTransactionCount", account.address, "pending"), 16)
-    used = call.network.nonces_behind_stall[account.address]
-    stalled = (w for w in call.network.withheld.values() if not w.dropped)
-    if not any(withheld.transaction["from"] == account.address.lower() for withheld in stalled):
-        used.clear()
-    used.append(max([nonce, *(earlier + 1 for earlier in used)]))
-    return used[-1]
+    if call.network.is_stalled(account.address):  # the node counts nothing behind one that it has not seen
+        return call.network.last_nonces[account.address] + 1
+    return int(await call.read("eth_getTransactionCount", account.address, "pending"), 16)
 
 
 def _withhold(call: Call, transaction: Transaction, signed: bytes, *, dropped: bool) -> str:
     if not signed:
-        raise Blocked("only a transaction that the wallet signs itself can be stalled or dropped.")
+        raise Blocked("only a transaction that the wallet signs itself can be stalled.")
     transaction_hash = "0x" + keccak(signed).hex()
     unmined = dict.fromkeys(["blockHash", "blockNumber", "transactionIndex", "to"])
     unsigned = {"v": "0x1b", "r": "0x1", "s": "0x1", "value": "0x0"}

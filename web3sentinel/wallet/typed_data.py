@@ -8,7 +8,7 @@ from typing import Any
 
 from eth_utils.crypto import keccak
 
-from web3sentinel.wallet.js_values import big_int, hex_bytes, is_hex, is_number, is_truthy, number_bytes, utf8
+from web3sentinel.wallet.js_values import big_int, hex_bytes, is_hex, is_number, is_truthy, number_bytes
 
 Types = dict[str, list[dict[str, str]]]
 _OMITTED = object()
@@ -25,13 +25,17 @@ def typed_data_digest(data: dict[str, Any], *, version: int) -> bytes:
     )
 
 
-def legacy_digest(fields: list[dict[str, Any]]) -> bytes:
+def legacy_digest(fields: list[Any]) -> bytes:
     """Version 1: a flat list of fields, packed."""
-    if not fields or not all(field["name"] for field in fields):
+    if not fields or not all(map(_is_legacy_field, fields)):
         raise ValueError("Expected a non-empty array of named fields.")
-    schema = b"".join(utf8(f"{field['type']} {field['name']}") for field in fields)
-    values = b"".join(_packed(field["type"], field["value"]) for field in fields)
+    schema = b"".join(f"{field['type']} {field['name']}".encode() for field in fields)
+    values = b"".join(_packed(field["type"], field.get("value")) for field in fields)
     return keccak(keccak(schema) + keccak(values))
+
+
+def _is_legacy_field(field: Any) -> bool:
+    return isinstance(field, dict) and isinstance(field.get("type"), str) and is_truthy(field.get("name"))
 
 
 class _Encoder:
@@ -54,18 +58,19 @@ class _Encoder:
 
     def _type_hash(self, name: str) -> bytes:
         if name not in self._type_hashes:
-            names = [name, *sorted(self._used_by(name, set()) - {name})]
+            names = [name, *sorted(self._used_by(name) - {name})]
             members = {n: ",".join(f"{f['type']} {f['name']}" for f in self._types[n]) for n in names}
-            self._type_hashes[name] = keccak(utf8("".join(f"{n}({members[n]})" for n in names)))
+            self._type_hashes[name] = keccak("".join(f"{n}({members[n]})" for n in names).encode())
         return self._type_hashes[name]
 
-    def _used_by(self, kind: str, found: set[str]) -> set[str]:
-        # Only the leading word counts, so the structs under "Venue:Order" are left out of its type.
-        name = re.split(r"\W", kind, maxsplit=1, flags=re.ASCII)[0]
-        if name in self._types and name not in found:
-            found.add(name)
-            for field in self._types[name]:
-                self._used_by(field["type"], found)
+    def _used_by(self, kind: str) -> set[str]:
+        found, unvisited = set(), [kind]
+        while unvisited:
+            # Only the leading word counts, so the structs under "Venue:Order" are left out of its type.
+            name = re.split(r"\W", unvisited.pop(), maxsplit=1, flags=re.ASCII)[0]
+            if name in self._types and name not in found:
+                found.add(name)
+                unvisited += [field["type"] for field in self._types[name]]
         return found
 
     def _field(self, name: str, kind: str, value: Any) -> bytes:
@@ -99,6 +104,8 @@ def _word(kind: str, value: Any) -> bytes:
 
 def _packed(kind: str, value: Any) -> bytes:
     if kind.endswith("]"):
+        if not isinstance(value, list):
+            raise ValueError(f"A value of type {kind} is not an array.")
         item = kind.rpartition("[")[0]
         is_padded = item in ("address", "bool") or _INTEGER_TYPE.fullmatch(item)
         return b"".join(_word(item, one) if is_padded else _packed(item, one) for one in value)
@@ -151,7 +158,7 @@ def _text(value: Any) -> bytes:
         return number_bytes(value)
     if not isinstance(value, str):
         raise ValueError("Value must be a string.")
-    return utf8(value)
+    return value.encode()
 
 
 def _dynamic_bytes(value: Any) -> bytes:

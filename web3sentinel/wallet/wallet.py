@@ -16,9 +16,10 @@ from web3sentinel.wallet.persona import PERSONAS, Persona
 from web3sentinel.wallet.prompts import Expected, Fault, Prompts, When
 from web3sentinel.wallet.refusals import INTERNAL, USER_REJECTED
 from web3sentinel.wallet.state import WalletState
-from web3sentinel.wallet.supplied_key import require_unused
+from web3sentinel.wallet.supplied_key import DEVELOPMENT_CHAIN_IDS, require_unused
 
 MAX_ACCOUNTS = 100
+_RELEASE_SECONDS = 5
 Approval = Literal["auto", "manual"]
 
 
@@ -157,6 +158,8 @@ class Wallet:
 
     @verb
     async def delay_next(self, seconds: float, *, when: When = None) -> None:
+        if not seconds >= 0:
+            raise UsageError(f"Cannot delay a request by {seconds} seconds.")
         self.state.prompts.faults.append(Fault("delay", when, seconds=seconds))
 
     @verb
@@ -186,9 +189,13 @@ class Wallet:
 
     @verb
     async def release_stalled(self) -> None:
-        for network in self.state.networks.values():
+        """Returns once they are mined, unless the chain is slow to mine them."""
+        networks = self.state.networks.values()
+        for network in networks:
             for withheld in network.withheld.values():
                 withheld.released.set()
+        if following := [task for network in networks for task in network.following]:
+            await asyncio.wait(following, timeout=_RELEASE_SECONDS)
 
     @verb
     async def clear_faults(self) -> None:
@@ -227,4 +234,5 @@ class Wallet:
     async def _check_supplied_key(self) -> None:
         if (account := self.state.accounts[0]).supplied:
             for chain in self._chains or ():
-                await require_unused(account, chain)
+                upstream_id = await require_unused(account, chain)
+                self.state.forks_real_network |= upstream_id not in (None, *DEVELOPMENT_CHAIN_IDS)

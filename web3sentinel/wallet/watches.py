@@ -26,8 +26,11 @@ class _Watch:
     kind: str
     criteria: dict[str, Any]
     last_block: int
+    chain_id: int
 
     async def changes(self, call: Call) -> list[Any]:
+        if call.network.chain_id != self.chain_id:
+            return []
         head = int(await call.read("eth_blockNumber"), 16)
         first, self.last_block = self.last_block + 1, head
         if self.kind == "logs":
@@ -82,7 +85,8 @@ async def _add(call: Call, kind: str, criteria: dict[str, Any]) -> str:
     if len(call.frame.watches) >= MAX_WATCHES:
         raise Refusal(-32005, f"A page may have at most {MAX_WATCHES} filters and subscriptions.")
     watch_id = f"0x{secrets.token_hex(16)}"
-    call.frame.watches[watch_id] = _Watch(kind, criteria, int(await call.read("eth_blockNumber"), 16))
+    head = int(await call.read("eth_blockNumber"), 16)
+    call.frame.watches[watch_id] = _Watch(kind, criteria, head, call.network.chain_id)
     return watch_id
 
 
@@ -97,6 +101,6 @@ async def _notify(call: Call, watch_id: str) -> None:
     frame, number = call.frame, call.state.frames.get(call.frame)
     while not frame.closed.done() and (watch := frame.watches.get(watch_id)):
         with contextlib.suppress(SentinelError):  # the node may come back
-            for result in await watch.changes(call):
+            for result in await watch.changes(call) if call.network is call.state.network else []:
                 frame.post({"wallet": number, "notification": {"subscription": watch_id, "result": result}})
         await asyncio.sleep(_LOCAL_POLL_SECONDS if call.network.accepts_sends else _REMOTE_POLL_SECONDS)
