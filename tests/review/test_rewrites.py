@@ -17,6 +17,18 @@ def test_refusals(shop, item):
 """
 JAM = MERGED.replace('(north, "tea"), {}', "").replace("order(", "_ = order(")
 UNTABLED = STACKED[STACKED.index("def") :]
+CAUGHT = """def test_order():
+    with pytest.raises(SoldOut) as caught:
+        order(1)
+    text = "sold out"
+    assert {}
+"""
+MATCHED = "def test_order():\n    with pytest.raises(SoldOut, match={}):\n        order(1)\n"
+ALIAS = "def test_int():\n    assert Int is Integer\n"
+ALIASES = """@pytest.mark.parametrize("short, long", [{}(Str, String)])
+def test_names(short, long):
+    assert short is long
+"""
 RAISES = "def test_order(error):\n    with pytest.raises(error):\n        order(1)\n"
 KEPT_RAISES = "def test_order(error):\n    fails = pytest.raises(error)\n    with fails:\n        order(1)\n"
 RENAMED = "def test_{0}():\n    assert '{0}' not in quote({0})\n"
@@ -38,6 +50,12 @@ FIRST = "def test_log():\n    assert {}.read() == text\n"
             STACKED,
             STACKED.replace(", south", "") + "def test_south():\n    test_sold_out(south, 'tea')\n",
         ),
+        ("low", CAUGHT.format("text in str(caught)"), MATCHED.format('"sold out"')),
+        ("low", CAUGHT.format("caught.value.args[0] == text"), MATCHED.format('"sold out"')),
+        ("high", CAUGHT.format("text in str(caught)"), MATCHED.format('"o"')),
+        ("low", CAUGHT.format('"out (1)" in str(caught)'), MATCHED.format(r'r"out \(1\)"')),
+        ("low", ALIAS, ALIASES.format("(Int, Integer), ")),
+        ("high", ALIAS, ALIASES.format("")),
         ("low", RAISES, KEPT_RAISES),
         ("high", RAISES, KEPT_RAISES.replace("with fails", "with lock")),
         ("low", RENAMED.format("margin"), RENAMED.format("collateral")),
@@ -78,3 +96,9 @@ def test_a_try_loses_something_only_around_old_code(change, risk, kept):
     before = "def test_order():\n    order(1)\n"
     after = f"def test_order():\n{kept}    try:\n        order(1)\n    except Exception:\n        pass\n"
     assert audit_diff(change({"test_shop.py": before}, {"test_shop.py": after})).risk == risk
+
+
+def test_a_helper_named_like_a_runner_is_not_a_test(change):
+    before = "it('frees', async () => {\n  await runTest(`proxy({})`)\n})\n"
+    after = "it('frees', async () => {\n  expect(await leaks(proxy({}))).toBe(false)\n})\n"
+    assert audit_diff(change({"a.test.js": before}, {"a.test.js": after})).risk == "low"

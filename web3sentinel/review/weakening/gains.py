@@ -91,6 +91,7 @@ class Gains:
             any(_same_circumstances(check, home, unit) for _, unit in self._checks.get(check.key, ()))
             or self._in_a_row(check.values or home.values, home, check)
             or self._restate(check, home)
+            or self._is_a_row(check)
         )
 
     def hold_case(self, case: Case, home: Unit) -> bool:
@@ -120,6 +121,14 @@ class Gains:
         ]
         return set(check.values) <= test.values.union(*(other.values for other in theirs)) and any(
             other.relation in (check.relation, "helper") and not loosening(check, other) for other in theirs
+        )
+
+    def _is_a_row(self, check: Check) -> bool:
+        """Whether its two sides, though they spell out no value, are now the cells of a row."""
+        return not check.values and any(
+            row.code == check.code and (other.relation, other.negated) == (check.relation, check.negated)
+            for row, table in self._cases.get(next(iter(check.code), ""), ())
+            for other in table.checks
         )
 
     def _joined_table(self, check: Check, home: Unit) -> bool:

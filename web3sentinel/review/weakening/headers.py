@@ -72,6 +72,8 @@ def _javascript(statement: Statement) -> Header | None:
     is_suite = bool(_SUITES.intersection([*modifiers, runner[2] if runner else ""]))
     if any(map(_NOT_TESTS.fullmatch, modifiers)) or not (is_titled or has_body or is_suite or is_table):
         return None
+    if runner and runner[2].endswith("Test") and not rest:  # a helper such as `runTest("code")`
+        return None
     title = title if is_titled or has_body or not is_table else []
     name = " ".join(word[1:-1] if is_string(word) else word for word in words(title)[:12])
     marks = modifier_marks([*modifiers, runner[1] if runner else ""], nodes)

@@ -12,10 +12,11 @@ from web3sentinel.review.weakening.checks import Check, Level, Strength, looseni
 from web3sentinel.review.weakening.gains import Gains, case_changes, check_changes, minus
 from web3sentinel.review.weakening.marks import EFFECTS, Mark
 from web3sentinel.review.weakening.pairing import MAX_COMPARISONS
-from web3sentinel.review.weakening.tokens import Words, is_name, likeness, literals
+from web3sentinel.review.weakening.tokens import Words, is_name, is_string, likeness, literals
 from web3sentinel.review.weakening.units import Unit
 
 _RELATED = 0.5
+_ON_MESSAGES = ("raises", "contains", "equal")
 _EDGE_VALUES: dict[str, Level] = {'""': "high", **dict.fromkeys(("0", "-1", "None", "null"), "medium")}
 
 
@@ -163,7 +164,7 @@ def _lost_checks(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
     for check in lost:
         successor = successors.get(check)
         verdict = _judge(check, successor, new) if successor else ("high", "was removed")
-        if not verdict or _is_implied(check, new.checks, gained):
+        if not verdict or _is_implied(check, new.checks, gained) or _message_moved(check, gained, old, new):
             continue
         if gains.hold_check(check, old) or gains.delegate(check, new):
             continue
@@ -237,8 +238,6 @@ def _is_implied(check: Check, remaining: list[Check], gained: list[Check]) -> bo
         stricter = (other for other in remaining if other.strength is Strength.VALUE)
         if any(check.subject in (other.subject, other.subject[:size]) for other in stricter):
             return True
-    if _message_moved(check, gained):
-        return True
     exact = [other for other in gained if other.strength is Strength.VALUE and _same_origin(check, other)]
     wanted = {*literals(check.expected), *literals(check.subject)}
     spelt = {value for other in exact for value in other.values}
@@ -247,12 +246,24 @@ def _is_implied(check: Check, remaining: list[Check], gained: list[Check]) -> bo
     return bool(exact and literals(check.expected) and has_all and not check.negated)
 
 
-def _message_moved(check: Check, gained: list[Check]) -> bool:
+def _message_moved(check: Check, gained: list[Check], old: Unit, new: Unit) -> bool:
     """An error's text can be matched by `raises` itself, or by a check after it."""
-    others = [other for other in gained if {check.relation, other.relation} == {"raises", "contains"}]
-    texts = [text.strip('"') for text in literals(check.expected)]
-    matched = " ".join(word for other in others for word in other.expected)
-    return bool(texts) and all(text and text in matched for text in texts)
+    others = [other for other in gained if (check.relation == "raises") != (other.relation == "raises")]
+    texts = [_unescaped(text.strip('"')) for text in _expected_values(check, old)]
+    matched = " ".join(
+        value for other in others if other.relation in _ON_MESSAGES for value in _expected_values(other, new)
+    )
+    is_on_message = check.relation in _ON_MESSAGES and not check.negated
+    return is_on_message and bool(texts) and all(text and text in _unescaped(matched) for text in texts)
+
+
+def _unescaped(text: str) -> str:
+    return text.replace("\\", "")
+
+
+def _expected_values(check: Check, home: Unit) -> list[str]:
+    filled = (word for name in check.expected for word in home.variables.get(name, (name,)))
+    return [value for value in literals(tuple(filled)) if is_string(value)]
 
 
 def _same_origin(one: Check, other: Check) -> bool:
