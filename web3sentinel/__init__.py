@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from web3sentinel.sync_api import (
         Anvil,
         GuardSettings,
+        Market,
         RemoteChain,
         Sentinel,
         Wallet,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Anvil",
     "GuardSettings",
+    "Market",
     "RemoteChain",
     "Sentinel",
     "Wallet",

@@ -3,6 +3,7 @@
 from web3sentinel.browser.assertions import ChainAssertions, DownloadAssertions, WalletAssertions
 from web3sentinel.browser.figures import FigureAssertions
 from web3sentinel.browser.helpers import connect, type_text
+from web3sentinel.browser.market import Market
 from web3sentinel.browser.sentinel import Sentinel
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.node import RemoteChain
@@ -12,6 +13,7 @@ from web3sentinel.wallet.wallet import Wallet
 __all__ = [
     "Anvil",
     "GuardSettings",
+    "Market",
     "RemoteChain",
     "Sentinel",
     "Wallet",

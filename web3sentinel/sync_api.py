@@ -7,6 +7,7 @@ from web3sentinel.core import Blocking, blocking
 __all__ = [
     "Anvil",
     "GuardSettings",
+    "Market",
     "RemoteChain",
     "Sentinel",
     "Wallet",
@@ -29,6 +30,10 @@ class RemoteChain(Blocking, async_api.RemoteChain):
 
 class Wallet(Blocking, async_api.Wallet):
     __doc__ = async_api.Wallet.__doc__
+
+
+class Market(Blocking, async_api.Market):
+    __doc__ = async_api.Market.__doc__
 
 
 class Sentinel(Blocking, async_api.Sentinel):

@@ -1,5 +1,6 @@
 """Put a context's page errors and failed requests on its timeline."""
 
+import re
 from typing import Any
 
 from web3sentinel.guard.replies import OURS
@@ -10,6 +11,7 @@ _MAX_MESSAGE = 2_000
 _ECHO = "Failed to load resource"
 # The page or a navigation gave the request up, which is no failure.
 _CANCELLED = "net::ERR_ABORTED"
+_SOCKET_FAILED = re.compile(r"WebSocket connection to '(.*?)' failed")
 
 
 def watch(context: Any, timeline: Timeline) -> None:
@@ -18,15 +20,18 @@ def watch(context: Any, timeline: Timeline) -> None:
         timeline.add(PageError(source="exception", message=message[:_MAX_MESSAGE], url=_url(thrown.page)))
 
     def on_console(line: Any) -> None:
-        if line.type == "error" and not line.text.startswith(_ECHO):
+        if line.type == "error" and not line.text.startswith(_ECHO) and not tells_of_a_cut(line.text):
             timeline.add(PageError(source="console", message=line.text[:_MAX_MESSAGE], url=_url(line.page)))
+
+    def tells_of_a_cut(text: str) -> bool:
+        return (socket := _SOCKET_FAILED.match(text)) is not None and socket[1] in timeline.cut_urls
 
     def on_response(response: Any) -> None:
         if response.status >= 400 and OURS not in response.headers:
             add_failure(response.request, status=response.status)
 
     def on_failure(request: Any) -> None:
-        if request.failure != _CANCELLED:
+        if request.failure != _CANCELLED and request.url not in timeline.cut_urls:
             add_failure(request, error=request.failure)
 
     def add_failure(request: Any, **outcome: Any) -> None:

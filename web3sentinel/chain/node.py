@@ -1,5 +1,6 @@
 """What every chain can do, and the read-only `RemoteChain`."""
 
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import Any, ClassVar
 
@@ -29,6 +30,7 @@ class Chain(Resource):
 
     def __init__(self, *, chain_id: int | None = None) -> None:
         self._expected_chain_id = chain_id
+        self.outage_listeners: list[Callable[[NodeUnreachable], None]] = []
         self.decoder = Decoder(self.read)
         self._directory = self.decoder.directory
         self._effects = EffectsReader(self.decoder.catalog, self._directory)
@@ -65,8 +67,15 @@ class Chain(Resource):
             raise UsageError("The chain is not started: use it in a `with` block.")
         try:
             return await self._client.call(method, params)
+        except NodeUnreachable as error:
+            outage = error
         except RpcError as error:
-            raise self.outage_in(error.message) or error from None
+            if (behind := self.outage_in(error.message)) is None:
+                raise
+            outage = behind
+        for listener in self.outage_listeners:
+            listener(outage)
+        raise outage
 
     def outage_in(self, error_text: str) -> NodeUnreachable | None:
         """The failure to report, if an error from this node means that the node behind it is down."""

@@ -14,6 +14,7 @@ from web3sentinel.guard.origins import Origins
 from web3sentinel.guard.post import Bridge, Post
 from web3sentinel.guard.proxy import Proxy
 from web3sentinel.guard.settings import GuardSettings
+from web3sentinel.guard.switchboard import Switchboard
 from web3sentinel.guard.upstream import Upstream
 from web3sentinel.records.timeline import Timeline
 from web3sentinel.records.urls import node_label
@@ -28,6 +29,9 @@ class Guard(Resource):
         self._failure: SentinelError | None = None
 
     async def _open(self, cleanup: AsyncExitStack) -> None:
+        for chain in self._chains:  # the wallet asks them directly
+            chain.outage_listeners.append(self._fail)
+            cleanup.callback(chain.outage_listeners.remove, self._fail)
         self._upstream = await cleanup.enter_async_context(aclosing(Upstream()))
         self._client = await cleanup.enter_async_context(aclosing(NodeClient(self._upstream)))
         endpoints = Endpoints(self._chains, self.settings.endpoints, self._upstream, self._client)
@@ -47,7 +51,7 @@ class Guard(Resource):
         return self._failure
 
     async def open_proxy(self, timeline: Timeline, bridge: Bridge) -> Proxy:
-        ledger = Ledger(timeline, lambda body: self._chains[0].decoder.order(body) if self._chains else None)
+        ledger = Ledger(timeline)
         for chain in self._chains:
             ledger.hide_key_in(chain.upstream_url or chain.url)
         post = Post(
@@ -58,11 +62,16 @@ class Guard(Resource):
             endpoints=self._endpoints,
             origins=Origins(self.settings, self._upstream.hosts),
             ledger=ledger,
+            switchboard=Switchboard(ledger, self._fail),
             bridge=bridge,
             on_node_lost=self._note_node_lost,
         )
         self._proxies.add(proxy := Proxy(post))
         return proxy
+
+    def proxy_of(self, timeline: Timeline) -> Proxy:
+        """The proxy of the open context that has this timeline."""
+        return next(proxy for proxy in self._proxies.copy() if proxy.timeline is timeline)
 
     async def close_proxy(self, proxy: Proxy) -> None:
         self._failure = self.failure
@@ -75,4 +84,7 @@ class Guard(Resource):
 
     def _note_node_lost(self, chain: Chain, error_text: str) -> None:
         stopped = NodeUnreachable(f"The node at {node_label(chain.url)} stopped answering.")
-        self._failure = chain.outage_in(error_text) or stopped
+        self._fail(chain.outage_in(error_text) or stopped)
+
+    def _fail(self, failure: SentinelError) -> None:
+        self._failure = self._failure or failure

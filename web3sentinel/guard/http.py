@@ -6,13 +6,14 @@ from collections.abc import Mapping
 import aiohttp
 from aiohttp import web
 
-from web3sentinel.guard import replies
+from web3sentinel.guard import http_feeds, replies
 from web3sentinel.guard.calls import error_for, sort_calls
 from web3sentinel.guard.content import Content, TooLarge
 from web3sentinel.guard.judge import Ruling
 from web3sentinel.guard.origins import is_navigation
 from web3sentinel.guard.post import KEPT_FROM_LOCAL, Post
 from web3sentinel.guard.settings import Stub
+from web3sentinel.guard.switchboard import Feed, Venue
 from web3sentinel.guard.upstream import NETWORK_ERRORS, end_to_end
 from web3sentinel.records.urls import origin_of
 
@@ -35,6 +36,8 @@ class HttpRelay:
             refusal = self._refuse(request, url, None, Ruling("refuse", str(limit)), status=413)
             refusal.force_close()
             return refusal
+        if ruling.kind in ("write", "refuse") and (venue := post.switchboard.venue_at(url)):
+            return await self._order(request, url, content, venue)
         if stub := post.settings.stub_for(request.method, url):
             return self._stub(request, url, content, stub)
         if ruling.kind == "refuse":
@@ -44,12 +47,22 @@ class HttpRelay:
             return await self._rpc(request, url, content, may_reach=may_reach)
         if not may_reach:
             return self._refuse(request, url, content, KEPT_FROM_LOCAL)
+        feeds = self._feeds(request, url, content)
+        if any(feed.tape for feed in feeds):
+            return await http_feeds.poll(post, request, url, content, feeds)
         if request.method == "POST" and (url, request.headers.get("Origin")) in self._failed_preflights:
             return web.Response(text="Its CORS preflight failed.")  # with no CORS headers, the page sees that
         if ruling.kind == "write":
             post.ledger.request("allowed", request.method, url, content, ruling)
+        if feeds:
+            return await http_feeds.poll(post, request, url, content, feeds)
         await post.origins.note_navigation(url, request.headers)
         return await self._forward(request, url, content.raw)
+
+    def _feeds(self, request: web.BaseRequest, url: str, content: Content) -> list[Feed]:
+        feeds = [] if is_navigation(request.headers) else self._post.switchboard.feeds_at(url)
+        is_stream = http_feeds.EVENT_STREAM in request.headers.get("Accept", "")
+        return [feed for feed in feeds if is_stream or feed.covers(f"{url} {content.text}")]
 
     async def _read(self, request: web.BaseRequest) -> Content:
         settings = self._post.settings
@@ -73,7 +86,8 @@ class HttpRelay:
         is_refused = post.rule("GET", url, Content(b"", limit=0)).kind == "refuse"
         if is_refused or post.endpoints.is_node(url) or post.settings.stub_for(method, url):
             return replies.preflight_granted(request, lasting=True)
-        if not await post.origins.may_reach(url, request.headers):
+        is_scripted = post.switchboard.venue_at(url) or any(f.tape for f in post.switchboard.feeds_at(url))
+        if is_scripted or not await post.origins.may_reach(url, request.headers):
             return replies.preflight_granted(request, lasting=False)
         if method != "POST":
             return await self._forward(request, url, b"")
@@ -114,6 +128,8 @@ class HttpRelay:
                 return replies.hang_up(request)
             status, headers = reply.status, end_to_end(reply.headers, without=["access-control-"])
             if not reply.by_position:
+                if chain and (status == 429 or status >= 500):  # still, after every retry
+                    post.on_node_lost(chain, "")
                 headers.update(replies.cors_for(request))
                 return web.Response(status=status, body=reply.body, headers=headers)
             for number, (position, call) in enumerate(calls.passed.items()):
@@ -131,6 +147,8 @@ class HttpRelay:
 
     async def _forward(self, request: web.BaseRequest, url: str, body: bytes) -> web.StreamResponse:
         sent = end_to_end(request.headers, without=["content-length"])
+        if sent.get("Accept") == http_feeds.EVENT_STREAM:  # a test may come to read it
+            sent.popall("Accept-Encoding", None)
         try:
             async with await self._post.upstream.request(request.method, url, sent, body) as answer:
                 return await self._stream(request, url, answer)
@@ -145,6 +163,8 @@ class HttpRelay:
         if _may_be_a_page(request.headers, answer):
             replies.admit_source(headers, self._bridge_source(url))
         response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
+        if answer.content_type == http_feeds.EVENT_STREAM and "Content-Encoding" not in headers:
+            return await http_feeds.relay_events(self._post, request, url, answer, response)
         await response.prepare(request)
         async for chunk in answer.content.iter_any():
             await response.write(chunk)
@@ -154,11 +174,28 @@ class HttpRelay:
         path = self._post.bridge.path
         return f"{origin_of(url).replace('http', 'ws', 1)}{path} wss://wallet.invalid{path}"
 
+    async def _order(
+        self, request: web.BaseRequest, url: str, content: Content, venue: Venue
+    ) -> web.Response:
+        board = self._post.switchboard
+        if not (
+            answers := await board.answers(venue, request.method, url, content, self._post.bridge.address)
+        ):
+            return board.cut(url, request)
+        response = web.Response(
+            status=venue.status, body=answers[0].body, headers=replies.own_headers(request, "stub")
+        )
+        await response.prepare(request)
+        await response.write_eof()
+        for later in answers[1:]:
+            await board.push(venue.glob, later)
+        return response
+
     def _stub(self, request: web.BaseRequest, url: str, content: Content, stub: Stub) -> web.Response:
         ruling = Ruling("refuse", "aborted by a stub" if stub.abort else "answered by a stub")
         self._post.ledger.request("stubbed", request.method, url, content, ruling)
         if stub.abort:
-            return replies.hang_up(request)
+            return self._post.switchboard.cut(url, request)
         return replies.own_reply(
             request, stub.status, replies.stub_body(stub, self._post.bridge.address), why="stub"
         )

@@ -1,13 +1,14 @@
 """Put the guard's decisions on a context's timeline, with no secrets in them."""
 
+import json
 import re
-from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Literal
 from urllib.parse import urlsplit
 
+from web3sentinel.chain.orders import order_intent
 from web3sentinel.guard.content import Content, RpcCall
 from web3sentinel.guard.judge import Ruling
-from web3sentinel.records.intent import Intent
 from web3sentinel.records.timeline import GuardDecision, Timeline
 from web3sentinel.records.urls import node_label
 
@@ -17,28 +18,32 @@ _MAX_URL = 500
 
 
 class Ledger:
-    def __init__(self, timeline: Timeline, decode_order: Callable[[Any], Intent | None]) -> None:
-        self.timeline, self._decode_order = timeline, decode_order
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
         self._nodes: set[str] = set()
 
     def count(self, what: str) -> None:
         self.timeline.counts[what] += 1
 
-    def request(self, action: Action, method: str, url: str, content: Content | None, ruling: Ruling) -> None:
-        body = content.shown if content and content.raw else None
-        self.timeline.add(
+    def request(
+        self, action: Action, method: str, url: str, content: Content | None, ruling: Ruling
+    ) -> GuardDecision:
+        # A signed transaction is left out: whoever reads the report could broadcast it.
+        body = content.shown if content and content.raw and not content.send else None
+        return self.timeline.add(
             GuardDecision(
                 action=action,
                 method=method,
                 url=url.partition("?")[0][:_MAX_URL],
                 reason=ruling.reason,
                 body=body,
-                intent=self._decode_order(body) if isinstance(body, dict | list) else None,
+                intent=order_intent(content.json) if content else None,
                 allow_with=ruling.allow_with,
             )
         )
 
     def call(self, action: Action, method: str, url: str, call: RpcCall, ruling: Ruling) -> None:
+        params = Content(json.dumps(call.params).encode(), limit=0)
         self.timeline.add(
             GuardDecision(
                 action=action,
@@ -46,8 +51,7 @@ class Ledger:
                 url=node_label(url),
                 rpc_method=(call.method or call.send or "")[:80],
                 reason=ruling.reason,
-                # A signed transaction is left out: whoever reads the report could broadcast it.
-                body=None if call.send else str(call.params)[:_MAX_URL],
+                body=None if call.send or params.send else params.shown,
                 allow_with=ruling.allow_with,
             )
         )

@@ -14,6 +14,7 @@ from web3sentinel.guard.ledger import Ledger
 from web3sentinel.guard.node_client import NodeClient
 from web3sentinel.guard.origins import Origins
 from web3sentinel.guard.settings import GuardSettings
+from web3sentinel.guard.switchboard import Switchboard
 from web3sentinel.guard.upstream import Upstream
 
 KEPT_FROM_LOCAL = Ruling("refuse", "a deployed page may not reach local services")
@@ -39,6 +40,7 @@ class Post:
     endpoints: Endpoints
     origins: Origins
     ledger: Ledger
+    switchboard: Switchboard
     bridge: Bridge
     on_node_lost: Callable[[Chain, str], None]
 

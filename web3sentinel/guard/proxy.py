@@ -15,6 +15,7 @@ from web3sentinel.records.urls import origin_of
 class Proxy:
     def __init__(self, post: Post) -> None:
         self._post, self._http = post, HttpRelay(post)
+        self.timeline, self.switchboard = post.ledger.timeline, post.switchboard
         self._listener = Listener(self._handle)
         self.url = self._listener.url
         token = secrets.token_hex(8)
@@ -40,8 +41,13 @@ class Proxy:
         if origin_of(url) == self.url:
             self.canary_arrived |= url == self._canary_on_loopback
             return web.Response(text="guarded", headers={"Content-Security-Policy": "default-src 'none'"})
-        if request.headers.get("Upgrade", "").lower() != "websocket":
-            return await self._http.relay(request, url)
-        if request.path == self._post.bridge.path:
-            return await self._post.bridge.serve(request)
-        return await relay_socket(self._post, request, url.replace("http", "ws", 1))
+        if is_socket := request.headers.get("Upgrade", "").lower() == "websocket":
+            if request.path == self._post.bridge.path:
+                return await self._post.bridge.serve(request)
+            url = url.replace("http", "ws", 1)
+        if self.switchboard.is_cut_off(url):
+            return self.switchboard.cut(url, request)
+        with self.switchboard.carrying(url, request):
+            return await (
+                relay_socket(self._post, request, url) if is_socket else self._http.relay(request, url)
+            )

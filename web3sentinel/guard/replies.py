@@ -23,9 +23,12 @@ def cors_for(request: web.BaseRequest) -> dict[str, str]:
     }
 
 
+def own_headers(request: web.BaseRequest, why: str) -> dict[str, str]:
+    return {**cors_for(request), OURS: why, "Cache-Control": "no-store", "Content-Type": "application/json"}
+
+
 def own_reply(request: web.BaseRequest, status: int, body: Any, *, why: str) -> web.Response:
-    headers = {**cors_for(request), OURS: why, "Cache-Control": "no-store"}
-    return web.json_response(body, status=status, headers=headers)
+    return web.Response(body=json.dumps(body).encode(), status=status, headers=own_headers(request, why))
 
 
 def preflight_granted(request: web.BaseRequest, *, lasting: bool) -> web.Response:
@@ -54,7 +57,7 @@ def hang_up(request: web.BaseRequest) -> web.Response:
 
 
 def stub_body(stub: Stub, address: str) -> Any:
-    return json.loads(json.dumps(stub.json_body).replace("{address}", address))
+    return json.loads(json.dumps(stub.json_body, default=str).replace("{address}", address))
 
 
 def admit_source(headers: CIMultiDict[str], source: str) -> None:

@@ -7,8 +7,9 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from web3sentinel.chain.policy import MethodPolicy
+from web3sentinel.records.market_steps import UrlGlob
 from web3sentinel.records.strict import Strict
-from web3sentinel.records.urls import origin_of, require_http_url
+from web3sentinel.records.urls import origin_of, require_http_url, url_matches
 
 _ALLOWANCE = re.compile(r"(?:(?P<method>[A-Z]+) )?(?P<origin>(?:http|ws)s?://[^/\s]+)(?P<path>/\S*)?")
 
@@ -16,7 +17,7 @@ _ALLOWANCE = re.compile(r"(?:(?P<method>[A-Z]+) )?(?P<origin>(?:http|ws)s?://[^/
 class Stub(Strict):
     """A fixed answer. The request goes no further."""
 
-    url: str
+    url: UrlGlob
     """A glob of the whole URL. It may leave out the query."""
     method: str | None = None
     json_body: Any = Field(None, alias="json")
@@ -26,7 +27,7 @@ class Stub(Strict):
 
     def matches(self, method: str | None, url: str) -> bool:
         is_method = None in (method, self.method) or str(self.method).upper() == method
-        return is_method and any(fnmatchcase(form, self.url) for form in (url, url.partition("?")[0]))
+        return is_method and url_matches(url, self.url)
 
 
 class GuardSettings(Strict):

@@ -7,11 +7,13 @@ from typing import Any
 
 from aiohttp import ClientWebSocketResponse, WSCloseCode, WSMessage, WSMsgType, web
 
+from web3sentinel.chain.node import Chain
 from web3sentinel.guard.calls import error_for, sort_calls
 from web3sentinel.guard.content import Content, TooLarge
 from web3sentinel.guard.judge import Ruling
 from web3sentinel.guard.post import KEPT_FROM_LOCAL, Post
 from web3sentinel.guard.replies import hang_up, stub_body
+from web3sentinel.guard.tape import Message
 from web3sentinel.guard.upstream import NETWORK_ERRORS
 from web3sentinel.records.timeline import FailedRequest
 
@@ -29,6 +31,7 @@ class _SocketRelay:
         self._stub = post.settings.stub_for("WS", url)
         self._far: ClientWebSocketResponse | None = None
         self._anvil: ClientWebSocketResponse | None = None
+        self._stand_in: Chain | None = None
         self._may_reach = False
         self._pumps: dict[ClientWebSocketResponse, asyncio.Task[None]] = {}
         self._owed: dict[str, list[Any]] = {}
@@ -47,7 +50,8 @@ class _SocketRelay:
             await self._page.prepare(request)
             if self._far is not None:
                 self._listen_to(self._far)
-            with contextlib.suppress(*NETWORK_ERRORS):
+            line = post.switchboard.line(self._url, lambda message: _send(self._page, message.data))
+            with line, contextlib.suppress(*NETWORK_ERRORS):
                 async for message in self._page:
                     await self._from_page(message)
         finally:
@@ -58,11 +62,19 @@ class _SocketRelay:
                     await asyncio.shield(socket.close(code=_sendable(self._page.close_code)))
         return self._page
 
+    @property
+    def _is_scripted(self) -> bool:
+        """A test plays the far end, which therefore need not exist."""
+        board = self._post.switchboard
+        return bool(board.venue_at(self._url)) or any(feed.tape for feed in board.feeds_at(self._url))
+
     async def _dial(self, protocols: list[str]) -> bool:
         """Whether to accept the page's handshake."""
         post, url, headers = self._post, self._url, self._request.headers
         if self._stub:
             post.ledger.request("stubbed", "WS", url, None, Ruling("refuse", "answered by a stub"))
+            if self._stub.abort:
+                post.ledger.timeline.note_cut(url)
             return not self._stub.abort
         if (ruling := post.rule("GET", url, Content(b"", limit=0))).kind == "refuse":
             post.ledger.request("blocked", "WS", url, None, ruling)
@@ -72,6 +84,8 @@ class _SocketRelay:
             with contextlib.suppress(*NETWORK_ERRORS):
                 self._far = await post.upstream.websocket(url, headers, protocols)
                 return True
+        if self._is_scripted:
+            return True
         # It may be a node that an anvil stands in for, which only its first frame will show.
         if not post.origins.is_own(url) and await post.endpoints.anvil_for(url, headers, may_ask=False):
             return True
@@ -91,7 +105,10 @@ class _SocketRelay:
             post.ledger.request("blocked", "WS", url, None, Ruling("refuse", str(limit)))
             await self._page.close(code=WSCloseCode.MESSAGE_TOO_BIG)
             return
-        if self._stub:
+        if ruling.kind in ("write", "refuse") and (venue := post.switchboard.venue_at(url)):
+            for answer in await post.switchboard.answers(venue, "WS", url, content, post.bridge.address):
+                await _send(self._page, answer.data)
+        elif self._stub:
             if self._stub.json_body is not None:
                 await self._page.send_json(stub_body(self._stub, post.bridge.address))
         elif ruling.kind == "rpc":
@@ -102,12 +119,13 @@ class _SocketRelay:
                 errors = [error_for(call, ruling.reason) for call in content.calls]
                 await self._page.send_json(errors if content.is_batch else errors[0])
         elif self._far is None:
-            await self._give_up()
+            if not self._is_scripted:
+                await self._give_up()
         else:
             # A dev server's hot-reload chatter is no news.
             if ruling.kind == "write" and not _is_hot_reload(url, self._far.protocol):
                 post.ledger.request("allowed", "WS", url, content, ruling)
-            await _send(self._far, message)
+            await _send(self._far, message.data)
 
     async def _rpc(self, content: Content) -> None:
         post, url, headers = self._post, self._url, self._request.headers
@@ -124,6 +142,7 @@ class _SocketRelay:
             except NETWORK_ERRORS:
                 post.on_node_lost(anvil, "")
                 raise
+            self._stand_in = anvil
             self._listen_to(self._anvil)
         if (node := self._anvil if anvil else self._far) is None:
             await self._give_up()
@@ -139,11 +158,15 @@ class _SocketRelay:
     async def _to_page(self, socket: ClientWebSocketResponse) -> None:
         with contextlib.suppress(*NETWORK_ERRORS):
             while (message := await socket.receive()).type in _DATA:
-                if not (self._owed and await self._complete_batch(message)):
-                    await _send(self._page, message)
+                if self._owed and await self._complete_batch(message):
+                    continue
+                if passed := await self._post.switchboard.passed(self._url, Message(message.data)):
+                    await _send(self._page, passed.data)
             if self._anvil not in (None, socket):  # the anvil has taken over from it
                 return
             if socket.close_code in (None, WSCloseCode.ABNORMAL_CLOSURE):
+                if self._stand_in and socket is self._anvil:
+                    self._post.on_node_lost(self._stand_in, "")
                 hang_up(self._request)
             else:
                 reason = message.extra.encode() if isinstance(message.extra, str) else b""
@@ -168,8 +191,8 @@ class _SocketRelay:
         hang_up(self._request)
 
 
-async def _send(socket: ClientWebSocketResponse | web.WebSocketResponse, message: WSMessage) -> None:
-    await (socket.send_str if message.type is WSMsgType.TEXT else socket.send_bytes)(message.data)
+async def _send(socket: ClientWebSocketResponse | web.WebSocketResponse, data: str | bytes) -> None:
+    await (socket.send_str(data) if isinstance(data, str) else socket.send_bytes(data))
 
 
 def _sendable(code: int | None) -> int:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from web3sentinel.records.chain_steps import ChainStep
+from web3sentinel.records.market_steps import MarketStep
 from web3sentinel.records.strict import Strict
 from web3sentinel.records.timeline import WalletOutcome
 
@@ -235,7 +236,9 @@ class Check(Strict):
 PageStep = (
     Open | Reload | Connect | Click | Type | Select | Slide | Hover | Upload | Submit | Press | SwitchTab
 )
-Step = Annotated[PageStep | WalletAction | ApiRequest | Check | ChainStep, Field(discriminator="do")]
+Step = Annotated[
+    PageStep | WalletAction | ApiRequest | Check | ChainStep | MarketStep, Field(discriminator="do")
+]
 
 
 class Flow(Strict):

@@ -134,6 +134,8 @@ class Timeline:
         self._secrets: set[str] = set()
         self.counts: Counter[str] = Counter()
         """How many entries there were of each kind, and tallies of what is too frequent to list."""
+        self.cut_urls: set[str] = set()
+        """Those whose last request a test or a stub cut off, so that its failure is not the app's."""
 
     def now(self) -> float:
         return time.monotonic() - self._opened
@@ -147,6 +149,11 @@ class Timeline:
 
     def of(self, kind: type[E], *, since: float = 0.0) -> list[E]:
         return [entry for entry in self._entries.copy() if isinstance(entry, kind) and entry.at >= since]
+
+    def note_cut(self, url: str) -> None:
+        if len(self.cut_urls) >= MAX_ENTRIES_OF_A_KIND:
+            self.cut_urls.pop()
+        self.cut_urls.add(url)
 
     def keep_secret(self, secret: str) -> None:
         """Mask `secret` wherever it turns up in what this timeline exports."""

@@ -1,6 +1,7 @@
 """Origins, loopback, and URLs that are safe to print."""
 
 import re
+from fnmatch import fnmatchcase
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -23,6 +24,17 @@ def require_http_url(url: str, what: str) -> str:
         start = re.match(r"(\w+://)?[^/?#]*", re.sub(r"[^/]*@", "", url))
         raise UsageError(f"{what} must be an http:// or https:// URL, not {start and start[0]!r}")
     return url
+
+
+def require_url_glob(glob: str) -> str:
+    if not re.match(r"\*|[\w*?]+://", glob):
+        raise UsageError(f'{glob!r} matches no URL: give the whole URL, or a glob such as "*{glob}"')
+    return glob
+
+
+def url_matches(url: str, glob: str) -> bool:
+    """The glob is of the whole URL, and may leave out the query."""
+    return url == glob or fnmatchcase(url, glob) or fnmatchcase(url.partition("?")[0], glob)
 
 
 def origin_of(url: str) -> str:
