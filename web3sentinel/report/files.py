@@ -18,8 +18,9 @@ _FORMAT = Report().format
 
 
 def _json_of(outline: Outline) -> str:
-    # A page can produce a lone surrogate, which pydantic's own writer refuses.
-    return json.dumps(outline.report.model_dump(mode="json"), indent=2) + "\n"
+    # A page can produce a lone surrogate, which pydantic's writer refuses, and NaN, which JSON lacks.
+    lax = json.dumps(outline.report.model_dump(), default=str)
+    return json.dumps(json.loads(lax, parse_constant=lambda _: None), indent=2) + "\n"
 
 
 _RENDERERS = {

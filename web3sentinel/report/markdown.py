@@ -36,7 +36,7 @@ def _blocks(outline: Outline) -> Iterator[str]:
         "Incomplete stages",
         [
             f"Stage {_code(name)}{'' if stage.gates else ' (does not gate)'}: "
-            + _text(ending(cause_of(stage), 4, 600), 600)
+            + _text(ending(cause_of(stage), 4, 300), 1_200)
             for name, stage in outline.incomplete_stages.items()
         ],
     )

@@ -22,7 +22,7 @@ class Standing(Enum):
     SUSPECTED = "Suspected", "Seen, but not reproduced. These do not fail the run."
     ACCEPTED = "Accepted in the baseline", "Known already. These do not fail the run."
     ADVICE = "Model advice", "Proposed by a model. Advice never changes the verdict."
-    REFUTED = "Refuted", "Seen once, and absent when the steps were replayed."
+    REFUTED = "Refuted", "Not there when the steps were replayed."
 
     def __init__(self, heading: str, meaning: str) -> None:
         self.heading, self.meaning = heading, meaning

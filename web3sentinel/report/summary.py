@@ -14,7 +14,7 @@ from web3sentinel.report.text import duration, ending, one_line
 
 Row = tuple[Text, Text]
 _COLOURS = {
-    **dict.fromkeys(["pass"], "green"),
+    "pass": "green",
     **dict.fromkeys(["fail", "failed", "critical", "high"], "red"),
     **dict.fromkeys(["incomplete", "medium", "untested", "partly tested", "blocked"], "yellow"),
 }
@@ -48,7 +48,7 @@ def _parts(outline: Outline) -> Iterator[RenderableType]:
             _row(
                 "incomplete",
                 name + ("" if stage.gates else " (does not gate)"),
-                ending(cause_of(stage), 25, 5_000),
+                ending(cause_of(stage), 25),
             )
             for name, stage in outline.incomplete_stages.items()
         ],
@@ -65,7 +65,7 @@ def _parts(outline: Outline) -> Iterator[RenderableType]:
 
 
 def _finding(finding: Finding) -> Row:
-    return _row(finding.severity, finding.title, one_line(f"{finding.id}  {finding.route}"))
+    return _row(finding.severity, finding.title, one_line(f"{finding.id} on {finding.route}"))
 
 
 def _row(label: str, title: str, printable_detail: str = "") -> Row:

@@ -2,7 +2,7 @@
 
 import re
 
-# Controls steer a terminal and break XML, bidi marks reorder the text around them, and UTF-8 has no surrogates.
+# Controls steer a terminal and break XML, bidi marks reorder text, and UTF-8 has no surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -15,11 +15,11 @@ def one_line(text: str, limit: int = 300) -> str:
     return printable(" ".join(text.split()), limit)
 
 
-def ending(text: str, lines: int, limit: int = 2_000) -> str:
+def ending(text: str, lines: int, width: int = 1_000) -> str:
     """The first line and the last few: a failed boot names the service first, and the cause last."""
     first, *rest = text.strip().splitlines() or [""]
     kept = rest if len(rest) < lines else ["…", *rest[-(lines - 2) :]]
-    return "\n".join(printable(line, limit // (len(kept) + 1)) for line in [first, *kept])
+    return "\n".join(printable(line, width) for line in [first, *kept])
 
 
 def counted(count: int, noun: str) -> str:
