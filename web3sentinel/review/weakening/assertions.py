@@ -39,6 +39,9 @@ def checks_in(statement: Statement, language: Language) -> list[Check]:
         return [_expectation(nodes, language)]
     if tolerance := _named_tolerance(nodes):
         return [tolerance]
+    if statement.first == "with":
+        managers = arguments(nodes[1]) if outline(nodes) == "with (" else split(nodes[1:], ",")
+        return [check for manager in managers for check in _call(manager, statement, language)]
     return list(_call(nodes, statement, language))
 
 
@@ -113,9 +116,7 @@ def _expectation(nodes: list[Node], language: Language) -> Check:
 
 def _call(nodes: list[Node], statement: Statement, language: Language) -> Iterator[Check]:
     """`assertEq(a, b)`, `self.assertIn(a, b)`, `assert.equal(a, b)`, `with raises(E)`, or a helper."""
-    if statement.first == "with":
-        nodes = nodes[1:]
-    elif KEPT_RAISES.match(statement.outline):
+    if KEPT_RAISES.match(statement.outline):
         nodes = nodes[2:]
     at = next((at for at, node in enumerate(nodes) if node.text == "("), 0)
     path = outline(nodes[:at]).partition(" < ")[0].replace(" . ", " ").split()

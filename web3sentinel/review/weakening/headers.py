@@ -41,7 +41,7 @@ def _python(statement: Statement, decorators: list[Statement]) -> Header | None:
         has_tests = any(re.match(r"(async )?def test", inner.outline) for inner in statement.body)
         hidden = [Mark("not-collected", statement.line)] if has_tests and not is_collected else []
         return Header("suite", name, hidden)
-    is_fixture = any("fixture" in decorator.outline for decorator in decorators)
+    is_fixture = any(re.search(r"fixture\b", decorator.outline) for decorator in decorators)
     return Header("test" if name.startswith("test") and not is_fixture else "helper", name, [])
 
 

@@ -43,6 +43,8 @@ def losses(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
 
 def marks_at_birth(unit: Unit) -> Iterator[Weakening]:
     """A new test loses nothing by being skipped, but `only` switches off the others."""
+    if unit.name.startswith("testFail") and unit.file.endswith(".sol"):
+        return  # Foundry's way to expect a revert
     for mark in unit.marks:
         if mark.kind == "only":
             yield _marked(mark, unit, "high")
@@ -98,7 +100,11 @@ def _narrowed_ranges(old: Unit, new: Unit) -> Iterator[Weakening]:
 
 
 def _lost_cases(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
-    lost = [case for case in case_changes(old.cases, new.cases) if not gains.hold_case(case, old)]
+    lost = [
+        case
+        for case in case_changes(old.cases, new.cases)
+        if not (gains.hold_case(case, old) or _was_duplicate(case, old, new))
+    ]
     gained = case_changes(new.cases, old.cases)
     lines = dict(old.hunk.side("old"))
     for case in lost:
@@ -112,6 +118,11 @@ def _lost_cases(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
             fate = "was removed" if score < _RELATED else "has another input"
             message = f"The case {quoted(_spelling(case, old, lines[case.line]))} {fate}"
             yield result("case-removed", level, old, case.line, "old", message)
+
+
+def _was_duplicate(case: Case, old: Unit, new: Unit) -> bool:
+    """A row counts once in a table, but stacked tables may each need it."""
+    return old.tables <= 1 and any(other.code == case.code for other in new.cases)
 
 
 def _table_is_out_of_view(old: Unit, new: Unit) -> bool:

@@ -45,6 +45,7 @@ class Unit:
     """Those that pytest must supply, from a table or from fixtures."""
     bases: Words = ()
     """The words after a suite's name, among them what it inherits."""
+    tables: int = 0
     named_tables: set[str] = field(default_factory=set)
     variables: dict[str, Words] = field(default_factory=dict)
     ranges: dict[Words, tuple[float, float, int]] = field(default_factory=dict)
@@ -165,7 +166,9 @@ class _Reader:
         return bool(KEPT_RAISES.match(statement.outline)) and statement.first not in self._entered
 
     def _note_table(self, statement: Statement, unit: Unit) -> None:
-        unit.cases += cases_in(statement, self._iterated)
+        rows = list(cases_in(statement, self._iterated))
+        unit.cases += rows
+        unit.tables += bool(rows)
         unit.named_tables.update(node.text for node in table_of(statement)[:1] if is_name(node.text))
 
     def _note_variable(self, statement: Statement, unit: Unit) -> None:
