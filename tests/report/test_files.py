@@ -5,6 +5,7 @@ import pytest
 from tests.support.reports import failed_run, report_saying
 from web3sentinel.errors import UsageError
 from web3sentinel.records.report import Report, Write
+from web3sentinel.records.timeline import GuardDecision, Timeline
 from web3sentinel.report.files import read_report, write_reports
 
 
@@ -43,6 +44,15 @@ def test_a_file_that_cannot_be_read_is_explained(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(UsageError, match=message):
         read_report(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "text", [r'{"\ud83d": 1}', '{"a":' * 300 + "1" + "}" * 300], ids=["surrogate", "deep"]
+)
+def test_an_odd_body_gets_from_the_timeline_into_the_report(tmp_path, text):
+    entry = Timeline().export(GuardDecision(action="blocked", method="POST", url="/", body=json.loads(text)))
+    write_reports(Report(writes=[Write.model_validate(entry)]), tmp_path)
+    assert read_report(tmp_path).writes[0].body == json.loads(text)
 
 
 def test_a_folder_with_no_report_is_explained(tmp_path):

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import TypeAdapter
 
 from web3sentinel.records.intent import Effects, Intent
+from web3sentinel.records.plain import plain
 from web3sentinel.records.redact import redact, redact_json
 
 MAX_ENTRIES_OF_A_KIND = 5_000
@@ -165,7 +166,7 @@ class Timeline:
         return redact_json(value, self._secrets.copy())
 
     def export(self, entry: Entry) -> dict[str, Any]:
-        fields = _adapter(type(entry)).dump_python(entry, mode="json", exclude_none=True, fallback=str)
+        fields = plain(_adapter(type(entry)).dump_python(entry, exclude_none=True))
         exported: dict[str, Any] = self.redact({**fields, "at": round(entry.at, 3), "text": entry.describe()})
         return exported
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from web3sentinel.errors import UsageError
 from web3sentinel.records.atomic import write_atomically
 from web3sentinel.records.files import read_data, validated
+from web3sentinel.records.plain import plain
 from web3sentinel.records.report import Report
 from web3sentinel.report.html import html_of
 from web3sentinel.report.junit import junit_of
@@ -18,9 +19,7 @@ _FORMAT = Report().format
 
 
 def _json_of(outline: Outline) -> str:
-    # A page can produce a lone surrogate, which pydantic's writer refuses, and NaN, which JSON lacks.
-    lax = json.dumps(outline.report.model_dump(), default=str)
-    return json.dumps(json.loads(lax, parse_constant=lambda _: None), indent=2) + "\n"
+    return json.dumps(plain(outline.report.model_dump()), indent=2) + "\n"
 
 
 _RENDERERS = {
