@@ -31,6 +31,9 @@ async def type_into(
         with contextlib.suppress(PlaywrightError):  # a remount: the next attempt finds the new field
             field = await locate()
             await tab.hydration_of(field)
+            # Emptied first: React ignores an input event that leaves the value as it was.
+            await either(field.fill("", timeout=ACTION_TIMEOUT_MS))
+            field = await locate()  # emptying may have remounted it
             # A field that remounts or moves the caret at each key takes the text only in one piece.
             await _enter(tab, field, text, by_keys=attempt % 2 == 0 and len(text) <= _KEYSTROKE_LIMIT)
             await tab.settle()
@@ -63,8 +66,7 @@ def holds(value: str, text: str) -> bool:
 
 
 async def _enter(tab: Tab, field: ElementHandle, text: str, *, by_keys: bool) -> None:
-    # Emptied first: React ignores an input event that leaves the value as it was.
-    await either(field.fill("", timeout=ACTION_TIMEOUT_MS))
+    await either(field.focus())
     if await either(field.get_attribute("type")) in _TYPED_WHOLE:
         await either(field.fill(text, timeout=ACTION_TIMEOUT_MS))
     elif by_keys and "\n" not in text:
