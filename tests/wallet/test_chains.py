@@ -133,6 +133,15 @@ def test_a_remote_chain_gets_reads_and_nothing_else(visit, away, cleanup):
     assert methods == []
 
 
+def test_a_batch_that_rabby_does_not_know_is_not_forwarded_nor_are_the_single_sends(visit, away, cleanup):
+    url, methods = cleanup.enter_context(logged_node(away.url))
+    dapp = visit(chains=RemoteChain(url), persona="rabby")
+    assert dapp.code("wallet_sendCalls", {**AWAY, "version": "2.0.0", "calls": [dapp.payment()]}) == -32601
+    assert dapp.code("eth_sendTransaction", dapp.payment()) == -32003
+    assert dapp.last.outcome == "blocked"
+    assert methods and not [method for method in methods if "send" in method.lower()]
+
+
 def test_the_page_cannot_reach_cheats_or_unlocked_accounts(unchanged, chain):
     for method in ["anvil_setBalance", "evm_mine", "eth_sendUnsignedTransaction", "anvil_impersonateAccount"]:
         assert unchanged.code(method, unchanged.me) == -32601

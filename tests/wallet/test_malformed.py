@@ -30,7 +30,8 @@ JUNK = [
 ASK_ALL = """async (text) => {
   const replies = [];
   for (const [method, params] of JSON.parse(text)) {
-    replies.push(await ethereum.request({ method, params }).then(() => null, ({ code, message }) => [code, typeof message]));
+    const reply = ethereum.request({ method, params });
+    replies.push(await reply.then(() => null, ({ code, message }) => [code, typeof message]));
   }
   return replies;
 }"""

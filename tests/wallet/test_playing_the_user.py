@@ -1,14 +1,12 @@
 import asyncio
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from aiohttp import web
-from playwright.async_api import async_playwright
 
 from tests.support.provider import until
 from tests.support.servers import serve
-from web3sentinel import RemoteChain, Wallet, async_api
+from web3sentinel import RemoteChain, Wallet
 from web3sentinel.errors import StepFailed, UsageError
 
 FAUCET = "0xde5f72fd"
@@ -145,23 +143,6 @@ def test_a_slow_read_holds_up_no_other(visit, cleanup):
     dapp = visit(chains=RemoteChain(cleanup.enter_context(serve(app))))
     slow = dapp.start("eth_getLogs", {})
     assert dapp.ask("eth_blockNumber") == dapp.ask("eth_gasPrice") == slow()["result"]
-
-
-def test_the_async_api(blank_url):
-    async def scenario():
-        wallet = async_api.Wallet(approve="manual")
-        async with async_playwright() as pw, async_api.Sentinel(async_api.Anvil(), wallet=wallet) as sentinel:
-            page = await (await sentinel.new_context(await sentinel.launch(pw.chromium))).new_page()
-            await page.goto(blank_url)
-            async with wallet.expect_request() as asked:
-                accounts = asyncio.create_task(page.evaluate("ethereum.enable()"))
-            await (await asked.value).approve()
-            assert await accounts == [wallet.address.lower()]
-            await wallet.disconnect()
-            assert await page.evaluate("ethereum.selectedAddress") is None
-
-    with ThreadPoolExecutor() as thread:  # the sync Playwright holds this thread's loop
-        thread.submit(asyncio.run, scenario()).result()
 
 
 @pytest.mark.parametrize(

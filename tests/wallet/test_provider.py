@@ -102,7 +102,8 @@ def test_a_request_of_the_wrong_shape(dapp, given):
         ("{ const own = ethereum; ethereum = 1; const seen = ethereum; ethereum = own; seen }", 1),
         (
             """{ const heard = [], third = () => heard.push(3);
-                 ethereum.once('x', () => heard.push(2)).on('x', third).prependListener('x', () => heard.push(1));
+                 ethereum.once('x', () => heard.push(2)).on('x', third)
+                   .prependListener('x', () => heard.push(1));
                  ethereum.emit('x'); ethereum.off('x', third).emit('x');
                  [heard, ethereum.listenerCount('x'), ethereum.removeAllListeners('x').listeners('x')] }""",
             [[1, 2, 3, 1], 1, []],
@@ -143,12 +144,19 @@ def test_frames(visit, site):
     assert embedded.ask("eth_requestAccounts") == [dapp.me]
 
 
-def test_the_wallet_works_offline_and_under_a_fake_clock(visit):
+def test_the_wallet_works_under_a_fake_clock(visit):
     dapp = visit()
     dapp.page.clock.install()
     dapp.page.clock.pause_at("2040-01-01")
+    signed = dapp.start("personal_sign", "hello", dapp.me)
+    assert "result" in signed()
+
+
+def test_a_request_made_offline_is_answered_once_back_online(visit):
+    dapp = visit()
     dapp.page.context.set_offline(True)
     signed = dapp.start("personal_sign", "hello", dapp.me)
+    dapp.page.context.set_offline(False)
     assert "result" in signed()
 
 

@@ -100,8 +100,8 @@ def test_more_than_the_balance(dapp, chain):
 
 def test_concurrent_sends_get_consecutive_nonces(dapp, chain):
     hashes = dapp.page.evaluate(
-        "(all) => Promise.all(all.map((one) => ethereum.request({ method: 'eth_sendTransaction', params: [one] })))",
-        [dapp.payment()] * 25,
+        "(requests) => Promise.all(requests.map((request) => ethereum.request(request)))",
+        [{"method": "eth_sendTransaction", "params": [dapp.payment()]}] * 25,
     )
     until(lambda: all(request.outcome == "mined" for request in dapp.wallet.requests[-25:]))
     nonces = [int(chain.rpc("eth_getTransactionByHash", one)["nonce"], 16) for one in hashes]
@@ -166,7 +166,8 @@ def test_filters(dapp, send, token):
 
 def test_subscriptions(dapp, send, token):
     dapp.page.evaluate(
-        "heard = {}, ethereum.on('message', ({ type, data }) => (heard[data.subscription] = [type, data.result])), 0"
+        """heard = {};
+        void ethereum.on('message', ({ type, data }) => (heard[data.subscription] = [type, data.result]))"""
     )
     heads, logs = dapp.ask("eth_subscribe", "newHeads"), dapp.ask("eth_subscribe", "logs", {"address": token})
     sent = send(to=token, value=None, data=FAUCET)

@@ -1,4 +1,4 @@
-"""Our digests against eth-sig-util's, on seeded random data: mostly well typed, with sloppy values mixed in."""
+"""Our digests against eth-sig-util's, on seeded random data, some of it sloppy."""
 
 import json
 import random
@@ -9,7 +9,8 @@ import pytest
 from tests.support.metamask import PROJECT
 from tests.support.npm import npm_project
 from web3sentinel.wallet.js_values import parse_json
-from web3sentinel.wallet.typed_data import legacy_digest, typed_data_digest
+from web3sentinel.wallet.legacy_typed_data import legacy_digest
+from web3sentinel.wallet.typed_data import typed_data_digest
 
 pytestmark = pytest.mark.slow
 
@@ -17,44 +18,11 @@ CASES = 4000
 SCALARS = "address bool string bytes bytes1 bytes4 bytes32 uint8 uint64 uint uint256 int8 int24 int int256"
 ODD_TYPES = ["uint7", "uint264", "bytes0", "bytes33", "byte", "Missing", "function", "tuple", ""]
 SLOPPY = [
-    *(
-        None,
-        True,
-        False,
-        0,
-        1,
-        -1,
-        255,
-        256,
-        -128,
-        -129,
-        1.5,
-        2**53 - 1,
-        2**60,
-        1e30,
-        [],
-        [1, 2],
-        ["0x01"],
-        {},
-    ),
-    *(
-        "",
-        "0x",
-        "0X1F",
-        "0x1",
-        "0xabc",
-        "abcd",
-        "12",
-        " 12 ",
-        "-5",
-        "+5",
-        "-0x5",
-        "0b11",
-        "1e3",
-        "1.0",
-        "007",
-    ),
-    *("true", "false", "hello world", "Grüße 🦊", "\ud800", "0x" + "f" * 41, "0x" + "ab" * 33, "f" * 40),
+    *[None, True, False, [], [1, 2], ["0x01"], {}],
+    *[0, 1, -1, 255, 256, -128, -129, 1.5, 2**53 - 1, 2**60, 1e30],
+    *["", "0x", "0X1F", "0x1", "0xabc", "abcd", "0x" + "f" * 41, "0x" + "ab" * 33, "f" * 40],
+    *["12", " 12 ", "-5", "+5", "-0x5", "0b11", "1e3", "1.0", "007"],
+    *["true", "false", "hello world", "Grüße 🦊", "\ud800"],
 ]
 
 

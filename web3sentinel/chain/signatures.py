@@ -33,7 +33,7 @@ async def typed_data_intent(data: dict[str, Any] | list[Any], directory: Directo
         message = {field["name"]: field["value"] for field in data}
         data = {"primaryType": "typed data", "message": message}
     kind, domain, message = data["primaryType"], data.get("domain") or {}, data["message"]
-    contract = domain.get("verifyingContract")
+    contract = domain.get("verifyingContract") or None
     if not (phrase := await _grant(kind, contract, message, directory)):
         app = f" for {domain['name']}" if domain.get("name") else ""
         phrase = f"sign {kind}({listed(message, directory)}){app}", ()

@@ -68,6 +68,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_fixture_setup(fixturedef: Any, request: pytest.FixtureRequest) -> Generator[None, Any, Any]:
     """Start the Sentinel before any context, whatever the order of the test's arguments."""
+    __tracebackhide__ = True
     if "browser" in fixturedef.argnames and request.node.stash.get(_ASKS, False):
         request.getfixturevalue("_web3sentinel")
     return (yield)

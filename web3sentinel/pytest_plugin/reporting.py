@@ -1,22 +1,33 @@
-"""Show the timeline beside a failure."""
+"""Show the timeline beside a failure, and our fixtures' errors as one line."""
 
 from collections.abc import Generator
 
 import pytest
 
-from web3sentinel.pytest_plugin.fixtures import SENTINEL
+from web3sentinel.errors import SentinelError
+from web3sentinel.pytest_plugin import fixtures
 
 _MAX_LINES = 200
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if report.failed and (sentinel := item.config.stash.get(SENTINEL, None)):
+    if report.failed and call.excinfo and _is_from_our_fixtures(call.excinfo):
+        # A traceback would print each frame's arguments, and keys are among them.
+        report.longrepr = f"{call.excinfo.typename}: {call.excinfo.value}"
+    if report.failed and (sentinel := item.config.stash.get(fixtures.SENTINEL, None)):
         for number, timeline in enumerate(sentinel.timelines, 1):
             title = "web3sentinel timeline" + (f" of context {number}" if number > 1 else "")
             report.sections.append((title, _tail(str(timeline)) or "The page asked nothing of the wallet."))
     return report
+
+
+def _is_from_our_fixtures(raised: pytest.ExceptionInfo[BaseException]) -> bool:
+    files = (str(entry.path) for entry in raised.traceback)
+    return isinstance(raised.value, SentinelError) and fixtures.__file__ in files
 
 
 def _tail(text: str) -> str:

@@ -45,6 +45,10 @@ def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
+def utf16_units(text: str) -> memoryview:
+    return memoryview(text.encode("utf-16")).cast("H")[1:]  # past the byte order mark
+
+
 def is_number(value: Any) -> bool:
     return type(value) in (int, float)
 
@@ -69,6 +73,10 @@ def number_bytes(number: Any) -> bytes:
 
 
 def big_int(value: Any) -> int:
+    if (
+        isinstance(value, list) and len(value) <= 1 and bool not in map(type, value)
+    ):  # read by way of its text
+        return big_int(value[0]) if value and value[0] is not None else 0
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         return int(value)
     if isinstance(value, str) and _INTEGER.fullmatch(text := value.strip() or "0"):

@@ -10,9 +10,10 @@ from web3sentinel.records.intent import Intent
 from web3sentinel.wallet.call import Call
 from web3sentinel.wallet.js_values import hex_bytes, is_hex, is_truthy, parse_json, utf16_length
 from web3sentinel.wallet.keys import Account, recover
+from web3sentinel.wallet.legacy_typed_data import legacy_digest
 from web3sentinel.wallet.refusals import INTERNAL, INVALID_INPUT, Blocked, Refusal, invalid_params
 from web3sentinel.wallet.supplied_key import require_signable
-from web3sentinel.wallet.typed_data import legacy_digest, typed_data_digest
+from web3sentinel.wallet.typed_data import typed_data_digest
 
 _BARE_HEX = re.compile(r"[0-9a-fA-F]+")
 

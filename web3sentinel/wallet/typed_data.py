@@ -8,11 +8,20 @@ from typing import Any
 
 from eth_utils.crypto import keccak
 
-from web3sentinel.wallet.js_values import big_int, hex_bytes, is_hex, is_number, is_truthy, number_bytes
+from web3sentinel.wallet.js_values import (
+    big_int,
+    hex_bytes,
+    is_hex,
+    is_number,
+    is_truthy,
+    number_bytes,
+    utf16_units,
+)
 
 Types = dict[str, list[dict[str, str]]]
 _OMITTED = object()
-_INTEGER_TYPE = re.compile(r"(u?)int(\d*)")
+_INTEGER_TYPE = re.compile(r"u?int([0-9]*)")
+_MAX_ADDRESS_TEXT = 200
 
 
 def typed_data_digest(data: dict[str, Any], *, version: int) -> bytes:
@@ -23,19 +32,6 @@ def typed_data_digest(data: dict[str, Any], *, version: int) -> bytes:
     return keccak(
         b"\x19\x01" + domain + _Encoder(types, version).struct(data["primaryType"], data["message"])
     )
-
-
-def legacy_digest(fields: list[Any]) -> bytes:
-    """Version 1: a flat list of fields, packed."""
-    if not fields or not all(map(_is_legacy_field, fields)):
-        raise ValueError("Expected a non-empty array of named fields.")
-    schema = b"".join(f"{field['type']} {field['name']}".encode() for field in fields)
-    values = b"".join(_packed(field["type"], field.get("value")) for field in fields)
-    return keccak(keccak(schema) + keccak(values))
-
-
-def _is_legacy_field(field: Any) -> bool:
-    return isinstance(field, dict) and isinstance(field.get("type"), str) and is_truthy(field.get("name"))
 
 
 class _Encoder:
@@ -96,49 +92,35 @@ def _word(kind: str, value: Any) -> bytes:
     if kind == "string":
         return keccak(_text("" if value is None else value))
     if kind == "bytes":
-        return keccak(_dynamic_bytes(value))
+        return keccak(hex_bytes(value) if is_hex(value) or value == "0x" else _text(value))
     if kind.startswith("bytes"):
-        return _fixed_bytes(value, 32)
-    return (_integer(kind, value) % 2**256).to_bytes(32)
+        return _fixed_bytes(hex(big_int(max(value, 0))) if is_number(value) else value, 32)
+    return (integer(kind, value) % 2**256).to_bytes(32)
 
 
-def _packed(kind: str, value: Any) -> bytes:
-    if kind.endswith("]"):
-        if not isinstance(value, list):
-            raise ValueError(f"A value of type {kind} is not an array.")
-        item = kind.rpartition("[")[0]
-        is_padded = item in ("address", "bool") or _INTEGER_TYPE.fullmatch(item)
-        return b"".join(_word(item, one) if is_padded else _packed(item, one) for one in value)
-    if kind == "bool":
-        return is_truthy(value).to_bytes(1)
-    if kind == "address":
-        return _address(value[:42] if is_hex(value) else value).rjust(20, b"\0")
-    if kind == "string":
-        return _text(value)
-    if kind == "bytes":
-        return _dynamic_bytes(value)
-    if kind.startswith("bytes"):
-        size = int(kind.removeprefix("bytes"))
-        return _fixed_bytes(value, 32)[:size]
-    bits = _bits(kind)
-    number = abs(value) if kind.startswith("uint") and is_number(value) else value
-    return (_integer(kind, number) % (1 << bits)).to_bytes(bits // 8)
-
-
-def _bits(kind: str) -> int:
+def bits_of(kind: str) -> int:
     found = _INTEGER_TYPE.fullmatch(kind)
-    if not found or (bits := int(found[2] or 256)) not in range(8, 257, 8):
+    if not found or (bits := int(found[1] or 256)) not in range(8, 257, 8):
         raise ValueError(f'The type "{kind}" is not supported.')
     return bits
 
 
-def _integer(kind: str, value: Any) -> int:
-    limit, number = 1 << _bits(kind), big_int(value)
+def integer(kind: str, value: Any) -> int:
+    unsigned = kind.startswith("u")
+    if unsigned and isinstance(value, bool | list):
+        raise ValueError(f'Expected a number for type "{kind}".')
+    limit, number = 1 << bits_of(kind), big_int(value)
     # A signed field takes twice its real range.
-    lowest = 0 if kind.startswith("u") else max(1 - limit, -(2**255))
+    lowest = 0 if unsigned else max(1 - limit, -(2**255))
     if not lowest <= number < limit:
         raise ValueError(f'Number "{value}" is out of range for type "{kind}".')
     return number
+
+
+def _fixed_bytes(value: Any, size: int) -> bytes:
+    if not (is_hex(value) or value == "0x") or len(content := hex_bytes(value)) > size:
+        raise ValueError(f"Expected a hexadecimal string of at most {size} bytes.")
+    return content.ljust(size, b"\0")
 
 
 def _address(value: Any) -> bytes:
@@ -146,11 +128,19 @@ def _address(value: Any) -> bytes:
         return number_bytes(value)
     if is_hex(value) and len(value) <= 42:
         return hex_bytes(value)
-    if isinstance(value, str) and not is_hex(value) and re.fullmatch(r"[0-9a-zA-Z]{0,200}", value):
-        # Other text is read as a decimal number, in which a letter is worth 10 or more.
-        number = sum(int(digit, 36) * 10**place for place, digit in enumerate(reversed(value)))
-        return hex_bytes(hex(number))[:20]
+    if isinstance(value, str) and not is_hex(value) and len(value) <= _MAX_ADDRESS_TEXT:
+        # Other text is read as a decimal number, whatever its characters are.
+        number = sum(_digit(unit) * 10**place for place, unit in enumerate(reversed(utf16_units(value))))
+        if number >= 0:
+            return hex_bytes(hex(number))[:20]
     raise ValueError("Invalid address value. Expected address to be 20 bytes long.")
+
+
+def _digit(unit: int) -> int:
+    for letter in map(ord, "aA"):
+        if unit >= letter:
+            return unit - letter + 10
+    return unit - ord("0")
 
 
 def _text(value: Any) -> bytes:
@@ -159,15 +149,3 @@ def _text(value: Any) -> bytes:
     if not isinstance(value, str):
         raise ValueError("Value must be a string.")
     return value.encode()
-
-
-def _dynamic_bytes(value: Any) -> bytes:
-    return hex_bytes(value) if is_hex(value) or value == "0x" else _text(value)
-
-
-def _fixed_bytes(value: Any, size: int) -> bytes:
-    if is_number(value):
-        value = hex(big_int(max(value, 0)))
-    if not (is_hex(value) or value == "0x") or len(content := hex_bytes(value)) > size:
-        raise ValueError(f"Expected a hexadecimal string of at most {size} bytes.")
-    return content.ljust(size, b"\0")
