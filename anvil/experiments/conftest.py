@@ -1,9 +1,13 @@
 """The perps example on an anvil. Each experiment has a fresh wallet and is rolled back."""
 
+from types import SimpleNamespace
+
 import pytest
+from aiohttp import web
 from playwright.sync_api import expect
 
 from tests.support.perps import perps
+from tests.support.servers import serve
 from web3sentinel import Anvil, connect, type_text
 
 
@@ -14,9 +18,24 @@ def node():
 
 
 @pytest.fixture(scope="session")
-def app(node):
+def venue():
+    """Where the page posts one-click orders. It keeps what reaches it."""
+    received = []
+
+    async def take(request):
+        received.append(await request.text())
+        return web.json_response({"status": "acknowledged"})
+
+    server = web.Application()
+    server.router.add_post("/orders", take)
+    with serve(server) as url:
+        yield SimpleNamespace(url=f"{url}/orders", received=received)
+
+
+@pytest.fixture(scope="session")
+def app(node, venue):
     """Teaches the chain the contracts' ABIs, and the names usdc, oracle, exchange, vault and owner."""
-    with perps(node) as running:
+    with perps(node, venue_url=venue.url) as running:
         yield running
 
 

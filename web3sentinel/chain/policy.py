@@ -44,11 +44,12 @@ OTHER_CHAINS_READS = _names(
 RAW_SENDS = _names("eth_sendRawTransaction eth_sendRawTransactionSync")
 """What an anvil takes from a page."""
 
+_LONGEST_NAME = 200
 # Reads are matched by exact name. Sends are matched loosely, since a match only ever refuses.
 _SEND = re.compile(
-    r"""[a-z0-9]+_(re)?(send|submit|broadcast|cancel|execute|relay)\w*(transaction|tx|bundle|userop|calls)\w*
+    r"""[a-z0-9]+_(re)?(send|submit|broadcast|cancel|execute|relay|push|publish)\w*(transaction|tx|bundle|userop|calls)\w*
     | send(raw)?transactions? | sendbundle | requestairdrop | broadcast_(tx\w*|evidence) | send_tx
-    | starknet_add\w+transaction | author_submit\w+""",
+    | starknet_add\w+transaction | author_submit\w+ | blxr_(\w+_)?tx | eth_resend""",
     re.VERBOSE,
 )
 _ADMINISTRATION = re.compile(
@@ -57,18 +58,22 @@ _ADMINISTRATION = re.compile(
 _NODE_NAMESPACE = re.compile(r"(eth|net|web3|debug|trace|txpool|ots|wallet|mev|flashbots|pm|zks)_\w+")
 
 
+def _loosely(method: str) -> str:
+    return method.strip()[:_LONGEST_NAME].casefold()
+
+
 def is_send(method: str) -> bool:
-    return bool(_SEND.fullmatch(method.casefold().strip()))
+    return bool(_SEND.fullmatch(_loosely(method)))
 
 
 def changes_state(method: str) -> bool:
     """A send, or a method that controls a node or its keys."""
-    return is_send(method) or bool(_ADMINISTRATION.fullmatch(method.casefold().strip()))
+    return is_send(method) or bool(_ADMINISTRATION.fullmatch(_loosely(method)))
 
 
 def is_for_a_node(method: str) -> bool:
     """Whether only a blockchain node would be asked this, whatever the URL."""
-    return changes_state(method) or bool(_NODE_NAMESPACE.fullmatch(method.casefold().strip()))
+    return changes_state(method) or bool(_NODE_NAMESPACE.fullmatch(_loosely(method)))
 
 
 class MethodPolicy:

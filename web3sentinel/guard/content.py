@@ -5,6 +5,7 @@ import re
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, NoReturn
 from urllib.parse import unquote_plus, urlsplit
 
@@ -12,10 +13,11 @@ from web3sentinel.chain.policy import changes_state, is_for_a_node
 
 MAX_BATCH = 1_000
 _SHOWN_CHARACTERS = 4_000
-_COMPRESSED = re.compile(rb"\x1f\x8b|\x78[\x01\x5e\x9c\xda]")
+_DEEPEST_SHOWN = 20
+_GZIP = b"\x1f\x8b"
 _ESCAPE = re.compile(r"\\{1,8}u00([0-7][0-9a-fA-F])")
 # As a JSON member, a form field or a part of a multipart body.
-_NAMED_METHOD = re.compile(r"""(?:method|action)[\\"'\]]*(?:\s*[:=]\s*|\s+)[\\"'\s]*(\w{4,80})""")
+_NAMED_METHOD = re.compile(r"""(?:method|action)[\\"'\]]*+(?:\s*+[:=]|\s)[\\"'\s]*+(\w{4,80})""")
 _BROADCAST_PATH = re.compile(r"/(broadcast_(?:tx_\w+|evidence))/?$")
 # An RLP list of 56 bytes or more, bare or in a typed envelope.
 _RLP_LIST = re.compile(
@@ -64,13 +66,19 @@ class Content:
         self.readable = encoding.lower() in ("", "identity")
         body = raw
         for _ in range(3):  # it may be compressed without saying so, or twice
-            if not _COMPRESSED.match(body) or (inflated := _inflate(body, limit)) is None:
+            if not _is_compressed(body) or (inflated := _inflate(body, limit)) is None:
                 break
             body, self.readable = inflated, True
         if encoding.lower() == "deflate" and not self.readable and (inflated := _inflate(raw, limit, -15)):
             body, self.readable = inflated, True
-        self.readable &= body[:2] != b"\x1f\x8b"
+        self.readable &= not body.startswith(_GZIP)
+        self._inflated = body is not raw
         self.text = body.decode("utf-8-sig", errors="replace")
+
+    @classmethod
+    def of_json(cls, value: Any) -> "Content":
+        text = json.dumps(value).encode()
+        return cls(text, limit=len(text))
 
     @cached_property
     def json(self) -> Any:
@@ -99,13 +107,16 @@ class Content:
     @cached_property
     def send(self) -> str | None:
         """The send that it carries in any form: a method's name, or "a signed transaction"."""
-        return _send_in(self.text)
+        # Plain text can happen to inflate.
+        return _send_in(self.text) or (
+            _send_in(self.raw.decode(errors="replace")) if self._inflated else None
+        )
 
     @property
     def shown(self) -> Any:
         """For the timeline."""
-        if len(self.text) <= _SHOWN_CHARACTERS and self.json is not None and self.text.count("[") < 100:
-            return json.loads(self.text)
+        if self.json is not None:
+            return _abridged(self.json, [_SHOWN_CHARACTERS], _DEEPEST_SHOWN)
         if "\ufffd" in self.text[:_SHOWN_CHARACTERS]:
             return f"({len(self.raw)} bytes of binary data)"
         return self.text[:_SHOWN_CHARACTERS] + ("…" if len(self.text) > _SHOWN_CHARACTERS else "")
@@ -123,6 +134,26 @@ def node_method_in_url(url: str) -> str | None:
     query = urlsplit(url).query
     named = re.findall(r"""method["']?\s*[:=]\s*["']?(\w+)""", unquote_plus(query)) if query else []
     return next(filter(is_for_a_node, named), None)
+
+
+def _abridged(value: Any, room: list[int], depth: int) -> Any:
+    """Still JSON, so that its secret fields can be found by name. `room` counts down the characters left."""
+    room[0] -= 2
+    if isinstance(value, dict | list) and not depth:
+        return "…"
+    if isinstance(value, dict):
+        members = takewhile(lambda _: room[0] > 0, value.items())
+        kept = {_abridged(key, room, 0): _abridged(item, room, depth - 1) for key, item in members}
+        return kept if len(kept) == len(value) else {**kept, "…": "…"}
+    if isinstance(value, list):
+        items = [_abridged(item, room, depth - 1) for item in takewhile(lambda _: room[0] > 0, value)]
+        return items if len(items) == len(value) else [*items, "…"]
+    if isinstance(value, str):
+        value = value[:_SHOWN_CHARACTERS].encode(errors="replace").decode() + "…" * (
+            len(value) > _SHOWN_CHARACTERS
+        )
+    room[0] -= len(str(value))
+    return value
 
 
 def _call(item: Any) -> RpcCall:
@@ -155,6 +186,11 @@ def _plain(text: str) -> str:
     """Without the disguises that some server would see through: percent and JSON escapes, UTF-16, case."""
     text = unquote_plus(text.replace("\0", ""))
     return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text).casefold()
+
+
+def _is_compressed(data: bytes) -> bool:
+    is_zlib = len(data) > 2 and data[0] & 0x8F == 0x08 and int.from_bytes(data[:2]) % 31 == 0
+    return is_zlib or data.startswith(_GZIP)
 
 
 def _inflate(data: bytes, limit: int, window: int = 47) -> bytes | None:

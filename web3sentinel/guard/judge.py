@@ -2,6 +2,7 @@
 
 import glob
 import json
+import re
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit
@@ -13,6 +14,9 @@ from web3sentinel.guard.settings import GuardSettings
 from web3sentinel.records.urls import is_loopback
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_WRITING_VERB = re.compile(
+    r"(?i)(^|[_/])(send|submit|place|create|cancel|execute|relay|sign|buy|sell|withdraw)"
+)
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,8 @@ class Judge:
         if self.policy.is_read(call.method):
             return None
         line = f"read_methods = [{json.dumps(call.method)}]"
-        is_signed = looks_like_order("", Content(json.dumps([call.method, call.params]).encode(), limit=0))
-        return Ruling("refuse", f"{call.method[:80]} is not a known read", None if is_signed else line)
+        may_write = _WRITING_VERB.search(call.method) or looks_like_order("", Content.of_json(call.params))
+        return Ruling("refuse", f"{call.method[:80]} is not a known read", None if may_write else line)
 
     def _is_for_a_node(self, call: RpcCall) -> bool:
         return any(self.policy.is_read(name) or is_for_a_node(name) for name in call.names)

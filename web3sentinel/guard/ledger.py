@@ -1,6 +1,5 @@
 """Put the guard's decisions on a context's timeline, with no secrets in them."""
 
-import json
 import re
 from collections.abc import Mapping
 from typing import Literal
@@ -43,7 +42,7 @@ class Ledger:
         )
 
     def call(self, action: Action, method: str, url: str, call: RpcCall, ruling: Ruling) -> None:
-        params = Content(json.dumps(call.params).encode(), limit=0)
+        params = Content.of_json(call.params)
         self.timeline.add(
             GuardDecision(
                 action=action,
@@ -51,7 +50,8 @@ class Ledger:
                 url=node_label(url),
                 rpc_method=(call.method or call.send or "")[:80],
                 reason=ruling.reason,
-                body=None if call.send or params.send else params.shown,
+                body=None if call.send or params.send or call.params is None else params.shown,
+                intent=order_intent(call.params),
                 allow_with=ruling.allow_with,
             )
         )

@@ -4,6 +4,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
+from web3sentinel.chain.orders import order_intent
 from web3sentinel.chain.policy import OTHER_CHAINS_READS
 from web3sentinel.guard.content import Content
 
@@ -16,7 +17,8 @@ _READING_VERB = re.compile(
 _KEEP_ALIVE = re.compile(
     r'(?i)"?(ping|pong|heartbeat)"?|[2356]|[23]probe|4[01](/\w+,)?|42\d*\["(un)?subscribe".*|'
 )
-_GRAPHQL_NOISE = re.compile(r'"""(?:\\"""|.)*?"""|"(?:\\.|[^"\\])*"|#[^\n\r]*', re.DOTALL)
+_GRAPHQL_NOISE = re.compile(r'"""(?:\\"""|(?!""").)*+(?:""")?|"(?:\\.|[^"\\\n])*+"?|#[^\n\r]*', re.DOTALL)
+_GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions", "id"}
 _GRAPHQL_READ = re.compile(r"\s*(\{|(query|subscription|fragment)\b)")
 _SIGNED = re.compile(r'(?i)"\w*signatures?"\s*:|"(sig|r)"\s*:\s*"0x|\b0x[0-9a-f]{130}\b|\bsignature=')
 _ORDER_FIELD = re.compile(
@@ -38,7 +40,8 @@ def is_plain_read(url: str, content: Content) -> bool:
 
 def looks_like_order(url: str, content: Content) -> bool:
     text = content.text
-    return bool(_SIGNED.search(text) or _ORDER_FIELD.search(text) or _ORDER_PATH.search(urlsplit(url).path))
+    by_words = _SIGNED.search(text) or _ORDER_FIELD.search(text) or _ORDER_PATH.search(urlsplit(url).path)
+    return bool(by_words or content.send or order_intent(content.json))
 
 
 def _is_read(message: Any, at_info: bool) -> bool:
@@ -46,13 +49,7 @@ def _is_read(message: Any, at_info: bool) -> bool:
         return False
     match message:
         case {"query": str(query)}:
-            return _is_graphql_read(query) and message.keys() <= {
-                "query",
-                "variables",
-                "operationName",
-                "extensions",
-                "id",
-            }
+            return _is_graphql_read(query) and message.keys() <= _GRAPHQL_KEYS
         case {"type": "subscribe" | "start", "payload": {"query": _} as payload}:
             return _is_read(payload, at_info=False)
         case {"payload": {"extensions": {"persistedQuery": _}}}:  # a hash does not say what it does

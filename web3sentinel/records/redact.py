@@ -7,8 +7,8 @@ from typing import Any
 MASK = "[redacted]"
 
 _SECRET_NAME = (
-    r"(?:x-)?(?:api[-_]?key|(?:access|refresh|auth|id|session)[-_]?token|(?:client[-_]?)?secret"
-    r"|password|passphrase|private[-_]?key|mnemonic|signature|sig|authorization|cookie|jwt)"
+    r"(?:[\w-]{0,30}(?:api[-_]?key|(?:access|refresh|auth|id|session)[-_]?token|(?:secret|private)[-_]?key"
+    r"|secret|password|passphrase|mnemonic|signatures?)|(?:x-)?(?:sig|authorization|cookie|jwt))"
 )
 _SECRET_FIELD = re.compile(rf"{_SECRET_NAME}|[rs]", re.IGNORECASE)
 _PATTERNS = [
@@ -17,7 +17,7 @@ _PATTERNS = [
     re.compile(r"()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
     re.compile(r"(\b(?:Bearer|Basic) )(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{8,}"),
     re.compile(r"(://)[^/\s:@\"']+:[^/\s@\"']+(?=@)"),
-    re.compile(rf"([?&](?:{_SECRET_NAME}|d?key|token)=)[^&\s\"'#]+", re.IGNORECASE),
+    re.compile(rf"((?:[?&](?:d?key|token)|\b{_SECRET_NAME})=)[^&\s\"'#]+", re.IGNORECASE),
     re.compile(rf"(\"{_SECRET_NAME}\"\s*:\s*\")[^\"]+", re.IGNORECASE),
 ]
 _URL = re.compile(r"\b(?:http|ws)s?://[^\s\"'<>]+")
@@ -27,6 +27,7 @@ _KEY_IN_PATH = re.compile(r"(?<=/)(?!0x)(?=[\w-]*\d)(?![a-z]+(?:-[a-z\d]+){2,}\b
 
 def redact(text: str, known: Iterable[str] = ()) -> str:
     """`text` without the `known` secrets, and without anything shaped like one."""
+    text = text.encode(errors="replace").decode()  # a page's lone surrogate could not be written out
     for pattern in _PATTERNS:
         text = pattern.sub(rf"\g<1>{MASK}", text)
     for secret in known:
@@ -42,7 +43,7 @@ def redact_json(value: Any, known: Iterable[str] = ()) -> Any:
         return [redact_json(item, known) for item in value]
     if isinstance(value, dict):
         return {
-            name: MASK if _is_secret_field(str(name), item) else redact_json(item, known)
+            redact_json(name, known): MASK if _is_secret_field(str(name), item) else redact_json(item, known)
             for name, item in value.items()
         }
     return value

@@ -1,0 +1,99 @@
+"""The page and the wallet see the same anvil."""
+
+import pytest
+from aiohttp import web
+from eth_account import Account
+
+from tests.guard.network import CHAIN_ID, answer, rpc, signed_transaction
+from web3sentinel import RemoteChain
+
+NODE = "https://node.test/rpc"
+PAYEE = "0x" + "22" * 20
+
+
+@pytest.mark.parametrize("endpoint", ["answers", "is down"])
+def test_a_hard_coded_endpoint_is_answered_by_the_anvil(net, visit, anvil, endpoint):
+    async def down(request):
+        request.transport.abort()
+        return web.Response()
+
+    if endpoint == "is down":
+        net.routes["/rpc"] = down
+    app = visit("https://app.test", chain=anvil)
+    anvil.fund(PAYEE, 1234)
+    socket = app.socket(NODE)
+
+    assert app.fetch(NODE, rpc("eth_getBalance", PAYEE, "latest"))["result"] == hex(1234)
+    subscription = socket.ask(rpc("eth_subscribe", "newHeads"))["result"]
+    anvil.mine()
+    head = socket.next()["params"]
+    assert (head["subscription"], head["result"]["number"]) == (subscription, anvil.rpc("eth_blockNumber"))
+    assert net.got("eth_getBalance") + net.got("eth_subscribe") == []
+
+
+@pytest.mark.parametrize("channel", ["HTTP", "WebSocket"])
+def test_a_raw_transaction_from_the_pages_own_key_lands_on_the_anvil(net, visit, anvil, channel):
+    key = Account.create()
+    anvil.fund(key.address, "1")
+    app, send = visit(chain=anvil), rpc("eth_sendRawTransaction", signed_transaction(key.key, value=77))
+
+    reply = app.fetch(NODE, send) if channel == "HTTP" else app.socket(NODE).ask(send)
+
+    assert anvil.web3.eth.wait_for_transaction_receipt(reply["result"]).status == 1
+    assert (anvil.balance(PAYEE), net.got("eth_sendRaw")) == (77, [])
+    assert [decision.action for decision in app.decisions] == ["rerouted"]
+
+
+def test_another_chains_endpoint_is_read_and_never_written(net, visit, anvil):
+    async def other_chain(request):
+        return web.json_response(answer(await request.text()) | {"result": "0x1"})
+
+    net.routes["/rpc"] = other_chain
+    app = visit(chain=anvil)
+    assert app.fetch(NODE, rpc("eth_getBalance", PAYEE, "latest"))["result"] == "0x1"
+    assert app.fetch(NODE, rpc("eth_sendRawTransaction", signed_transaction()))["error"]["code"] == -32003
+    assert net.got("eth_sendRaw") == []
+
+
+def test_config_can_say_which_chain_an_endpoint_is(net, visit, anvil):
+    app = visit(chain=anvil, endpoints={"https://node.test/*": 1})
+    assert app.fetch(NODE, rpc("eth_getBalance", PAYEE, "latest"))["result"] == "0x2a"
+
+
+def test_cheats_and_unlocked_accounts_are_out_of_reach(visit, anvil):
+    app = visit(chain=anvil, allow_writes=["http://*", "ws://*"])
+    rich = anvil.rpc("eth_accounts")[0]
+    block = anvil.rpc("eth_blockNumber")
+    cheats = [
+        rpc("anvil_setBalance", PAYEE, "0x1"),
+        rpc("evm_mine"),
+        rpc("eth_sendTransaction", {"from": rich, "to": PAYEE, "value": "0x1"}),
+        rpc("eth_sendUnsignedTransaction", {"from": rich, "to": PAYEE, "value": "0x1"}),
+        rpc("eth_sign", rich, "0x00"),
+    ]
+    for url in NODE, anvil.url, anvil.url.replace("127.0.0.1", "localhost") + "/any":
+        socket = app.socket(url)
+        for ask in socket.ask, lambda call, url=url: app.fetch(url, call):
+            assert all("Blocked by web3sentinel" in ask(cheat)["error"]["message"] for cheat in cheats)
+            assert ask(rpc("eth_accounts"))["result"] == []
+    assert (anvil.balance(PAYEE), anvil.rpc("eth_blockNumber")) == (0, block)
+
+
+def test_with_no_chain_the_endpoint_is_learnt_from_the_page(visit):
+    app = visit()
+    app.fetch(NODE, rpc("eth_blockNumber"))
+    assert app.sentinel.guard.seen_endpoints == {CHAIN_ID: NODE}
+
+
+def test_a_remote_chain_takes_no_send_from_page_or_wallet(net, visit):
+    app = visit(chain=RemoteChain(f"{net.http}/rpc"))
+    assert app.fetch("/rpc", rpc("eth_sendRawTransaction", signed_transaction()))["error"]["code"] == -32003
+    outcome = app.page.evaluate(
+        """async (to) => {
+          const [from] = await ethereum.request({ method: "eth_requestAccounts" });
+          return ethereum.request({ method: "eth_sendTransaction", params: [{ from, to }] }).catch((e) => e.message);
+        }""",
+        PAYEE,
+    )
+    assert "web3sentinel" in outcome
+    assert net.got("eth_send") == []
