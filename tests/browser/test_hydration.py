@@ -88,6 +88,13 @@ def test_typing_before_react_hydrates(react, filled_early):
     expect(react.locator("output")).to_have_text("size: 12.5")
 
 
+def test_a_wallets_entry_that_only_chooses_it(tab, sentinel, site):
+    choose = '<button onclick="chosen = ethereum">Use MetaMask</button>'
+    tab.goto(site(choose + '<button onclick="window.chosen?.enable()">Connect</button>'))
+    connect(tab)
+    assert approvals(sentinel) == ["answered"]
+
+
 def test_typing_into_a_field_that_each_key_replaces(tab, site):
     tab.goto(site("""<input oninput="this.replaceWith(this.cloneNode())">"""))
     type_text(tab.locator("input"), "12.5")

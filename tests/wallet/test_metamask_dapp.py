@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.support.metamask import metamask_dapp_folder
 from tests.support.provider import until
 from tests.support.servers import folder_app, serve
+from web3sentinel import connect
 
 pytestmark = pytest.mark.slow
 
@@ -38,7 +39,7 @@ def dapp(visiting, worker_chain):
         serve(folder_app(metamask_dapp_folder())) as url,
         visiting(url=url, connected=False) as visit,
     ):
-        visit.page.click("#connectButton")
+        connect(visit.page, timeout=60)
         shown(visit, "accounts", visit.me)
         yield visit
 

@@ -41,7 +41,7 @@ async def connect_wallet(tab: Tab, wallet: Wallet, *, timeout: float = TIMEOUT_S
     while request() is None:
         # A returning user's app connects with no prompt, so there is no request to see.
         permitted = wallet.permits(origin_of(screen.url))
-        if permitted and (clicked or not _connect_buttons(screen)) and not _wallet_entries(screen, wallet):
+        if permitted and (clicked or not connect_buttons(screen)) and not _wallet_entries(screen, wallet):
             return
         choices = _next_clicks(first, screen, wallet, guess=not permitted)
         control = min(choices, key=lambda c: tries[shape(c.name)], default=None)
@@ -50,7 +50,7 @@ async def connect_wallet(tab: Tab, wallet: Wallet, *, timeout: float = TIMEOUT_S
         if time.monotonic() > deadline or (control is None and not await tab.is_young()):
             if permitted:
                 return
-            raise _gave_up(clicked, asks=bool(_connect_buttons(first)))
+            raise _gave_up(clicked, asks=bool(connect_buttons(first)))
         if control is None:
             await tab.pause(0.2)
         else:
@@ -72,9 +72,11 @@ def _next_clicks(first: Screen, screen: Screen, wallet: Wallet, *, guess: bool) 
     ]
     if unticked := [c for c in screen.dialog_controls if c.role == "checkbox" and not c.on]:
         return unticked[:1]  # terms to accept first
-    if entries := _wallet_entries(screen, wallet):
-        return entries
     known = {control.ref for control in first.controls if not control.dialog}
+    if entries := _wallet_entries(screen, wallet):
+        # An entry that was always there may only choose the wallet, for a connect button to use.
+        beside = connect_buttons(screen) if entries[0].ref in known else []
+        return entries + [c for c in beside if c in enabled and not _is_rival(c, wallet)]
     appeared = [control for control in enabled if control.ref not in known]
     for pattern, controls in [
         (wording.WALLET_FAMILY, appeared),
@@ -91,7 +93,7 @@ def _next_clicks(first: Screen, screen: Screen, wallet: Wallet, *, guess: bool) 
     return []
 
 
-def _connect_buttons(screen: Screen) -> list[Control]:
+def connect_buttons(screen: Screen) -> list[Control]:
     return [
         c for c in screen.controls if _is_pressed(c) and not c.disabled and wording.CONNECT.search(c.name)
     ]

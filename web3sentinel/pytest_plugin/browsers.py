@@ -62,7 +62,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     if item.stash.setdefault(_ASKS, asks):
         # pytest has no public way to override a fixture for one test, and a plugin's override reaches all.
         ours = item.session._fixturemanager.getfixturedefs("_web3sentinel_browser", item)
-        item._request._arg2fixturedefs["browser"] = ours or ()
+        item._request._arg2fixturedefs["browser"] = ours or ()  # type: ignore[index]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -28,7 +28,9 @@ def _web3sentinel_chains(pytestconfig: pytest.Config) -> Iterator[Callable[[Opti
         __tracebackhide__ = True
         key = str(options.only("fork", "fork_block", "rpc", "anvil", "state", "chain_id"))
         if key not in started:
-            started[key] = stack.enter_context(_new_chain(options, workers))
+            node = _new_chain(options, workers)
+            stack.enter_context(node)
+            started[key] = node
         return started[key]
 
     with ExitStack() as stack:

@@ -3,7 +3,7 @@
 import argparse
 import os
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Literal
 
 import pytest
 
@@ -59,7 +59,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup(MARKER)
     for name, (kind, text) in _SINGLE.items():
         group.addoption(f"--sentinel-{name.replace('_', '-')}", type=kind, metavar="VALUE", help=text)
-        parser.addini(f"sentinel_{name}", text, type="int" if kind is int else "string", default=None)
+        ini_type: Literal["int", "string"] = "int" if kind is int else "string"
+        parser.addini(f"sentinel_{name}", text, type=ini_type, default=None)
     for name, text in _SWITCHES.items():
         group.addoption(f"--sentinel-{name}", action=argparse.BooleanOptionalAction, help=text)
         parser.addini(f"sentinel_{name}", text, type="bool", default=None)

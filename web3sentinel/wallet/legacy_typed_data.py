@@ -55,7 +55,7 @@ def _packed(kind: str, value: Any) -> bytes:
     if kind.startswith("u"):
         return integer(kind, abs(value) if is_number(value) else value).to_bytes(size)
     if is_number(value):
-        return (big_int(value) % 256**size).to_bytes(size)
+        return (big_int(value) % (1 << 8 * size)).to_bytes(size)
     if isinstance(value, str) and -(256**size) <= 2 * (number := big_int(value)) < 256**size:
         return number.to_bytes(size, signed=True)
     raise ValueError(f'Expected a number that fits type "{kind}".')
