@@ -7,7 +7,7 @@ Mixing in `Blocking` makes the sync API: the same verbs then wait for their resu
 import asyncio
 import inspect
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Generator
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from functools import cache, update_wrapper, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, cast, overload
@@ -54,6 +54,16 @@ async def on_core(work: Coroutine[Any, Any, T]) -> T:
 async def either(result: Awaitable[T]) -> T:
     """The result of a call to either face, ours or Playwright's. Typed as the async one."""
     return await result if inspect.iscoroutine(result) else cast(T, result)
+
+
+async def all_of(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """Run at once. The first error ends the rest, and is raised as it is rather than in a group."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(one) for one in work]
+    except BaseExceptionGroup as errors:
+        raise errors.exceptions[0] from errors.exceptions[0].__cause__
+    return [task.result() for task in tasks]
 
 
 def finish(work: Coroutine[Any, Any, T]) -> T:

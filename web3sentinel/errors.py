@@ -54,3 +54,11 @@ class StepFailed(SentinelError, AssertionError):
 
 class NotConnected(SentinelError):
     reason = "WALLET_NOT_CONNECTED"
+
+
+class LoginFailed(SentinelError):
+    reason = "LOGIN_FAILED"
+
+
+class RuleFailed(SentinelError):
+    reason = "RULE_FAILED"

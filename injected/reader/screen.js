@@ -11,6 +11,8 @@ const UNREAD = "script, style, noscript, template, select, textarea, next-route-
 
 /** @type {Map<number, Element>} */
 let elementsRead = new Map();
+/** @type {Map<number, Element>} */
+const elementsKept = new Map();
 
 /** A fixed box over the middle of the page is a dialog, whatever its markup says.
  * @param {Element} element @param {CSSStyleDeclaration} style */
@@ -87,6 +89,11 @@ Object.defineProperty(window, Symbol.for("web3sentinel.reader"), {
     activity,
     isWired,
     /** @param {number} ref */
-    element: (ref) => elementsRead.get(ref),
+    element: (ref) => elementsRead.get(ref) ?? elementsKept.get(ref),
+    /** A reference that outlasts this reading. @param {Element} element */
+    keep(element) {
+      elementsKept.set(refOf(element), element);
+      return refOf(element);
+    },
   },
 });

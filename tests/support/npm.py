@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -56,3 +57,9 @@ def _run_if_changed(folder, command, inputs):
     assert done.returncode == 0, f"npm {' '.join(command)} failed in {folder}:\n{done.stdout}{done.stderr}"
     stamp.parent.mkdir(exist_ok=True)
     stamp.write_text(digest.hexdigest())
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        print(f"preparing {name}", flush=True)
+        npm_project(name)

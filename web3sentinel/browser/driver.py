@@ -12,6 +12,7 @@ from playwright.async_api import Error as PlaywrightError
 from web3sentinel.browser import page_actions
 from web3sentinel.browser.chain_actions import perform_on_chain
 from web3sentinel.browser.connecting import connect_wallet
+from web3sentinel.browser.market_actions import perform_on_market
 from web3sentinel.browser.screen import Control, Screen
 from web3sentinel.browser.submitting import Press, submit
 from web3sentinel.browser.tab import ACTION_TIMEOUT_MS, Tab
@@ -20,6 +21,7 @@ from web3sentinel.config.schema import secret_from
 from web3sentinel.core import either
 from web3sentinel.errors import BrowserError, SentinelError, StepFailed
 from web3sentinel.records import steps
+from web3sentinel.records.market_steps import MarketStep
 from web3sentinel.records.steps import Step, quoted
 from web3sentinel.records.timeline import StepTaken
 
@@ -49,6 +51,7 @@ class Moment:
 class Driver:
     def __init__(self, page: Any, base_url: str, *, root: Path | None = None) -> None:
         self.tab = Tab(page)
+        self.tab.answer_dialogs()
         self.base_url = base_url
         self.root = root or Path.cwd()
         self.patience = PATIENCE_SECONDS
@@ -58,6 +61,10 @@ class Driver:
     def screen(self) -> Screen:
         """As the last step left it."""
         return self.moments[-1].after if self.moments else Screen("about:blank", "", [], [])
+
+    @property
+    def history(self) -> list[Step]:
+        return [moment.step for moment in self.moments]
 
     async def perform_all(self, sequence: Iterable[Step]) -> None:
         for step in sequence:
@@ -94,6 +101,7 @@ class Driver:
                 await either(tab.page.keyboard.press(step.key))
             case steps.SwitchTab():
                 self.tab = await page_actions.other_tab(tab, step.index, self.patience)
+                self.tab.answer_dialogs()
             case steps.WalletAction():
                 arguments = [] if step.value is None else [step.value]
                 await either(getattr(tab.session.wallet, step.action)(*arguments))
@@ -103,6 +111,8 @@ class Driver:
                 await page_actions.check(tab, step, self.patience)
             case steps.OnControl():
                 await self._do_on_control(step, moment)
+            case _ if isinstance(step, MarketStep):
+                await perform_on_market(tab.page, step, self.root, self.patience)
             case _:
                 await perform_on_chain(tab, step, self.patience)
 

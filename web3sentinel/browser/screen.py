@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -98,6 +98,19 @@ class Screen:
         states = [(shape(c.name), c.disabled, c.busy, c.invalid, c.on, bool(c.value)) for c in self.controls]
         return (self.url, *lines, *states)
 
+    def lines_since(self, earlier: "Screen") -> list[Line]:
+        """The lines whose wording is new. A changed number is no news."""
+        known = {shape(line.text) for line in earlier.lines}
+        return [line for line in self.lines if shape(line.text) not in known]
+
+    def shows_address(self, address: str) -> bool:
+        """Whole, or shortened as in 0x1234…abcd."""
+        digits = address[2:].lower()
+        shown = re.findall(
+            r"0x([0-9a-f]{2,40})(?:\s?(?:…|\.{2,4}|[*•·-]+)\s?([0-9a-f]*))?", self.text.lower()
+        )
+        return any(len(a + b) >= 4 and digits.startswith(a) and digits.endswith(b) for a, b in shown)
+
     def differs_from(self, other: "Screen") -> bool:
         return self.outline != other.outline
 
@@ -134,11 +147,18 @@ class Screen:
 
 
 def route_of(url: str) -> str:
-    """The path, with the fragment where the app routes by it."""
+    """The URL without its origin."""
     parts = urlsplit(url)
-    return (parts.path or "/") + (f"#{parts.fragment}" if parts.fragment.strip("/") else "")
+    query = f"?{parts.query}" if parts.query else ""
+    return (parts.path or "/") + query + (f"#{parts.fragment}" if parts.fragment.strip("/") else "")
 
 
+def route_pattern(route: str) -> str:
+    """The route with its ids and query values left out: /pool/12 and /pool/0xab… are one page."""
+    return re.sub(r"(?<==)[^&#]*\d[^&#]*|(?<=/)(\d+|0x[0-9a-fA-F]+|[0-9a-f-]{16,})(?=[/?#]|$)", ":id", route)
+
+
+@lru_cache(maxsize=20_000)
 def shape(text: str) -> str:
     """What stays of a text when its numbers change."""
     return _plain(without_numbers(text))

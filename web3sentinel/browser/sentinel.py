@@ -25,6 +25,11 @@ from web3sentinel.wallet.bridge import Bridge
 from web3sentinel.wallet.wallet import Wallet
 
 T = TypeVar("T")
+# Chromium asks Google about each form. Disabling the feature would replace Playwright's long
+# --disable-features; this replaces its --enable-features, whose one entry is repeated here.
+_NO_AUTOFILL_QUERIES = (
+    "--enable-features=CDPScreenshotNewSurface,AutofillServerCommunication:autofill-server-url/off"
+)
 
 
 class Sentinel(Resource):
@@ -126,7 +131,7 @@ async def launch_guarded(
     _require_chromium(browser_type)
     if not options.get("channel"):
         options["executable_path"] = find_browser(browser_type.executable_path, executable_path)
-    options["args"] = [*options.get("args", ()), *launch_args()]
+    options["args"] = [_NO_AUTOFILL_QUERIES, *options.get("args", ()), *launch_args()]
     try:
         return await either(browser_type.launch(**options))
     except PlaywrightError as error:

@@ -3,12 +3,10 @@
 import contextlib
 from dataclasses import dataclass
 
-from playwright.async_api import Error as PlaywrightError
-
 from web3sentinel.browser import wording
 from web3sentinel.browser.forms import can_act, form_of, is_approval
 from web3sentinel.browser.screen import Control, Screen, shape
-from web3sentinel.browser.tab import Tab
+from web3sentinel.browser.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.core import either
 from web3sentinel.errors import StepFailed
 from web3sentinel.records.requests import asks_of, is_preliminary, writes_of
@@ -22,7 +20,7 @@ RECEIPT_SECONDS = 9.0
 """viem and ethers look for a receipt every 4 s."""
 RECOVERY_SECONDS = 4.0
 DOUBLE_CLICK_HOLD_SECONDS = 0.8
-_DOUBLE_CLICK_GAP_SECONDS = 0.09
+_BUTTON_DOWN_MS = 45
 _MAX_PRESSES = 5
 
 
@@ -39,14 +37,20 @@ async def submit(tab: Tab, step: Submit, anchor: Control) -> list[Press]:
     """The buttons that were pressed. None, if the form's button stayed disabled and the step is optional."""
     presses: list[Press] = []
     async with contextlib.AsyncExitStack() as faults:
-        if step.mishap:
+        if step.mishap and tab.session.wallets:
             await _arrange(tab, step, faults)
         while len(presses) < _MAX_PRESSES:
             screen = await tab.until(lambda seen: _next_button(seen, step, anchor, presses), ENABLING_SECONDS)
             if (button := _next_button(screen, step, anchor, presses)) is None:
                 break
-            presses.append(await _press(tab, button, screen, twice=step.mishap == "double-click"))
-            if not await _needs_another(tab, presses[-1], anchor):
+            is_retry = (
+                bool(presses) and presses[-1].button.ref == button.ref and _was_undone(tab, presses[-1])
+            )
+            twice = step.mishap == "double-click" and not is_approval(button) and not is_retry
+            presses.append(await _press(tab, button, screen, twice=twice))
+            if not await _needs_another(tab, presses[-1], anchor) and not (
+                twice and _was_undone(tab, presses[-1])
+            ):
                 break
     if not presses and not step.optional:
         form = form_of(screen, _again(screen, step, anchor) or anchor)
@@ -90,13 +94,14 @@ def same_control(screen: Screen, control: Control) -> Control | None:
 async def _arrange(tab: Tab, step: Submit, faults: contextlib.AsyncExitStack) -> None:
     wallet = tab.session.wallet
     faults.push_async_callback(lambda: either(wallet.clear_faults()))
-    if step.mishap == "double-click":
-        # The prompt stays open for a moment, as it does while a person reads it.
-        await either(wallet.delay_next(DOUBLE_CLICK_HOLD_SECONDS))
-        await either(wallet.delay_next(DOUBLE_CLICK_HOLD_SECONDS))
-    else:
+    if step.mishap != "double-click":
         fault = {"reject": wallet.reject_next, "fail": wallet.fail_next, "revert": wallet.revert_next}
         await either(fault[step.mishap or "fail"](when=lambda request: not is_preliminary(request)))
+
+
+def _was_undone(tab: Tab, press: Press) -> bool:
+    """Whether nothing came of it, as when a second click closes the dialog that the first opened."""
+    return not asks_of(tab.timeline, press.at) and not writes_of(tab.timeline, press.at)
 
 
 def _again(screen: Screen, step: Submit, anchor: Control) -> Control | None:
@@ -125,9 +130,10 @@ def _says_done(approval: Control) -> bool:
 def _confirmation(before: Screen, screen: Screen) -> Control | None:
     """The main button of a review step that has appeared since `before`."""
     known = {(control.ref, shape(control.name)) for control in before.controls}
-    appeared = [
-        c for c in screen.controls if can_act(c) and not c.disabled and (c.ref, shape(c.name)) not in known
-    ]
+    new = [c for c in screen.controls if not c.disabled and (c.ref, shape(c.name)) not in known]
+    if any(control.is_field and not control.value for control in new):
+        return None  # a form to fill, not a review
+    appeared = list(filter(can_act, new))
     confirming = [
         c for c in appeared if wording.CONFIRM.search(c.name) and not wording.PENDING.search(c.name)
     ]
@@ -137,11 +143,7 @@ def _confirmation(before: Screen, screen: Screen) -> Control | None:
 
 async def _press(tab: Tab, button: Control, before: Screen, *, twice: bool) -> Press:
     at, changes = tab.timeline.now(), await tab.changes_seen()
-    await tab.click(button)
-    if twice and not is_approval(button):
-        await tab.pause(_DOUBLE_CLICK_GAP_SECONDS)
-        with contextlib.suppress(PlaywrightError, StepFailed):  # gone already, as it should be
-            await either((await tab.element(button.ref)).click(force=True, timeout=300))
+    await (_double_click(tab, button) if twice else tab.click(button))
 
     def reacted(screen: Screen) -> bool:
         asked = asks_of(tab.timeline, at) or writes_of(tab.timeline, at)
@@ -150,6 +152,14 @@ async def _press(tab: Tab, button: Control, before: Screen, *, twice: bool) -> P
 
     screen = await tab.until(reacted, REACTION_SECONDS)
     return Press(button, before, at, reacted(screen) or await tab.changes_seen() > changes)
+
+
+async def _double_click(tab: Tab, button: Control) -> None:
+    # Each prompt stays open for a moment, as it does while a person reads it.
+    for wallet in tab.session.wallets * 2:
+        await either(wallet.delay_next(DOUBLE_CLICK_HOLD_SECONDS))
+    element = await tab.element(button.ref)
+    await either(element.click(click_count=2, delay=_BUTTON_DOWN_MS, timeout=ACTION_TIMEOUT_MS))
 
 
 async def _needs_another(tab: Tab, press: Press, anchor: Control) -> bool:

@@ -13,7 +13,7 @@ from playwright.async_api import ElementHandle, Page, Request
 from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.assets import injected_script
-from web3sentinel.browser.screen import Control, Screen
+from web3sentinel.browser.screen import Control, Line, Screen
 from web3sentinel.browser.session import Session, session_of
 from web3sentinel.core import either
 from web3sentinel.errors import StepFailed, UsageError
@@ -25,6 +25,7 @@ YOUNG_PAGE_SECONDS = 4.0
 HYDRATION_LIMIT_SECONDS = 30.0
 QUIET_SECONDS = 0.12
 SETTLE_LIMIT_SECONDS = 5.0
+ALERT_SECONDS = 2.0
 LONG_POLL_SECONDS = 2.0
 """A data request older than this is taken for a stream or a long poll, and is not waited for."""
 
@@ -51,8 +52,9 @@ class Tab:
         """The latest readings with their times, since a toast may be gone by the next."""
         self.auth_headers: dict[str, dict[str, str]] = {}
         """What the front end last sent to each origin to prove who it is."""
+        self._alerts: deque[tuple[float, str]] = deque(maxlen=5)
         self._in_flight: dict[Request, float] = {}
-        self._listeners: dict[str, Callable[[Request], object]] = {
+        self._listeners: dict[str, Callable[[Any], object]] = {
             "request": self._on_request,
             "requestfinished": lambda request: self._in_flight.pop(request, None),
             "requestfailed": lambda request: self._in_flight.pop(request, None),
@@ -67,6 +69,16 @@ class Tab:
                 if _AUTH_HEADER.fullmatch(name):
                     self.auth_headers.setdefault(origin_of(request.url), {})[name] = value
                     self.timeline.keep_secret(value.split()[-1] if len(value) >= _SHORTEST_TOKEN else "")
+
+    def answer_dialogs(self) -> None:
+        """Accept the browser's own alerts and confirmations, and read them as messages on the screen."""
+
+        def accept(dialog: Any) -> Any:
+            self._alerts.append((self.timeline.now(), dialog.message))
+            return dialog.accept(dialog.default_value)
+
+        self._listeners["dialog"] = accept
+        self.page.on("dialog", accept)
 
     def release(self) -> None:
         for event, listener in self._listeners.items():
@@ -86,6 +98,8 @@ class Tab:
         for error in raw["overlays"]:
             self.timeline.add(PageError(source="overlay", message=error, url=raw["url"]))
         screen = Screen.parse(raw)
+        recent = self.timeline.now() - ALERT_SECONDS
+        screen.lines.extend(_alert_line(text) for at, text in self._alerts if at > recent)
         self.glimpses.append((self.timeline.now(), screen))
         return screen
 
@@ -189,3 +203,7 @@ class Tab:
                     raise
                 await either(self.page.wait_for_load_state("domcontentloaded"))
         raise StepFailed("the page keeps navigating")
+
+
+def _alert_line(text: str) -> Line:
+    return Line(text=text[:500], path=[], live=False, dialog=False, announced=True, control=None, code=False)

@@ -59,11 +59,50 @@ FAILURE = words(
     r"(could|did|was|can|is) ?(not|n['\u2019]?t)|not|no|nothing|try again|insufficient|invalid",
     r"fehl\w+|abgelehnt|nicht|rechazad\w|échec|échoué\w*|erreur",
 )
+PLAIN_SUCCESS = words(
+    r"success\w*|succeeded|complete[d]?|confirmed|done|finished|thanks?( you)?|congrat\w+|all set",
+    "went through|erfolgreich|abgeschlossen|éxito|completad[oa]|réussie?|danke|gracias|merci|✓|✔|✅|🎉",
+)
 SUCCESS = words(
-    r"success\w*|succeeded|complete[d]?|confirmed|done|finished|thanks?( you)?|congrat\w+|all set|went through",
+    PLAIN_SUCCESS.pattern,
     "sent|swapped|traded|bought|sold|opened|closed|placed|filled|executed|bridged|transferred|paid|tipped",
     "deposited|withdrawn|withdrew|staked|unstaked|supplied|borrowed|repaid|redeemed|locked|wrapped",
     "added|removed|minted|claimed|received|donated|pledged|contributed|funded|purchased|settled|credited",
-    "saved|created|erfolgreich|abgeschlossen|éxito|completad[oa]|réussie?|✓|✔|✅|🎉",
+    "saved|created|accepted|refunded|returned|backed|voted",
+    "eingezahlt|ausgezahlt|gesendet|getauscht",
 )
 OUTCOME = re.compile(f"{SUCCESS.pattern}|{FAILURE.pattern}", re.IGNORECASE)
+
+FAUCET = words(
+    "faucet|drip|airdrop|fund (my )?(wallet|me)",
+    r"(get|claim|request|mint|grab|receive|give me|need)\b.*\b(test\w*|demo|free|play|mock|practice)",
+    r"(get|request|grab|mint)( some| more)? ([\d.,]+k? )?(tokens?|funds|(?-i:[a-z]?[A-Z]{2,6}))",
+)
+DESTRUCTIVE = words("delete|destroy|wipe|purge|erase|reset|deactivate|renounce|löschen|eliminar|supprimer")
+UNDOING = words(
+    "withdraw|unstake|repay|redeem|remove|close|cancel|revoke|refund|unwrap|burn|exit|cash out",
+    "pay back|take out|send|transfer|abheben|auszahlen|retirar|retirer",
+)
+TRADE = words(
+    r"swap|trade|exchange|convert|buy|sell|long|short|(open|place|submit|review)( \w+)? (position|order)",
+    "tauschen|kaufen|verkaufen|comprar|vender|acheter|vendre|échanger",
+)
+BALANCE = words(
+    r"bal(ance)?|available|avail|max(imum)?|in (your )?wallet|wallet|you (have|hold|own|owe|can)",
+    "free|holdings?",
+    r"(withdraw|borrow|claim|redeem|spend)able|staked|deposited|supplied|owed|debt|your \w+|up to",
+    "guthaben|verfügbar|saldo|disponible|solde",
+)
+ABOUT_THE_INPUT = words(
+    r"insufficient|enough|exceed\w*|(more|less|greater|higher|larger|lower) than",
+    "too (high|low|large|small|much|many)",
+    r"invalid|valid|must|positive|negative|zero|at (least|most)|only|above|over|below|enter|required",
+    "digits|number",
+    r"(can|may) ?(not|n?['\u2019]t)|ungültig\w*|unzureichend\w*",
+    r"insuficiente|insuffisant\w*|inválid\w+|invalide",
+)
+COMPLAINT = words(
+    FAILURE.pattern,
+    r"exceed\w*|must|(more|less) than|too \w+|at most|(minimum|maximum)( \w+){0,2} is|required|enter",
+    r"zu (hoch|niedrig|wenig|viel)|ungültig\w*|insuficiente|insuffisant\w*",
+)

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from web3sentinel.cli import attest, audit_diff, recon, setup
+from web3sentinel.cli import attest, audit_diff, findings, recon, run, setup
 from web3sentinel.cli.terminal import complain
 from web3sentinel.errors import SentinelError
 
@@ -19,6 +19,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(run.run)
+app.command()(findings.replay)
+app.command()(findings.promote)
+app.command()(findings.accept)
 app.command()(setup.init)
 app.command()(setup.doctor)
 app.command()(recon.recon)

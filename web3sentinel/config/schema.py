@@ -64,14 +64,17 @@ class ChainConfig(Strict):
 class WalletConfig(Strict):
     persona: Literal["metamask", "rabby"] = "metamask"
     private_key_env: str | None = None
+    may_sign: list[str] = Field(default_factory=list)
+    """Globs of what a supplied key may sign on a real chain id, beside a sign-in."""
     connected: bool = False
 
 
 class ExploreConfig(Strict):
     enabled: bool = True
+    """If not, the routes are only visited."""
     seconds: float = Field(300, gt=0)
     """The budget for exploring. Verifying what it found has as much again."""
-    contexts: int = Field(4, ge=1, le=32)
+    contexts: int = Field(6, ge=1, le=32)
     max_routes: int = Field(30, ge=1)
     avoid: list[str] = Field(default_factory=list)
     """Globs of routes and control names to leave alone."""
@@ -79,7 +82,7 @@ class ExploreConfig(Strict):
 
 class GateConfig(Strict):
     fail_on: Severity = "medium"
-    baseline: str | None = None
+    baseline: str = "web3sentinel.baseline.json"
     rules: dict[str, Severity | Literal["off"]] = Field(default_factory=dict)
     custom_rules: list[str] = Field(default_factory=list)
     """Python files that each define a `Rule`."""

@@ -56,7 +56,7 @@ def without_numbers(text: str) -> str:
 def _plain(digits: str) -> list[str]:
     digits = re.sub(f"[{_GROUPERS}]", "", digits)
     readings = []
-    for group, point in [",.", ".,"]:
+    for group, point in [(",", "."), (".", ",")]:
         whole = rf"\d*|[1-9]\d{{0,2}}(?:\{group}\d{{2,3}})*\{group}\d{{3}}"
         if digits and re.fullmatch(rf"(?:{whole})(?:\{point}\d+)?", digits):
             readings.append(digits.replace(group, "").replace(point, "."))

@@ -6,6 +6,8 @@ from pydantic import BaseModel, Field
 
 from web3sentinel.records.findings import Finding, Severity
 from web3sentinel.records.steps import Step
+from web3sentinel.records.strict import Strict
+from web3sentinel.records.timeline import WalletOutcome
 
 Verdict = Literal["pass", "fail", "incomplete"]
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "incomplete": 3}
@@ -19,6 +21,19 @@ class Stage(BaseModel):
     seconds: float = 0
     gates: bool = True
     """Whether its being incomplete makes the whole run so."""
+
+
+class Aim(Strict):
+    """Which app and which chain, as the command line names them."""
+
+    url: str | None = None
+    rpc: str | None = None
+    fork: str | None = None
+    anvil: str | None = None
+    fund: dict[str, str] = Field(default_factory=dict)
+    config: str | None = None
+    withheld: list[str] = Field(default_factory=list)
+    """The flags whose URL is not stored, since it may hold an API key."""
 
 
 class WalletSummary(BaseModel):
@@ -51,6 +66,8 @@ class ActionCoverage(BaseModel):
     reason: str | None = None
     steps: list[Step] = Field(default_factory=list)
     """A flow that completes it, which `replay` can rerun."""
+    outcome: WalletOutcome | None = None
+    """Of that flow's last wallet request."""
 
 
 class Write(BaseModel):
@@ -79,8 +96,7 @@ class Report(BaseModel):
     started: str = ""
     seconds: float = 0
     fail_on: Severity = "medium"
-    rerun_with: list[str] = Field(default_factory=list)
-    """The arguments that name the same app and chain to `replay`."""
+    aim: Aim = Field(default_factory=Aim)
     stages: dict[str, Stage] = Field(default_factory=dict)
     wallet: WalletSummary = Field(default_factory=WalletSummary)
     findings: list[Finding] = Field(default_factory=list)

@@ -46,6 +46,16 @@ def write_reports(report: Report, out: Path) -> Path:
     return out / REPORT_HTML
 
 
+def clear_reports(out: Path) -> None:
+    """So that a run which stops early leaves no earlier run's verdict behind."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        for file in [*(out / name for name in _RENDERERS), *out.glob("screens/[0-9][0-9][0-9]*.jpg")]:
+            file.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"Cannot write the report to {out}: {error.strerror}.") from None
+
+
 def read_report(path: Path) -> Report:
     """`path` is a report.json, or the folder that holds it."""
     file = path / REPORT_JSON if path.is_dir() else path

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test quick lint
+
+setup: .venv/.installed
+	@$(BIN)/web3sentinel doctor --fix
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
+
+# The example's bugs are planted, so finding them (exit code 1) is what should happen.
+demo: setup
+	@$(BIN)/python -m tests.support.npm anvil examples/perps
+	@PERPS_BUGS=all $(BIN)/web3sentinel run --config examples/perps/web3sentinel.toml --no-model; test $$? -eq 1
+	@echo "These bugs were planted, by PERPS_BUGS=all. To test the exchange without them:"
+	@echo "  $(BIN)/web3sentinel run --config examples/perps/web3sentinel.toml"
+
+test: setup
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+quick: setup
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+
+lint: .venv/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	@$(BIN)/python -m tests.support.npm injected
+	cd injected && npx tsc

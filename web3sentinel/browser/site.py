@@ -1,0 +1,117 @@
+"""The app under test, to be visited again and again, each time as a new user."""
+
+import asyncio
+import contextlib
+import itertools
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Browser
+from playwright.async_api import Error as PlaywrightError
+
+from web3sentinel.browser.driver import Driver
+from web3sentinel.browser.sentinel import Sentinel
+from web3sentinel.chain.node import Chain
+from web3sentinel.config.schema import Config, secret_from
+from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
+from web3sentinel.records.timeline import Timeline
+from web3sentinel.records.urls import origin_of
+from web3sentinel.wallet.wallet import Wallet
+
+VIEWPORT = {"width": 1280, "height": 800}
+_MARK = """element => {
+  element.scrollIntoView({block: "center", behavior: "instant"});
+  const style = {outline: "3px solid #ff2d78", outlineOffset: "3px"};
+  return element.animate([style, style], {duration: 1e6});
+}"""
+
+
+@dataclass
+class Visit:
+    """What is kept of one context."""
+
+    name: str
+    timeline: Timeline
+    address: str | None
+    connected: bool = False
+
+
+@dataclass
+class Site:
+    browser: Browser
+    url: str
+    chains: Sequence[Chain]
+    config: Config
+    out: Path
+    visits: list[Visit] = field(default_factory=list)
+    failure: SentinelError | None = None
+    """Why what was seen cannot be trusted, if a guard or a node failed."""
+
+    def __post_init__(self) -> None:
+        # A supplied key is one account, which two contexts would spend from at once.
+        supplied = self.config.wallet and self.config.wallet.private_key_env
+        self._seats = asyncio.Semaphore(1 if supplied else self.config.explore.contexts)
+        self._shots = itertools.count(1)
+
+    @contextlib.asynccontextmanager
+    async def visit(self, name: str, **options: Any) -> AsyncIterator[Driver]:
+        """A fresh context with a fresh, funded wallet. `options` go to Playwright's `new_context`."""
+        wallets = new_wallets(self.config)
+        async with self._seats, Sentinel(self.chains, wallet=wallets, guard=self.config.guard) as sentinel:
+            try:
+                context = await sentinel.new_context(
+                    self.browser, **context_options(self.url, self.config) | options
+                )
+                page = await context.new_page()
+            except PlaywrightError as error:
+                raise BrowserError(f"The browser failed: {error.message.splitlines()[0]}") from error
+            self.visits.append(
+                visit := Visit(name, sentinel.timeline, wallets[0].address if wallets else None)
+            )
+            try:
+                driver = Driver(page, self.url, root=self.config.root)
+                await log_in(driver, self.config)
+                yield driver
+            finally:
+                visit.connected = any(wallet.is_connected for wallet in wallets)
+                with contextlib.suppress(PlaywrightError):  # the browser is gone, which is said elsewhere
+                    await context.close()
+                self.failure = self.failure or sentinel.guard.failure
+
+    async def screenshot(self, driver: Driver, *, mark: int | None = None) -> str | None:
+        """The picture's path in the run's folder. `mark` is the reference of an element to point out."""
+        path, outline = f"screens/{next(self._shots):03}.jpg", None
+        with contextlib.suppress(PlaywrightError, StepFailed):  # it has left the page
+            if mark is not None:
+                outline = await (await driver.tab.element(mark)).evaluate_handle(_MARK)
+        try:
+            await driver.tab.page.screenshot(path=self.out / path, quality=70, timeout=10_000)
+            if outline:
+                await outline.evaluate("animation => animation.cancel()")
+        except PlaywrightError:
+            return None
+        return path
+
+
+def new_wallets(config: Config, kind: type[Wallet] = Wallet) -> list[Wallet]:
+    """One, or none for an app that has no wallet."""
+    if not (given := config.wallet):
+        return []
+    key = secret_from(given.private_key_env) if given.private_key_env else None
+    return [kind(persona=given.persona, private_key=key, connected=given.connected, may_sign=given.may_sign)]
+
+
+def context_options(url: str, config: Config) -> dict[str, Any]:
+    items = [{"name": name, "value": value} for name, value in config.app.local_storage.items()]
+    stored = {"cookies": [], "origins": [{"origin": origin_of(url), "localStorage": items}]}
+    return {"viewport": VIEWPORT, "storage_state": stored if items else None}
+
+
+async def log_in(driver: Driver, config: Config) -> None:
+    try:
+        await driver.perform_all(config.app.login)
+    except StepFailed as error:
+        raise LoginFailed(f"The login steps failed. {error}") from None
+    driver.moments.clear()  # every context repeats them, so they are no part of a finding's steps

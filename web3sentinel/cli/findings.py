@@ -1,0 +1,81 @@
+"""`replay`, `promote` and `accept`: what to do with a report's findings."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from web3sentinel.cli.run import DEFAULT_OUT, Anvil, ConfigFile, Fork, Out, Rpc, finish_with, show_progress
+from web3sentinel.cli.terminal import say
+from web3sentinel.errors import UsageError
+
+ReportFile = Annotated[Path, typer.Option("--report", metavar="FILE", help="A report.json, or its folder.")]
+
+
+def replay(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FINDING or FLOW]...", help="Default: all that are recorded."),
+    ] = None,
+    report: ReportFile = DEFAULT_OUT,
+    url: Annotated[str | None, typer.Option(help="Where the app is now, if it has moved.")] = None,
+    rpc: Rpc = None,
+    fork: Fork = None,
+    anvil: Anvil = None,
+    config: ConfigFile = None,
+    out: Out = Path(".web3sentinel/replay"),
+) -> None:
+    """Rerun a report's findings and flows, with no model."""
+    import asyncio
+
+    from web3sentinel.records.report import Aim
+    from web3sentinel.report.files import read_report
+    from web3sentinel.run import replaying
+    from web3sentinel.run.aim import again, config_for
+    from web3sentinel.run.pipeline import Order
+
+    earlier = read_report(report)
+    items = [replaying.chosen(earlier, name) for name in names] if names else replaying.recorded_in(earlier)
+    if not items:
+        raise UsageError("The report has no confirmed finding and no flow to replay.")
+    aim = again(earlier.aim, Aim(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config)))
+    order = Order(config=config_for(aim), aim=aim, out=out)
+    finish_with(asyncio.run(replaying.replay(items, order, show_progress)), out)
+
+
+def promote(
+    findings: Annotated[list[str], typer.Argument(metavar="FINDING...", help="An id, or the start of one.")],
+    report: ReportFile = DEFAULT_OUT,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the tests go.")] = Path("tests"),
+) -> None:
+    """Turn a finding into a pytest that fails until the bug is fixed."""
+    from web3sentinel.report.files import read_report
+    from web3sentinel.run.replaying import finding_in
+    from web3sentinel.verdict.promote import write_test
+
+    earlier = read_report(report)
+    for finding in [finding_in(earlier, name) for name in findings]:
+        say(f"Wrote {write_test(finding, earlier.aim, out)}")
+    for flag in earlier.aim.withheld:
+        say(f"The URL of --{flag} may hold a key, so it is not in the test. Give pytest --sentinel-{flag}.")
+
+
+def accept(
+    findings: Annotated[
+        list[str] | None, typer.Argument(metavar="[FINDING]...", help="Default: all that are confirmed.")
+    ] = None,
+    report: ReportFile = DEFAULT_OUT,
+    config: ConfigFile = None,
+) -> None:
+    """Add findings to the baseline, so that they no longer fail a run."""
+    from web3sentinel.config.load import load_config
+    from web3sentinel.report.files import read_report
+    from web3sentinel.run.replaying import finding_in
+    from web3sentinel.verdict import gate
+
+    earlier = read_report(report)
+    settings = load_config(config or (Path(earlier.aim.config) if earlier.aim.config else None))
+    confirmed = [finding for finding in earlier.findings if finding.status == "confirmed"]
+    chosen = [finding_in(earlier, name) for name in findings] if findings else confirmed
+    gate.accept(chosen, path := settings.root / settings.gate.baseline)
+    say(f"Accepted {len(chosen)} in {path}")

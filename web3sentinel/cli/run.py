@@ -1,0 +1,72 @@
+"""`run`, and the options that it shares with `replay`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from web3sentinel.cli.terminal import say
+from web3sentinel.errors import UsageError
+
+if TYPE_CHECKING:
+    from web3sentinel.records.report import Report
+
+DEFAULT_OUT = Path(".web3sentinel/run")
+
+Rpc = Annotated[str | None, typer.Option(metavar="URL", help="Read from this node. Sends are blocked.")]
+Fork = Annotated[str | None, typer.Option(metavar="URL", help="Fork this node. Sends land on the fork.")]
+Anvil = Annotated[str | None, typer.Option(metavar="URL", help="Use your running anvil.")]
+ConfigFile = Annotated[
+    Path | None, typer.Option("--config", metavar="FILE", help="Default: web3sentinel.toml.")
+]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="Where the reports go.")]
+
+
+def run(
+    url: Annotated[str | None, typer.Argument(help="A running app. Default: boot the config's.")] = None,
+    rpc: Rpc = None,
+    fork: Fork = None,
+    anvil: Anvil = None,
+    fund: Annotated[
+        list[str] | None, typer.Option(metavar="TOKEN=AMOUNT", help="Give this to every fresh wallet.")
+    ] = None,
+    repo: Annotated[Path | None, typer.Option(metavar="DIR", help="Read the app's code too.")] = None,
+    no_model: Annotated[bool, typer.Option("--no-model", help="Skip the stages that use a model.")] = False,
+    config: ConfigFile = None,
+    out: Out = DEFAULT_OUT,
+) -> None:
+    """Explore a dApp, verify what is found, and report."""
+    import asyncio
+
+    from web3sentinel.records.report import Aim
+    from web3sentinel.run import pipeline
+    from web3sentinel.run.aim import config_for
+
+    funding = dict(map(_token_and_amount, fund or ()))
+    aim = Aim(url=url, rpc=rpc, fork=fork, anvil=anvil, fund=funding, config=config and str(config))
+    order = pipeline.Order(config=config_for(aim), aim=aim, out=out, repo=repo, use_models=not no_model)
+    finish_with(asyncio.run(pipeline.run(order, show_progress)), out)
+
+
+def show_progress(stage: str, news: str) -> None:
+    say(f"{stage:<8} {' '.join(news.split())[:200]}", err=True)
+
+
+def finish_with(report: "Report", out: Path) -> NoReturn:
+    from rich.console import Console
+
+    from web3sentinel.records.report import EXIT_CODES
+    from web3sentinel.report.files import REPORT_HTML
+    from web3sentinel.report.summary import summary_of
+
+    say()
+    Console().print(summary_of(report))
+    say(f"\nReport: {out / REPORT_HTML}")
+    raise typer.Exit(EXIT_CODES[report.verdict])
+
+
+def _token_and_amount(given: str) -> tuple[str, str]:
+    token, _, amount = map(str.strip, given.partition("="))
+    if not token or not amount:
+        raise UsageError(f"Write --fund as TOKEN=AMOUNT, such as USDC=1000, not {given!r}.")
+    return token, amount

@@ -1,0 +1,1 @@
+"""Explore an app with no model."""

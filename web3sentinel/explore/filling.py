@@ -1,0 +1,94 @@
+"""Valid entries for a form."""
+
+import zlib
+from datetime import date, timedelta
+from decimal import ROUND_DOWN, Context, Decimal
+
+from web3sentinel.browser import wording
+from web3sentinel.browser.fields import (
+    Purpose,
+    amount_field,
+    balances_for,
+    purpose_of,
+    uses_decimal_comma,
+)
+from web3sentinel.browser.forms import Form, form_of
+from web3sentinel.browser.labels import labelled_figures
+from web3sentinel.browser.screen import Control, Screen
+from web3sentinel.errors import StepFailed
+from web3sentinel.explore.atlas import Action
+from web3sentinel.explore.visitor import Visitor
+from web3sentinel.records.steps import Type
+from web3sentinel.verdict.rule import Recipe
+
+_SAMPLES: dict[Purpose, str] = {
+    "address": "0x7e57000000000000000000000000000000007e57",
+    "email": "tester@example.com",
+    "url": "https://example.com",
+    "setting": "2",
+    "text": "Test entry",
+}
+_WITHOUT_A_BALANCE = ["12.5", "1", "0.01", "100"]
+_WHOLE_ONLY = wording.words("numeric|quantity|count|number of|tickets?|anzahl")
+_PRICE = wording.words("price|last|mark|mid|index|preis|precio|prix")
+_TWO_DIGITS = Context(prec=2, rounding=ROUND_DOWN)
+
+
+def amounts_to_try(action: Action, screen: Screen) -> list[str | None]:
+    """The likeliest first. None stands for a form that has no amount."""
+    form = _form_of(action, screen)
+    if not form or not (field := amount_field(form, screen)):
+        return [None]
+    balances = balances_for(field, form, screen)
+    if balances and not any(balances):
+        return ["1"]
+    if not balances:
+        texts = _WITHOUT_A_BALANCE
+    else:
+        # Each action takes its own share, so that a change on screen can be traced to it.
+        balance, share = next(filter(None, balances)), 11 + zlib.crc32(repr(action.key).encode()) % 9
+        # The small ones are for a size in a dearer unit than the balance.
+        first, *others = (_TWO_DIGITS.divide(balance, part) for part in (share, 4, 400, 40_000))
+        # A fraction shows an app that rounds it off.
+        texts = [f"{n:f}" for n in (first + Decimal("0.5") if first >= 10 else first, *others, Decimal(1))]
+    if _WHOLE_ONLY.search(f"{field.name} {field.hints}") or (uses_decimal_comma(screen) and balances):
+        whole = [str(int(Decimal(text))) for text in texts if Decimal(text) >= 1]
+        texts = whole[:1] + texts[1:] if Decimal(texts[0]) >= 1 else texts
+    if uses_decimal_comma(screen) and field.role != "spinbutton":
+        texts = [form for text in texts for form in (text.replace(".", ","), text)]
+    return list(dict.fromkeys(texts))
+
+
+async def fill(visitor: Visitor, action: Action, amount: str | None) -> Recipe:
+    """Type into the action's form, leaving alone the fields that the page fills."""
+    screen = visitor.screen
+    if not (form := _form_of(action, screen)):
+        return Recipe(target=action.target)
+    main, steps, amount_step = amount_field(form, screen), [], None
+    for field in sorted(form.fields, key=lambda field: purpose_of(field, screen) == "amount"):
+        now = next((control for control in visitor.screen.controls if control.ref == field.ref), field)
+        if field != main and (now.disabled or now.value.strip("0.,")):
+            continue
+        text = amount if purpose_of(field, screen) == "amount" else _sample(field, screen)
+        steps.append(step := Type(target=screen.target_for(field), text=text or "1", optional=True))
+        amount_step = step if field == main else amount_step
+        await visitor.do([step])
+    balance = max(balances_for(main, form, screen), default=None) if main else None
+    return Recipe(target=action.target, fill=steps, amount=amount_step, balance=balance)
+
+
+def _form_of(action: Action, screen: Screen) -> Form | None:
+    if (anchor := screen.find(action.target)) is None:
+        raise StepFailed("It is not there for a new user.")
+    return form_of(screen, anchor)
+
+
+def _sample(field: Control, screen: Screen) -> str:
+    purpose = purpose_of(field, screen)
+    if purpose == "date":
+        return f"{date.today() + timedelta(days=30)}{'T12:00' if field.type == 'datetime-local' else ''}"
+    if purpose == "price":
+        prices = (f.number for f in labelled_figures(screen) if _PRICE.search(f.label) and f.number.value > 0)
+        readings = next((price.readings for price in prices), (Decimal(1),))
+        return f"{Context(prec=3).plus(readings[-1 if uses_decimal_comma(screen) else 0]).normalize():f}"
+    return _SAMPLES.get(purpose, "1")

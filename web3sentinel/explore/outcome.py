@@ -1,0 +1,32 @@
+"""What a go at an action teaches the atlas."""
+
+from web3sentinel.explore.atlas import Action
+from web3sentinel.explore.visitor import Visitor
+from web3sentinel.records.steps import quoted
+from web3sentinel.verdict.attempt import Attempt
+
+
+def record(action: Action, visitor: Visitor) -> None:
+    """The visitor's last step submitted this action."""
+    attempt, faucets = Attempt.of(visitor.driver), visitor.atlas.faucets
+    action.tried_after.append(visitor.needs)
+    action.done = attempt.went_through
+    action.name = attempt.name if attempt.main or action.done else action.name
+    action.obstacle = visitor.driver.tab.timeline.redact(_obstacle(action, attempt))
+    if action.done:
+        action.needs, action.outcome = visitor.needs, attempt.asks[-1].outcome if attempt.asks else None
+        only_gives = attempt.moved and all(amount.raw > 0 for amount in attempt.moved)
+        comes_first = all(need in faucets or need.signs_in for need in action.needs)
+        if only_gives and comes_first and action.provides and action not in faucets:
+            faucets.append(action)
+
+
+def _obstacle(action: Action, attempt: Attempt) -> str:
+    if action.done:
+        return "There was no time to probe it."
+    if action.hangs:
+        return "It hangs."
+    if requests := [*attempt.evidence, *attempt.refusals]:
+        return f"It did not go through: {requests[-1].describe()}"
+    said = f" The page says {quoted(attempt.complaints[-1].text)}." if attempt.complaints else ""
+    return f"It took none of the entries that were tried. The wallet may lack the funds for it.{said}"

@@ -1,0 +1,87 @@
+"""Complete an action as a user would, then put it through each rule's probes."""
+
+from collections.abc import Sequence
+
+from web3sentinel.browser.forms import form_of
+from web3sentinel.browser.screen import Screen, shape
+from web3sentinel.errors import StepFailed
+from web3sentinel.explore.atlas import Action
+from web3sentinel.explore.filling import amounts_to_try, fill
+from web3sentinel.explore.outcome import record
+from web3sentinel.explore.visitor import Visitor
+from web3sentinel.records.steps import Step, Submit, Type
+from web3sentinel.verdict.attempt import Attempt
+from web3sentinel.verdict.rule import Recipe
+
+
+class Trial:
+    def __init__(self, visitor: Visitor, action: Action) -> None:
+        self._visitor, self._action = visitor, action
+        self.blank = visitor.screen
+        """The action's screen, untouched."""
+
+    async def complete(self) -> None:
+        visitor, action = self._visitor, self._action
+        await self._arrive()
+        if action.signs_in:
+            action.done = True
+            return
+        recipe = None
+        for amount in amounts_to_try(action, self.blank):
+            if recipe:
+                await self._start_over(recipe)
+            recipe = await fill(visitor, action, amount)
+            await visitor.do([Submit(target=action.target, optional=True)])
+            attempt = Attempt.of(visitor.driver)
+            action.hangs = "action-hangs" in await visitor.judge(action.key)
+            if attempt.went_through or (attempt.main and not action.recipe):
+                action.recipe, action.needs = recipe, visitor.needs
+            record(action, visitor)
+            if action.done or action.hangs or (attempt.moment.presses and not self._is_on_screen()):
+                return
+
+    async def probe(self, probes: Sequence[Sequence[Step]]) -> list[str]:
+        """Returns what went wrong with the probes that could not be made."""
+        visitor, action, problems = self._visitor, self._action, []
+        assert action.recipe
+        await self._arrive()
+        for index, steps in enumerate(probes):
+            try:
+                if index:
+                    await self._start_over(action.recipe)
+                await visitor.do(steps)
+                if (attempt := visitor.attempt) and attempt.step.mishap and not attempt.moment.presses:
+                    problems.append(f"Could not {attempt.step}: it was not available.")
+                await visitor.judge(action.key)
+            except StepFailed as error:
+                problems.append(str(error))
+        return problems
+
+    async def _arrive(self) -> None:
+        visitor, target = self._visitor, self._action.target
+        await visitor.arrive(self._action.route, self._action.reach)
+        if not self._action.signs_in and not visitor.screen.find(target):
+            await visitor.driver.tab.until(lambda screen: screen.find(target), visitor.driver.patience / 2)
+            visitor.last.after = await visitor.driver.tab.settle()
+        self.blank = visitor.screen
+
+    async def _start_over(self, recipe: Recipe) -> None:
+        """Empty the form. Reload if a message lingers, for the next one could not be told from it."""
+        visitor = self._visitor
+        if not await visitor.restore_wallet() and self._is_on_screen():
+            if recipe.amount:
+                await visitor.driver.perform(Type(target=recipe.amount.target, text="", optional=True))
+            same_buttons = self._buttons(visitor.screen) == self._buttons(self.blank)
+            if same_buttons and not visitor.screen.lines_since(self.blank):
+                visitor.here = list(self._action.reach)
+                return
+        await self._arrive()
+
+    def _is_on_screen(self) -> bool:
+        screen = self._visitor.screen
+        return screen.find(self._action.target) in screen.reachable
+
+    def _buttons(self, screen: Screen) -> list[tuple[str, bool]]:
+        anchor = screen.find(self._action.target)
+        form = anchor and form_of(screen, anchor)
+        return [(shape(c.name), c.disabled) for c in (form.buttons if form else [anchor]) if c]

@@ -1,0 +1,84 @@
+"""The `dapp` fixture: the app and chain of a run, for promoted tests."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from web3sentinel.pytest_plugin.fixtures import SENTINEL
+from web3sentinel.pytest_plugin.options import options_of
+
+if TYPE_CHECKING:
+    from web3sentinel.records.report import Aim
+    from web3sentinel.run.rig import RunningApp
+    from web3sentinel.verdict.dapp import Dapp
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "dapp(url, config, rpc, fork, anvil, fund): what the dapp fixture opens"
+    )
+
+
+@pytest.fixture(scope="session")
+def _web3sentinel_apps() -> Iterator[Callable[[Aim], RunningApp]]:
+    """Each app is booted when it is first asked for, on a chain of its own, and lasts as long as the worker."""
+    from web3sentinel.run.aim import config_for
+    from web3sentinel.run.rig import RunningApp, chain_for
+
+    running: dict[str, RunningApp] = {}
+
+    def app_for(aim: Aim) -> RunningApp:
+        if (key := aim.model_dump_json()) not in running:
+            config = config_for(aim)
+            chain = stack.enter_context(chain_for(config.chain)) if config.chain else None
+            running[key] = stack.enter_context(RunningApp(config, chain))
+        return running[key]
+
+    with ExitStack() as stack:
+        yield app_for
+
+
+@pytest.fixture
+def dapp(request: pytest.FixtureRequest, _web3sentinel_apps: Any, guarded_browser: Any) -> Iterator[Dapp]:
+    """A new user of the app. The chain is not rolled back, or the app's database would be ahead of it."""
+    from web3sentinel import Sentinel, Wallet
+    from web3sentinel.browser.driver import Driver
+    from web3sentinel.browser.site import context_options, log_in, new_wallets
+    from web3sentinel.core import finish
+    from web3sentinel.verdict.dapp import Dapp
+    from web3sentinel.verdict.rulebook import Rulebook
+
+    app = _web3sentinel_apps(_aim_of(request))
+    config, chains = app.config, [app.chain] if app.chain else []
+    with Sentinel(chains, wallet=new_wallets(config, Wallet), guard=config.guard) as sentinel:
+        context: Any = sentinel.new_context(guarded_browser, **context_options(app.url, config))
+        request.config.stash[SENTINEL] = sentinel
+        try:
+            driver = Driver(context.new_page(), app.url, root=config.root)
+            finish(log_in(driver, config))
+            yield Dapp(driver, Rulebook(config.gate, config.root))
+        finally:
+            del request.config.stash[SENTINEL]
+            context.close()
+    if sentinel.guard.failure:
+        raise sentinel.guard.failure
+
+
+def _aim_of(request: pytest.FixtureRequest) -> Aim:
+    """The marker's, with `--base-url` and the flags that name a node in its place."""
+    from web3sentinel.records.files import validated
+    from web3sentinel.records.report import Aim
+    from web3sentinel.run.aim import again
+
+    marker = request.node.get_closest_marker("dapp")
+    marked = dict(marker.kwargs) if marker else {}
+    if marked.get("config"):
+        marked["config"] = str((Path(request.path).parent / marked["config"]).resolve())
+    given = options_of(request.session).only("rpc", "fork", "anvil", "fund")
+    url = request.config.getoption("base_url", None) or None
+    return again(validated(Aim, marked, source="The dapp marker"), Aim(url=url, **given))

@@ -1,0 +1,99 @@
+"""One run, from a config to a report."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from web3sentinel.browser.site import Site
+from web3sentinel.config.schema import Config
+from web3sentinel.errors import UsageError
+from web3sentinel.recon.items import Recon
+from web3sentinel.recon.scan import scan
+from web3sentinel.records.findings import rank
+from web3sentinel.records.report import Aim, Report
+from web3sentinel.report.files import clear_reports, write_reports
+from web3sentinel.run.aim import fit_to_store
+from web3sentinel.run.attesting import attest_run
+from web3sentinel.run.exploring import explore, verify_findings
+from web3sentinel.run.flows import follow_all
+from web3sentinel.run.site import opened_site
+from web3sentinel.run.stages import Halted, Progress, Stages
+from web3sentinel.verdict.gate import Baseline, read_baseline, verdict_of
+from web3sentinel.verdict.notebook import Notebook
+from web3sentinel.verdict.rulebook import Rulebook
+
+_STAGES = ["chain", "app", "browser", "recon", "flows", "explore", "verify", "agent", "audit", "safety"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    """What a run is asked to do."""
+
+    config: Config
+    out: Path
+    aim: Aim
+    """The command line that the config was made from, for `replay` and `promote`."""
+    repo: Path | None = None
+    use_models: bool = True
+
+
+async def run(order: Order, progress: Progress = lambda stage, news: None) -> Report:
+    """Writes the reports to `order.out`. Only wrong usage raises: all else is in the report."""
+    config = order.config
+    rulebook, baseline = Rulebook(config.gate, config.root), baseline_of(config)
+    stage = new_stages(order, progress, _STAGES)
+    recon = _read_repo(order.repo, stage) if order.repo else None
+    with contextlib.suppress(Halted):
+        async with opened_site(config, order.out, stage) as site:
+            await _test(site, Notebook(site, rulebook), recon, stage)
+    report = conclude(stage.report, config, baseline)
+    if order.repo or report.aim.config:
+        _attest(order, order.repo or config.root, stage)
+    write_reports(report, order.out)
+    return report
+
+
+async def _test(site: Site, notebook: Notebook, recon: Recon | None, stage: Stages) -> None:
+    if recon:
+        for chain in site.chains:
+            recon.teach(chain.decoder)
+    if site.config.flows:
+        await follow_all(site.config.flows, site, stage)
+    await explore(notebook, recon.static_routes if recon else (), stage)
+    await verify_findings(notebook, stage)
+
+
+def new_stages(order: Order, progress: Progress, names: list[str]) -> Stages:
+    clear_reports(order.out)
+    stage = Stages(Report(aim=fit_to_store(order.aim), fail_on=order.config.gate.fail_on), progress)
+    for name in names:
+        stage.skip(name)
+    return stage
+
+
+def baseline_of(config: Config) -> Baseline:
+    return read_baseline(config.root / config.gate.baseline)
+
+
+def conclude(report: Report, config: Config, baseline: Baseline) -> Report:
+    for finding in report.findings:
+        finding.accepted = finding.id in baseline.accepted
+    report.findings.sort(key=lambda finding: (-rank(finding.severity), finding.id))
+    report.verdict = verdict_of(report, config.gate.fail_on)
+    return report
+
+
+def _read_repo(repo: Path, stage: Stages) -> Recon | None:
+    with stage("recon", gates=False):
+        recon = scan(repo)
+        stage.progress("recon", f"{len(recon.names('pages'))} pages, {len(recon.abis)} ABIs")
+        return recon
+    return None
+
+
+def _attest(order: Order, repo: Path, stage: Stages) -> None:
+    config = stage.report.aim.config
+    try:
+        attest_run(stage.report, repo, config=Path(config) if config else None, out=order.out)
+    except UsageError as error:  # a damaged record must not cost the run its result
+        stage.progress("attest", f"not recorded: {error}")

@@ -1,0 +1,61 @@
+"""Rerun what a report has recorded, with no model and no exploring."""
+
+import contextlib
+from collections.abc import Sequence
+
+from web3sentinel.errors import UsageError
+from web3sentinel.records.findings import Finding
+from web3sentinel.records.report import Report
+from web3sentinel.records.steps import Check, Flow, Submit
+from web3sentinel.report.files import write_reports
+from web3sentinel.run.flows import follow_all
+from web3sentinel.run.pipeline import Order, baseline_of, conclude, new_stages
+from web3sentinel.run.site import opened_site
+from web3sentinel.run.stages import Halted, Progress, leave_incomplete
+from web3sentinel.verdict.rulebook import Rulebook
+from web3sentinel.verdict.verify import verify
+
+
+def recorded_in(report: Report) -> list[Finding | Flow]:
+    """Its confirmed findings, its flows, and a flow for each action that the explorer completed."""
+    flows = [Flow(name=flow.name, steps=flow.steps) for flow in report.flows if flow.steps]
+    for action in (action for action in report.actions if action.steps):
+        outcome = (
+            [Check(wallet=action.outcome)] if action.outcome and isinstance(action.steps[-1], Submit) else []
+        )
+        flows.append(Flow(name=f"{action.control} on {action.route}", steps=[*action.steps, *outcome]))
+    return [*(finding for finding in report.findings if finding.status == "confirmed"), *flows]
+
+
+def chosen(report: Report, name: str) -> Finding | Flow:
+    flows = (flow for flow in recorded_in(report) if isinstance(flow, Flow) and flow.name == name)
+    return next(flows, None) or finding_in(report, name)
+
+
+def finding_in(report: Report, name: str) -> Finding:
+    """By its id, or the start of it."""
+    found = [finding for finding in report.findings if finding.id.startswith(name)]
+    if len(found) == 1:
+        return found[0]
+    problem = "names several findings" if found else "is not in the report, whose findings are"
+    raise UsageError(f"{name} {problem}: {', '.join(f.id for f in found or report.findings) or 'none'}.")
+
+
+async def replay(items: Sequence[Finding | Flow], order: Order, progress: Progress) -> Report:
+    config = order.config
+    rulebook, baseline = Rulebook(config.gate, config.root), baseline_of(config)
+    stage = new_stages(order, progress, ["chain", "app", "browser", "flows", "verify", "safety"])
+    flows = [item for item in items if isinstance(item, Flow)]
+    findings = [item.model_copy(update={"screenshot": None}) for item in items if isinstance(item, Finding)]
+    with contextlib.suppress(Halted):
+        async with opened_site(config, order.out, stage) as site:
+            if flows:
+                await follow_all(flows, site, stage)
+            if findings:
+                stage.report.findings = findings
+                with stage("verify") as verifying:
+                    await verify(findings, site, rulebook)
+                    for finding in (finding for finding in findings if finding.status == "suspected"):
+                        leave_incomplete(verifying, "NOT_REPLAYED", f"{finding.id}: {finding.note}")
+    write_reports(conclude(stage.report, config, baseline), order.out)
+    return stage.report

@@ -1,0 +1,1 @@
+"""Rules, verification, the gate and promotion."""
