@@ -168,3 +168,10 @@ def test_losing_the_wallet_fails_requests_and_says_so(visit):
     assert signed()["error"]["code"] == 4900
     assert dapp.events() == [["disconnect", 1011]]
     assert dapp.wallet.held == []
+
+
+def test_the_browser_tells_nobody_about_a_form(visit, site):
+    dapp = visit(url=site("<form><input name=email><input name=name><input name=city></form>"))
+    dapp.page.fill("[name=email]", "a@example.com")
+    dapp.page.wait_for_timeout(1000)
+    assert "autofill" not in str(dapp.timeline)

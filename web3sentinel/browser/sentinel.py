@@ -26,9 +26,10 @@ from web3sentinel.wallet.wallet import Wallet
 
 T = TypeVar("T")
 # Chromium asks Google about each form. Disabling the feature would replace Playwright's long
-# --disable-features; this replaces its --enable-features, whose one entry is repeated here.
+# --disable-features; this replaces its --enable-features, whose two entries are repeated here.
 _NO_AUTOFILL_QUERIES = (
-    "--enable-features=CDPScreenshotNewSurface,AutofillServerCommunication:autofill-server-url/off"
+    "--enable-features=AutofillServerCommunication:autofill-server-url/off,"
+    "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
 )
 
 

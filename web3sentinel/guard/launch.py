@@ -21,8 +21,6 @@ def launch_args() -> list[str]:
         _, key_hash = _identity()
     return [
         f"--ignore-certificate-errors-spki-list={key_hash}",
-        # Or Chromium asks Google about each form. A second --disable-features would replace Playwright's.
-        "--autofill-server-url=off",
         # UDP does not go through a proxy. Chrome and its headless shell each read one of the last two.
         "--disable-quic",
         "--webrtc-ip-handling-policy=disable_non_proxied_udp",
