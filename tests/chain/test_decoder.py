@@ -10,6 +10,7 @@ from tests.support.contracts import artifact
 from web3sentinel import Anvil
 from web3sentinel.chain.abi import Fragment
 from web3sentinel.chain.catalog import STANDARD
+from web3sentinel.chain.orders import order_intent
 from web3sentinel.chain.standards import SIGNATURES
 from web3sentinel.core import block_on
 from web3sentinel.errors import UsageError
@@ -192,7 +193,7 @@ def test_messages(message, action, summary):
     ],
 )
 def test_orders(body, summary):
-    intent = Anvil().decoder.order(body)
+    intent = order_intent(body)
     assert (intent and intent.summary) == summary
 
 
@@ -223,7 +224,7 @@ def test_decoding_never_raises(anything, selector, words):
         decoder.typed_data(anything),
     ]
     assert all(block_on(intent).summary for intent in intents)
-    decoder.order(anything)
+    order_intent(anything)
 
 
 def test_built_in_v2_signatures_are_the_routers_own():

@@ -43,7 +43,7 @@ class Arrival:
 
 
 class Server:
-    """Answers JSON-RPC as a node, serves a page at `/`, and echoes the rest, except on the paths in `routes`."""
+    """Beside its `routes`, it answers JSON-RPC as a node, serves a page at `/`, and echoes the rest."""
 
     def __init__(self):
         self.reset()

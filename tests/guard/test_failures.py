@@ -20,7 +20,7 @@ from web3sentinel.records import timeline
 
 NODE = "https://node.test/rpc"
 SEND = rpc("eth_sendRawTransaction", signed_transaction())
-ASK_WALLET = "ethereum.request({ method: 'eth_getCode', params: ['0x' + '22'.repeat(20), 'latest'] }).catch(() => 'failed')"
+ASK_WALLET = "ethereum.request({ method: 'eth_gasPrice' }).catch(() => 'failed')"
 
 
 def kill(anvil):

@@ -178,6 +178,10 @@ def test_an_unknown_method_passes_only_once_it_is_configured():
     ]
 
 
+def test_a_configured_method_cannot_carry_a_transaction():
+    assert forwarded(rpc("acme_queue", RAW), ELSEWHERE, read_methods=["acme_queue"]) == []
+
+
 @pytest.mark.parametrize("body", [b"\xff\x00\x01", "{", {"type": "ping"}])
 def test_an_unreadable_body_is_refused_at_a_node_and_is_an_upload_at_home(body):
     assert rule(body, OWN, at_node=True).kind == "refuse"

@@ -238,13 +238,19 @@ def test_mistakes_are_named(market, tmp_path):
 PAGE = """<p id=out></p><p id=state></p><button>Buy</button><script>
   const show = (text) => (out.textContent = text);
   (function dial() {
-    const socket = new WebSocket("wss://api.test/prices"), pinging = setInterval(() => socket.readyState == 1 && socket.send("ping"), 50);
+    const socket = new WebSocket("wss://api.test/prices");
+    const pinging = setInterval(() => socket.readyState == 1 && socket.send("ping"), 50);
     socket.onopen = () => (state.textContent = "Linked");
     socket.onmessage = ({ data }) => data.includes("heartbeat") || show(data);
-    socket.onclose = () => { clearInterval(pinging); state.textContent = `Lost, online ${navigator.onLine}`; setTimeout(dial, 50) };
+    socket.onclose = () => {
+      clearInterval(pinging);
+      state.textContent = `Lost, online ${navigator.onLine}`;
+      setTimeout(dial, 50);
+    };
   })();
+  const order = { method: "POST", body: '{"side":"buy","size":"4"}' };
   document.querySelector("button").onclick = async () =>
-    show(await (await fetch("https://venue.test/orders", { method: "POST", body: '{"side":"buy","size":"4"}' })).text());
+    show(await (await fetch("https://venue.test/orders", order)).text());
 </script>"""
 FLOW = """
 name = "Every market step"

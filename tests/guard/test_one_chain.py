@@ -5,7 +5,7 @@ from aiohttp import web
 from eth_account import Account
 
 from tests.guard.network import CHAIN_ID, answer, rpc, signed_transaction
-from web3sentinel import RemoteChain
+from web3sentinel import Anvil, RemoteChain
 
 NODE = "https://node.test/rpc"
 PAYEE = "0x" + "22" * 20
@@ -79,6 +79,13 @@ def test_cheats_and_unlocked_accounts_are_out_of_reach(visit, anvil):
     assert (anvil.balance(PAYEE), anvil.rpc("eth_blockNumber")) == (0, block)
 
 
+def test_the_users_proxy_is_left_out_of_what_is_local(net, anvil):
+    anvil.fund(PAYEE, 5)
+    with Anvil(fork_url=anvil.url) as fork:
+        assert fork.web3.eth.get_balance(PAYEE) == 5
+    assert net.arrivals == []
+
+
 def test_with_no_chain_the_endpoint_is_learnt_from_the_page(visit):
     app = visit()
     app.fetch(NODE, rpc("eth_blockNumber"))
@@ -91,7 +98,8 @@ def test_a_remote_chain_takes_no_send_from_page_or_wallet(net, visit):
     outcome = app.page.evaluate(
         """async (to) => {
           const [from] = await ethereum.request({ method: "eth_requestAccounts" });
-          return ethereum.request({ method: "eth_sendTransaction", params: [{ from, to }] }).catch((e) => e.message);
+          return ethereum.request({ method: "eth_sendTransaction", params: [{ from, to }] })
+            .catch((e) => e.message);
         }""",
         PAYEE,
     )

@@ -111,7 +111,8 @@ def test_a_deployed_page_cannot_reach_local_services(net, visit, scheme):
     app.fetch(local, rpc("eth_blockNumber"))
     assert app.socket(local).next() == "closed 1006"
     app.page.evaluate(
-        "src => new Promise(onload => document.body.append(Object.assign(document.createElement('iframe'), { src, onload })))",
+        """(src) => new Promise((onload) =>
+          document.body.append(Object.assign(document.createElement("iframe"), { src, onload })))""",
         local,
     )
 

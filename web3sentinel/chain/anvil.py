@@ -61,7 +61,7 @@ class Anvil(AnvilNode):
         from web3 import AsyncHTTPProvider, AsyncWeb3, HTTPProvider, Web3
 
         if isinstance(self, Blocking):
-            return Web3(HTTPProvider(self.url))
+            return Web3(HTTPProvider(self.url, {"proxies": {"http": ""}}))  # never by way of HTTP_PROXY
         return AsyncWeb3(AsyncHTTPProvider(self.url))
 
     # Money

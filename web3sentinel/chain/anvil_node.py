@@ -1,5 +1,6 @@
 """An anvil as the wallet and the guard use it: started or attached to, read from and sent to."""
 
+import os
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -85,7 +86,9 @@ class AnvilNode(Chain):
         if self._upstream:
             # Foundry's cache goes by chain id and block alone, and what it serves could not be saved.
             flags.append("--no-storage-caching")
-        node = await cleanup.enter_async_context(ProcessTree([str(find_anvil()), *flags]))
+        # It talks only to our relay on loopback, which the user's proxy could not reach.
+        env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        node = await cleanup.enter_async_context(ProcessTree([str(find_anvil()), *flags], env=env))
         listening = await node.wait_for_output(r"Listening on (\S+:\d+)\n", timeout=START_TIMEOUT_SECONDS)
         if not listening:
             raise ChainError(f"anvil did not start:\n{node.tail(8)}")

@@ -12,7 +12,6 @@ from web3sentinel.chain.artifacts import abi_in, addresses_in, json_files
 from web3sentinel.chain.calls import CallReader
 from web3sentinel.chain.catalog import Abi, Catalog
 from web3sentinel.chain.directory import Directory, Read
-from web3sentinel.chain.orders import order_intent
 from web3sentinel.chain.phrases import one_line, quantity
 from web3sentinel.chain.signatures import message_intent, typed_data_intent
 from web3sentinel.errors import UsageError
@@ -74,7 +73,3 @@ class Decoder:
 
     async def message(self, message: bytes) -> Intent:
         return message_intent(message)
-
-    def order(self, body: Any) -> Intent | None:
-        """The order in a parsed JSON body, if it holds one."""
-        return order_intent(body)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit
 
-from web3sentinel.chain.policy import MethodPolicy, is_for_a_node
+from web3sentinel.chain.policy import READS, MethodPolicy, is_for_a_node
 from web3sentinel.guard.content import Content, RpcCall, node_method_in_url, send_in_url
 from web3sentinel.guard.recognise import is_plain_read, looks_like_order
 from web3sentinel.guard.settings import GuardSettings
@@ -60,6 +60,9 @@ class Judge:
         if not call.method:
             return Ruling("refuse", "the call has no method, or more than one reading")
         if self.policy.is_read(call.method):
+            # A built-in read may hold one, as a call to a rollup's fee oracle does.
+            if call.method not in READS and (carried := Content.of_json(call.params).send):
+                return Ruling("refuse", f"{call.method[:80]} carries {carried}")
             return None
         line = f"read_methods = [{json.dumps(call.method)}]"
         may_write = _WRITING_VERB.search(call.method) or looks_like_order("", Content.of_json(call.params))
