@@ -3,6 +3,7 @@
 import json
 import socket
 from pathlib import Path
+from select import select
 
 import pytest
 from aiohttp import web
@@ -92,43 +93,45 @@ def test_a_streamed_body_fails_since_it_needs_http2(net, visit):
     assert (outcome, net.got(SEND)) == ("failed", [])
 
 
-UDP = {
-    "WebRTC": """async (port) => {
-      const peer = new RTCPeerConnection({ iceServers: [{ urls: `stun:127.0.0.1:${port}` }] });
-      peer.createDataChannel("");
-      await peer.setLocalDescription();
-      window.kept = peer;
-      window.isOver = () => peer.iceGatheringState === "complete";
-    }""",
-    "WebTransport": """(port) => {
-      let failed = false;
-      (window.kept = new WebTransport(`https://127.0.0.1:${port}`)).ready.catch(() => (failed = true));
-      window.isOver = () => failed;
-    }""",
-}
+WEBRTC = """async (port) => {
+  const peer = new RTCPeerConnection({ iceServers: [{ urls: `%s`, username: "u", credential: "c" }] });
+  peer.createDataChannel("");
+  await peer.setLocalDescription();
+  window.isOver = () => peer.iceGatheringState === "complete";
+}"""
+WEBTRANSPORT = """(port) => {
+  let failed = false;
+  (window.kept = new WebTransport(`https://127.0.0.1:${port}`)).ready.catch(() => (failed = true));
+  window.isOver = () => failed;
+}"""
+NOT_HTTP = [
+    (socket.SOCK_DGRAM, WEBRTC % "stun:127.0.0.1:${port}"),
+    (socket.SOCK_STREAM, WEBRTC % "turn:127.0.0.1:${port}?transport=tcp"),
+    (socket.SOCK_DGRAM, WEBTRANSPORT),
+]
 
 
-@pytest.mark.parametrize("way", UDP)
-def test_no_udp_leaves_a_guarded_page(net, visit, cleanup, way):
-    listener = cleanup.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+def dialled(page, kind, script, cleanup):
+    """A socket of ours that the page has been told to reach. It turns readable if the page does."""
+    listener = cleanup.enter_context(socket.socket(type=kind))
     listener.bind(("127.0.0.1", 0))
-    listener.setblocking(False)
+    if kind == socket.SOCK_STREAM:
+        listener.listen()
+    page.evaluate(script, listener.getsockname()[1])
+    return listener
+
+
+@pytest.mark.parametrize(("kind", "script"), NOT_HTTP, ids=["STUN", "TURN over TCP", "WebTransport"])
+def test_what_is_not_http_does_not_leave(visit, cleanup, kind, script):
     page = visit().page
-
-    page.evaluate(UDP[way], listener.getsockname()[1])
-    page.wait_for_function("isOver()")
-
-    with pytest.raises(BlockingIOError):
-        listener.recv(1)
+    listener = dialled(page, kind, script, cleanup)
+    page.wait_for_function("isOver()", timeout=90_000)
+    assert select([listener], [], [], 0)[0] == []
 
 
-def test_a_plain_browser_does_send_that_udp(net, playwright, cleanup):
+def test_from_a_plain_browser_it_does(net, playwright, cleanup):
     path = find_browser(playwright.chromium.executable_path, None)
     page = cleanup.enter_context(playwright.chromium.launch(executable_path=path)).new_page()
     page.goto(net.http)
-    for script in UDP.values():
-        listener = cleanup.enter_context(socket.socket(type=socket.SOCK_DGRAM))
-        listener.bind(("127.0.0.1", 0))
-        listener.settimeout(30)
-        page.evaluate(script, listener.getsockname()[1])
-        assert listener.recv(1)
+    for kind, script in NOT_HTTP:
+        assert select([dialled(page, kind, script, cleanup)], [], [], 30)[0]

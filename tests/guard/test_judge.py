@@ -215,6 +215,11 @@ def test_only_what_is_plainly_a_read_goes_to_a_third_party(body, kind):
     assert rule(body).kind == rule(body, method="WS").kind == kind
 
 
+def test_an_info_endpoint_takes_queries_and_no_orders():
+    assert rule({"type": "l2Book", "coin": "ETH"}, "https://venue.test/info").kind == "read"
+    assert rule({"type": "limit", "side": "buy", "size": 1}, "https://venue.test/info").kind == "refuse"
+
+
 def test_the_suggested_line_allows_that_write_and_no_other():
     url = "https://api.test/v1/[seen]?user=1"
     line = rule({"seen": True}, url).allow_with

@@ -59,7 +59,7 @@ def _is_read(message: Any, at_info: bool) -> bool:
         case {"jsonrpc": "2.0", "method": str(method)} if method in OTHER_CHAINS_READS:
             return True
         case {"type": str()} if at_info and "action" not in message:
-            return True
+            return order_intent(message) is None
     verbs = [value for key, value in message.items() if key.casefold() in _VERB_KEYS]
     if not verbs:  # {"ping": 1}, {"sub": "market.btc"}
         verbs = [key for key in message if key != "id"]
