@@ -17,7 +17,9 @@ _PATTERNS = [
     re.compile(r"()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
     re.compile(r"(\b(?:Bearer|Basic) )(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{8,}"),
     re.compile(r"(://)[^/\s:@\"']+:[^/\s@\"']+(?=@)"),
-    re.compile(rf"((?:[?&](?:d?key|token)|\b{_SECRET_NAME})=)[^&\s\"'#]+", re.IGNORECASE),
+    re.compile(rf"([?&](?:{_SECRET_NAME}|d?key|token)=)[^&\s\"'#]+", re.IGNORECASE),
+    # The first field of a form's body. Source code, as in `password=$PASSWORD`, is left alone.
+    re.compile(rf"(\A{_SECRET_NAME}=)[\w%+.*~-]+(?=&|\Z)", re.IGNORECASE),
     re.compile(rf"(\"{_SECRET_NAME}\"\s*:\s*\")[^\"]+", re.IGNORECASE),
 ]
 _URL = re.compile(r"\b(?:http|ws)s?://[^\s\"'<>]+")
