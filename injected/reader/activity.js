@@ -30,7 +30,7 @@ function onlyDigitsChanged(record) {
   const isText = record.type === "characterData";
   const before = isText ? (record.oldValue ?? "") : wording(record.removedNodes);
   const after = wording(isText ? [record.target] : record.addedNodes);
-  const digits = /[-+\u2212\d.,]/g;
+  const digits = /[-+\u2212\d.,▲▼↑↓]/g;
   return before !== "" && before.replace(digits, "") === after.replace(digits, "");
 }
 
@@ -45,7 +45,7 @@ const observer = new MutationObserver((records) => {
     if (time - lastInput > INPUT_ECHO_MS && time - seen.last > BURST_MS) seen.changes++;
     else if (seen.changes && time - seen.last <= BURST_MS) seen.changes += 0.1; // an animation
     churn.set(element, { changes: seen.changes, last: time });
-    if (isLive(element) || onlyDigitsChanged(record)) continue;
+    if (isLive(element) || element instanceof SVGElement || onlyDigitsChanged(record)) continue;
     lastChange = time;
     changesSeen++;
   }

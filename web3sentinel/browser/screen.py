@@ -91,13 +91,6 @@ class Screen:
     def shows(self, text: str) -> bool:
         return _plain(text) in _plain(self.text)
 
-    @cached_property
-    def outline(self) -> tuple[object, ...]:
-        """What the screen is, leaving out its numbers and whatever changes by itself."""
-        lines = [shape(line.text) for line in self.lines if not line.live]
-        states = [(shape(c.name), c.disabled, c.busy, c.invalid, c.on, bool(c.value)) for c in self.controls]
-        return (self.url, *lines, *states)
-
     def lines_since(self, earlier: "Screen") -> list[Line]:
         """The lines whose wording is new. A changed number is no news."""
         known = {shape(line.text) for line in earlier.lines}
@@ -112,7 +105,17 @@ class Screen:
         return any(len(a + b) >= 4 and digits.startswith(a) and digits.endswith(b) for a, b in shown)
 
     def differs_from(self, other: "Screen") -> bool:
-        return self.outline != other.outline
+        """In more than its numbers and whatever changes by itself."""
+        live = {tuple(line.path) for line in (*self.lines, *other.lines) if line.live}
+
+        def outline(screen: Screen) -> tuple[object, ...]:
+            lines = [shape(line.text) for line in screen.lines if tuple(line.path) not in live]
+            states = [
+                (shape(c.name), c.disabled, c.busy, c.invalid, c.on, bool(c.value)) for c in screen.controls
+            ]
+            return (screen.url, *lines, *states)
+
+        return outline(self) != outline(other)
 
     def find(self, target: Target, *, fits: Callable[[Control], bool] = lambda _: True) -> Control | None:
         """The control with that name; else one whose name differs in numbers only; else one that holds it."""
@@ -161,7 +164,7 @@ def route_pattern(route: str) -> str:
 @lru_cache(maxsize=20_000)
 def shape(text: str) -> str:
     """What stays of a text when its numbers change."""
-    return _plain(without_numbers(text))
+    return _plain(re.sub(r"[+▲▼↑↓]\s?(?=\W?#)", "", without_numbers(text)))
 
 
 def _plain(text: str) -> str:

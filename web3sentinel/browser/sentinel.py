@@ -94,6 +94,18 @@ class Sentinel(Resource):
     @page_verb
     async def new_context(self, /, browser: Any, **options: Any) -> Any:
         """A guarded context with the wallets injected. `options` go to Playwright's `new_context`."""
+        page = await self._first_page(browser, options)
+        await either(page.close())
+        return page.context
+
+    @page_verb
+    async def new_page(self, /, browser: Any, **options: Any) -> Any:
+        """A page in a guarded context of its own. It is quicker than `new_context` and then `new_page`."""
+        page = await self._first_page(browser, options)
+        await either(page.goto("about:blank"))
+        return page
+
+    async def _first_page(self, browser: Any, options: dict[str, Any]) -> Any:
         if not self.started:
             raise UsageError("The Sentinel is not started: use it in a `with` block.")
         if "proxy" in options:
@@ -109,7 +121,7 @@ class Sentinel(Resource):
             "close", lambda _: asyncio.run_coroutine_threadsafe(self.guard.close_proxy(proxy), core_loop())
         )
         try:
-            await prove_guarded(context, proxy)
+            await prove_guarded(page := await either(context.new_page()), proxy)
         except BaseException:
             await either(context.close())
             raise
@@ -119,7 +131,7 @@ class Sentinel(Resource):
         watch(context, timeline)
         register(context, Session(self.chains, self.wallets, self.guard, timeline))
         self._timelines[context] = timeline
-        return context
+        return page
 
     @verb
     async def _open_proxy(self, timeline: Timeline, bridge: Bridge) -> Proxy:

@@ -61,10 +61,9 @@ class Site:
         wallets = new_wallets(self.config)
         async with self._seats, Sentinel(self.chains, wallet=wallets, guard=self.config.guard) as sentinel:
             try:
-                context = await sentinel.new_context(
+                page = await sentinel.new_page(
                     self.browser, **context_options(self.url, self.config) | options
                 )
-                page = await context.new_page()
             except PlaywrightError as error:
                 raise BrowserError(f"The browser failed: {error.message.splitlines()[0]}") from error
             self.visits.append(
@@ -77,7 +76,7 @@ class Site:
             finally:
                 visit.connected = any(wallet.is_connected for wallet in wallets)
                 with contextlib.suppress(PlaywrightError):  # the browser is gone, which is said elsewhere
-                    await context.close()
+                    await page.context.close()
                 self.failure = self.failure or sentinel.guard.failure
 
     async def screenshot(self, driver: Driver, *, mark: int | None = None) -> str | None:

@@ -71,14 +71,10 @@ def is_working(before: Screen, screen: Screen, button: Control) -> bool:
     now = same_control(screen, button)
     if now and (now.busy or (now.name != button.name and wording.PENDING.search(now.name))):
         return True
-    if (
-        now
-        and now.disabled
-        and now.name == button.name
-        and not outcome
-        and _values(screen) == _values(before)
-    ):
-        return True
+    was_off = {control.ref for control in before.controls if control.disabled}
+    moved_on = outcome or any(c.ref in was_off and not c.disabled for c in screen.controls)
+    if now and now.disabled and now.name == button.name and not moved_on:
+        return _values(screen) == _values(before) or bool(waiting)
     return bool(waiting) and not outcome
 
 
@@ -114,13 +110,17 @@ def _next_button(screen: Screen, step: Submit, anchor: Control, presses: list[Pr
     if (control := _again(screen, step, anchor)) is None:
         return None
     if (form := form_of(screen, control)) is None:
-        return None if control.disabled or control.is_field else control
+        return None if control.disabled or control.is_field or (presses and _leaves(control)) else control
     approved = any(is_approval(press.button) for press in presses)
     if form.approval and not form.approval.disabled and not approved and not _says_done(form.approval):
         return form.approval
     button = form.actions[0] if control.is_field else control
     stale = approved and is_approval(button)  # the page has yet to see the allowance
-    return None if button.disabled or stale or wording.LEAVE.search(button.name) else button
+    return None if button.disabled or stale or _leaves(button) else button
+
+
+def _leaves(button: Control) -> bool:
+    return bool(wording.LEAVE.search(button.name))
 
 
 def _says_done(approval: Control) -> bool:
@@ -183,15 +183,20 @@ async def _needs_another(tab: Tab, press: Press, anchor: Control) -> bool:
     for _ in range(_MAX_PRESSES):
         count = len(asks())
         await tab.until(lambda screen: at_rest(screen) or len(asks()) > count, RECEIPT_SECONDS)  # noqa: B023
-        if only_prepared() and not is_approval(press.button) and len(asks()) == count:
+        if only_prepared() and not _prepares(press.button) and len(asks()) == count:
             # One click may approve and then act, with nothing on screen between the two.
             await tab.until(lambda _: len(asks()) > count, RECEIPT_SECONDS / 2)  # noqa: B023
         screen = await tab.settle()
         if len(asks()) == count:
             break
     if asks():
-        return only_prepared() and (anchor.is_field or not is_approval(anchor))
+        return only_prepared() and (anchor.is_field or not _prepares(anchor))
     return _confirmation(press.before, screen) is not None
+
+
+def _prepares(button: Control) -> bool:
+    """Whether an approval or a sign-in is all that it is for."""
+    return is_approval(button) or bool(wording.SIGN_IN.search(button.name))
 
 
 def _values(screen: Screen) -> list[str]:

@@ -68,7 +68,7 @@ SUCCESS = words(
     "sent|swapped|traded|bought|sold|opened|closed|placed|filled|executed|bridged|transferred|paid|tipped",
     "deposited|withdrawn|withdrew|staked|unstaked|supplied|borrowed|repaid|redeemed|locked|wrapped",
     "added|removed|minted|claimed|received|donated|pledged|contributed|funded|purchased|settled|credited",
-    "saved|created|accepted|refunded|returned|backed|voted",
+    "approved|saved|created|accepted|refunded|returned|backed|voted",
     "eingezahlt|ausgezahlt|gesendet|getauscht",
 )
 OUTCOME = re.compile(f"{SUCCESS.pattern}|{FAILURE.pattern}", re.IGNORECASE)

@@ -26,7 +26,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.fixture(scope="session")
 def _web3sentinel_apps() -> Iterator[Callable[[Aim], RunningApp]]:
-    """Each app is booted when it is first asked for, on a chain of its own, and lasts as long as the worker."""
+    """Each app boots on a chain of its own when it is first asked for, and lasts as long as the worker."""
     from web3sentinel.run.aim import config_for
     from web3sentinel.run.rig import RunningApp, chain_for
 
@@ -56,15 +56,15 @@ def dapp(request: pytest.FixtureRequest, _web3sentinel_apps: Any, guarded_browse
     app = _web3sentinel_apps(_aim_of(request))
     config, chains = app.config, [app.chain] if app.chain else []
     with Sentinel(chains, wallet=new_wallets(config, Wallet), guard=config.guard) as sentinel:
-        context: Any = sentinel.new_context(guarded_browser, **context_options(app.url, config))
+        page: Any = sentinel.new_page(guarded_browser, **context_options(app.url, config))
         request.config.stash[SENTINEL] = sentinel
         try:
-            driver = Driver(context.new_page(), app.url, root=config.root)
+            driver = Driver(page, app.url, root=config.root)
             finish(log_in(driver, config))
             yield Dapp(driver, Rulebook(config.gate, config.root))
         finally:
             del request.config.stash[SENTINEL]
-            context.close()
+            page.context.close()
     if sentinel.guard.failure:
         raise sentinel.guard.failure
 

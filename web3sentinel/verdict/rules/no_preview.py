@@ -77,7 +77,11 @@ def _is_preview(line: Line, entered: Entered, screen: Screen) -> bool:
     if line.control is not None:  # "Enter an amount" turning into "Swap" tells nothing, but a figure would
         return any(map(str.isdigit, line.text)) and line in screen.lines_since(before)
     earlier = [other for other in before.lines if other.path == line.path]
+    if line.live or any(other.live for other in earlier):
+        return entered.form.box in line.path and any(_BLANK.search(other.text) for other in earlier)
     if line in screen.lines_since(before) or any(_BLANK.search(other.text) for other in earlier):
         return True
-    near = {other.path[-1] for other in lines_around(entered.field, entered.form, before) if other.path}
-    return not any(other.live for other in earlier) and bool(near & set(line.path) or not earlier)
+    # Farther off, a changed figure may be a price that has not yet been seen to tick.
+    return entered.form.box in line.path or any(
+        o in earlier for o in lines_around(entered.field, entered.form, before)
+    )
