@@ -10,6 +10,7 @@ from playwright.async_api import ElementHandle
 from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.browser import page_actions
+from web3sentinel.browser.appearance import set_view
 from web3sentinel.browser.chain_actions import perform_on_chain
 from web3sentinel.browser.connecting import connect_wallet
 from web3sentinel.browser.market_actions import perform_on_market
@@ -102,6 +103,8 @@ class Driver:
             case steps.SwitchTab():
                 self.tab = await page_actions.other_tab(tab, step.index, self.patience)
                 self.tab.answer_dialogs()
+            case steps.View():
+                await set_view(tab, step)
             case steps.WalletAction():
                 arguments = [] if step.value is None else [step.value]
                 await either(getattr(tab.session.wallet, step.action)(*arguments))
@@ -148,7 +151,7 @@ class Driver:
             case steps.Hover():
                 await either((await tab.element(control.ref)).hover(timeout=ACTION_TIMEOUT_MS))
             case steps.Upload():
-                await page_actions.upload(tab, control, self.root / step.file)
+                await page_actions.upload(tab, control, page_actions.file_of(step, self.root))
 
     async def _field(self, step: steps.Type, control: Control) -> ElementHandle:
         # By its element while that lasts, since a field's label may change with what it holds.

@@ -1,12 +1,16 @@
 """The smaller things that a step does to a page."""
 
+import contextlib
 import json
+import mimetypes
 import re
 from pathlib import Path
 from urllib.parse import urljoin
 
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import FilePayload
 
+from web3sentinel.browser.appearance import visual_problem
 from web3sentinel.browser.screen import Control, Screen
 from web3sentinel.browser.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.core import either
@@ -87,9 +91,16 @@ async def slide(tab: Tab, control: Control, value: float) -> None:
     raise StepFailed(f"it stops at {await position():g}")
 
 
-async def upload(tab: Tab, control: Control, file: Path) -> None:
-    if not file.is_file():
+def file_of(step: steps.Upload, root: Path) -> Path | FilePayload:
+    if step.content is not None:
+        kind = mimetypes.guess_type(step.file)[0] or "application/octet-stream"
+        return {"name": step.file, "mimeType": kind, "buffer": step.content.encode(errors="replace")}
+    if not (file := root / step.file).is_file():
         raise UsageError(f"The file to upload does not exist: {file}")
+    return file
+
+
+async def upload(tab: Tab, control: Control, file: Path | FilePayload) -> None:
     if control.role == "file":
         await either((await tab.element(control.ref)).set_input_files(file))
         return
@@ -133,8 +144,11 @@ async def check(tab: Tab, step: steps.Check, patience: float) -> None:
             return f"it is {last.describe()}" if last else "there has been none"
         return None
 
-    if found := problem(await tab.until(lambda screen: problem(screen) is None, patience)):
-        raise StepFailed(found)
+    async with contextlib.aclosing(tab.readings(patience)) as screens:
+        async for screen in screens:
+            if not (found := problem(screen) or await visual_problem(tab, screen, step)):
+                return
+    raise StepFailed(found)
 
 
 def explain(error: PlaywrightError) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 
+from web3sentinel.browser.appearance import VIEWPORTS
 from web3sentinel.browser.driver import Driver
 from web3sentinel.browser.sentinel import Sentinel
 from web3sentinel.chain.node import Chain
@@ -20,7 +21,6 @@ from web3sentinel.records.timeline import Timeline
 from web3sentinel.records.urls import origin_of
 from web3sentinel.wallet.wallet import Wallet
 
-VIEWPORT = {"width": 1280, "height": 800}
 _MARK = """element => {
   element.scrollIntoView({block: "center", behavior: "instant"});
   const style = {outline: "3px solid #ff2d78", outlineOffset: "3px"};
@@ -105,7 +105,7 @@ def new_wallets(config: Config, kind: type[Wallet] = Wallet) -> list[Wallet]:
 def context_options(url: str, config: Config) -> dict[str, Any]:
     items = [{"name": name, "value": value} for name, value in config.app.local_storage.items()]
     stored = {"cookies": [], "origins": [{"origin": origin_of(url), "localStorage": items}]}
-    return {"viewport": VIEWPORT, "storage_state": stored if items else None}
+    return {"viewport": VIEWPORTS["desktop"], "storage_state": stored if items else None}
 
 
 async def log_in(driver: Driver, config: Config) -> None:

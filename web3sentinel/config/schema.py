@@ -80,6 +80,13 @@ class ExploreConfig(Strict):
     """Globs of routes and control names to leave alone."""
 
 
+class AuditConfig(Strict):
+    max_screens: int = Field(8, ge=1)
+    """How many distinct screens a run shows to the vision model."""
+    cache: str = ".web3sentinel/audit"
+    """Where its replies are kept, by fingerprint."""
+
+
 class GateConfig(Strict):
     fail_on: Severity = "medium"
     baseline: str = "web3sentinel.baseline.json"
@@ -97,6 +104,7 @@ class Config(Strict):
     """`wallet = false` tests an app that has none."""
     guard: GuardSettings = GuardSettings()
     explore: ExploreConfig = ExploreConfig()
+    audit: AuditConfig = AuditConfig()
     gate: GateConfig = GateConfig()
     models: ModelsConfig = ModelsConfig()
     flows: list[Flow] = Field(default_factory=list)

@@ -20,6 +20,17 @@ def finding_id(rule: str, *place: str) -> str:
     return f"{rule}-{digest[:8]}"
 
 
+class Reasoning(BaseModel):
+    """Why a model proposed a finding."""
+
+    observed: str
+    matters: str
+    uncertain: str
+    confidence: float
+    evidence: list[str]
+    """The recorded facts that it cites."""
+
+
 class Finding(BaseModel):
     id: str
     rule: str
@@ -40,5 +51,6 @@ class Finding(BaseModel):
     screenshot: str | None = None
     note: str | None = None
     """Why it is not confirmed."""
+    reasoning: Reasoning | None = None
     accepted: bool = False
     """It is in the baseline."""

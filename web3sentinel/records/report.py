@@ -88,6 +88,21 @@ class ContextTimeline(BaseModel):
     entries: list[dict[str, Any]]
 
 
+class ScreenAudit(BaseModel):
+    """A route in one state, and what the visual audit did with it."""
+
+    route: str
+    state: str
+    status: Literal["measured", "audited", "unchanged", "duplicate", "left out", "incomplete"] = "measured"
+    detail: str | None = None
+    evidence: str | None = None
+    """The path of its bundle in the run's folder."""
+    screenshots: dict[str, str] = Field(default_factory=dict)
+    promises: list[str] = Field(default_factory=list)
+    rejected: list[str] = Field(default_factory=list)
+    """The models' claims that the evidence does not bear out, each with the reason."""
+
+
 class Report(BaseModel):
     format: Literal[1] = 1
     verdict: Verdict = "incomplete"
@@ -103,6 +118,7 @@ class Report(BaseModel):
     flows: list[FlowResult] = Field(default_factory=list)
     routes: list[RouteVisit] = Field(default_factory=list)
     actions: list[ActionCoverage] = Field(default_factory=list)
+    screens: list[ScreenAudit] = Field(default_factory=list)
     wallet_requests: list[dict[str, Any]] = Field(default_factory=list)
     writes: list[Write] = Field(default_factory=list)
     timelines: list[ContextTimeline] = Field(default_factory=list)

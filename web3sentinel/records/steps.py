@@ -115,6 +115,8 @@ class Hover(OnControl):
 class Upload(OnControl):
     do: Literal["upload"] = "upload"
     file: str
+    content: str | None = None
+    """The file's text. With it, `file` is only a name, and nothing is read from disk."""
 
     def __str__(self) -> str:
         return f"upload {self.file} to {self.target}"
@@ -159,6 +161,17 @@ class SwitchTab(Strict):
 
     def __str__(self) -> str:
         return "switch to the newest tab" if self.index == -1 else f"switch to tab {self.index}"
+
+
+class View(Strict):
+    """Resize the window and set the preferred colour scheme. The page is not reloaded."""
+
+    do: Literal["view"] = "view"
+    device: Literal["desktop", "mobile"] = "desktop"
+    theme: Literal["light", "dark"] = "light"
+
+    def __str__(self) -> str:
+        return f"view the page on {self.device}, in the {self.theme} theme"
 
 
 class WalletAction(Strict):
@@ -216,11 +229,17 @@ class Check(Strict):
     """A part of the page's URL."""
     wallet: WalletOutcome | None = None
     """The outcome of the last wallet request."""
+    readable: str | None = None
+    """A text whose contrast meets WCAG AA."""
+    reachable: str | None = None
+    """The name of a control that a pointer can get to."""
+    fits: bool = False
+    """The page does not scroll sideways."""
 
     @model_validator(mode="after")
     def _checks_something(self) -> Self:
-        if not (self.text or self.no_text or self.url or self.wallet):
-            raise ValueError("give text, no_text, url or wallet")
+        if not any(value for name, value in self if name != "do"):
+            raise ValueError("give text, no_text, url, wallet, readable, reachable or fits")
         return self
 
     def __str__(self) -> str:
@@ -229,6 +248,9 @@ class Check(Strict):
             self.no_text and f"the page does not show {quoted(self.no_text)}",
             self.url and f"the URL holds {quoted(self.url)}",
             self.wallet and f"the last wallet request is {self.wallet}",
+            self.readable and f"{quoted(self.readable)} has enough contrast",
+            self.reachable and f"{quoted(self.reachable)} can be pressed",
+            "the page does not scroll sideways" if self.fits else None,
         ]
         return "check that " + " and ".join(filter(None, claims))
 
@@ -237,7 +259,7 @@ PageStep = (
     Open | Reload | Connect | Click | Type | Select | Slide | Hover | Upload | Submit | Press | SwitchTab
 )
 Step = Annotated[
-    PageStep | WalletAction | ApiRequest | Check | ChainStep | MarketStep, Field(discriminator="do")
+    PageStep | View | WalletAction | ApiRequest | Check | ChainStep | MarketStep, Field(discriminator="do")
 ]
 
 

@@ -61,6 +61,10 @@ class Dapp:
         __tracebackhide__ = True
         self.do("press", key=key)
 
+    def view(self, device: str = "desktop", *, theme: str = "light") -> None:
+        __tracebackhide__ = True
+        self.do("view", device=device, theme=theme)
+
     def check(self, **claims: Any) -> None:
         __tracebackhide__ = True
         self.do("check", **claims)

@@ -14,8 +14,9 @@ from web3sentinel.verdict.scene import Scene
 
 
 class Notebook:
-    def __init__(self, site: Site, rulebook: Rulebook) -> None:
+    def __init__(self, site: Site, rulebook: Rulebook, *, visual: bool = False) -> None:
         self.site, self.rulebook = site, rulebook
+        self.rules = [rule for rule in rulebook if rule.visual == visual]
         self.findings: dict[str, Finding] = {}
         self.histories: dict[str, list[Step]] = {}
         """By finding: all that its context had done, in case the few steps are not enough."""
@@ -31,7 +32,7 @@ class Notebook:
         scene = Scene(driver, since=self._judged_until.get(timeline, 0.0), seen=self._seen)
         self.skip_to_now(driver)
         objecting = set()
-        for rule in self.rulebook:
+        for rule in self.rules:
             for violation in await judged(scene, rule):
                 objecting.add(rule.name)
                 await self._note(scene, rule, violation, steps, place)

@@ -21,6 +21,7 @@ _FIRST_ARGUMENTS: dict[type, list[str]] = {
     steps.Select: ["target", "option"],
     steps.Submit: ["target"],
     steps.Press: ["key"],
+    steps.View: ["device"],
     steps.Check: [],
 }
 """The steps that `dapp` has a method for. The others go through `dapp.do`."""

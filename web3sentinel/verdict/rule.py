@@ -58,8 +58,12 @@ class Rule:
     severity: Severity
     judge: Judge
     probes: Probes = lambda _: ()
+    visual: bool = False
+    """It judges each screen in each view, rather than each of the explorer's moves."""
 
 
-def rule(name: str, severity: Severity, *, probes: Probes = lambda _: ()) -> Callable[[Judge], Rule]:
+def rule(
+    name: str, severity: Severity, *, probes: Probes = lambda _: (), visual: bool = False
+) -> Callable[[Judge], Rule]:
     """Make a rule of an async generator, which is called after each move and yields what is wrong."""
-    return lambda judge: Rule(name, severity, judge, probes)
+    return lambda judge: Rule(name, severity, judge, probes, visual)

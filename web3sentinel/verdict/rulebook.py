@@ -37,6 +37,9 @@ _BUILT_IN = [
     "stale_value",
     "page_error",
     "failed_request",
+    "sideways_overflow",
+    "unreachable_control",
+    "contrast",
 ]
 
 

@@ -28,7 +28,7 @@ async def verify(
 ) -> None:
     """Set each finding's status. Where its few steps do not reproduce it, its whole history is tried."""
     groups: defaultdict[str, list[Finding]] = defaultdict(list)
-    for finding in findings:
+    for finding in (finding for finding in findings if finding.steps):
         finding.status, finding.note = "suspected", "There was no time to verify it."
         groups["".join(step.model_dump_json() for step in finding.steps)].append(finding)
 
