@@ -1,5 +1,6 @@
 """`run`, and the options that it shares with `replay`."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -23,7 +24,12 @@ Out = Annotated[Path, typer.Option(metavar="DIR", help="Where the reports go.")]
 
 
 def run(
-    url: Annotated[str | None, typer.Argument(help="A running app. Default: boot the config's.")] = None,
+    url: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[URL or TARGET]", help="A running app, or a target. Default: boot the config's."
+        ),
+    ] = None,
     rpc: Rpc = None,
     fork: Fork = None,
     anvil: Anvil = None,
@@ -38,12 +44,19 @@ def run(
     """Explore a dApp, verify what is found, and report."""
     import asyncio
 
+    from web3sentinel.config.fleet import TARGET_NAME
     from web3sentinel.records.report import Aim
     from web3sentinel.run import pipeline
     from web3sentinel.run.aim import config_for
 
     funding = dict(map(_token_and_amount, fund or ()))
     aim = Aim(url=url, rpc=rpc, fork=fork, anvil=anvil, fund=funding, config=config and str(config))
+    if url and re.fullmatch(TARGET_NAME, url):
+        from web3sentinel.fleet.qa import run_by_hand
+
+        if repo:
+            raise UsageError("A target names its own repo, so leave out --repo.")
+        finish_with(asyncio.run(run_by_hand(url, aim, out, show_progress, use_models=not no_model)), out)
     order = pipeline.Order(config=config_for(aim), aim=aim, out=out, repo=repo, use_models=not no_model)
     finish_with(asyncio.run(pipeline.run(order, show_progress)), out)
 

@@ -11,11 +11,21 @@ from web3sentinel.cli.terminal import say
 from web3sentinel.errors import ToolMissing, UsageError
 
 
-def init(repo: Annotated[Path, typer.Argument(help="The folder with package.json.")] = Path()) -> None:
+def init(
+    repo: Annotated[Path, typer.Argument(help="The folder with package.json.")] = Path(),
+    registry: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="Import a Sentinel targets.json instead.")
+    ] = None,
+) -> None:
     """Write a starting web3sentinel.toml for a repo."""
     from web3sentinel.config.load import CONFIG_NAME
     from web3sentinel.config.starter import starter_config
 
+    if registry:
+        from web3sentinel.fleet.registry import import_registry
+
+        say("\n".join(import_registry(registry, repo)))
+        return
     path = repo / CONFIG_NAME
     if path.exists():
         raise UsageError(f"{path} exists already, and was left as it is.")

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from web3sentinel.config.fleet import FleetConfig, TargetConfig, TargetName
 from web3sentinel.errors import UsageError
 from web3sentinel.guard.settings import GuardSettings
 from web3sentinel.model.settings import ModelsConfig
@@ -108,6 +109,10 @@ class Config(Strict):
     gate: GateConfig = GateConfig()
     models: ModelsConfig = ModelsConfig()
     flows: list[Flow] = Field(default_factory=list)
+    fleet: FleetConfig = FleetConfig()
+    targets: dict[TargetName, TargetConfig] = Field(default_factory=dict)
+    withheld: set[str] = Field(default_factory=set)
+    """More variables that the app's commands must not inherit."""
     root: Path = Field(default_factory=Path.cwd)
     """What paths are relative to: by default, the config's folder."""
 
@@ -116,10 +121,17 @@ class Config(Strict):
     def _switch(cls, given: Any) -> Any:
         return ({} if given else None) if isinstance(given, bool) else given
 
+    @model_validator(mode="after")
+    def _brains_have_a_repo(self) -> Self:
+        for name, target in self.targets.items():
+            if target.brain and not self.fleet.knowledge:
+                raise ValueError(f"targets.{name}.brain needs a [fleet.knowledge] table")
+        return self
+
     @property
     def secret_variables(self) -> set[str]:
         """The variables that the app's commands must not inherit."""
-        return MODEL_KEYS | set(_named_variables(self.model_dump()))
+        return MODEL_KEYS | self.withheld | set(_named_variables(self.model_dump()))
 
 
 def secret_from(variable: str) -> str:

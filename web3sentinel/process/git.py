@@ -53,10 +53,13 @@ def head_commit(repo: Path) -> str | None:
     return git(repo, "rev-parse", "--revs-only", "HEAD") or None
 
 
-def git_diff(repo: Path, *revisions: str, context: int = 3, env: Mapping[str, str] | None = None) -> str:
+def git_diff(
+    repo: Path, *revisions: str, context: int = 3, under: str = ".", env: Mapping[str, str] | None = None
+) -> str:
     """The unified diff of a range, of two revisions, or of one against the working tree."""
     for revision in revisions:
         if revision.startswith("-"):
             raise UsageError(f"{revision} is not a git revision.")
-    text = git(repo, "diff", *_PLAIN_DIFF, f"--unified={context}", *revisions, "--", env=env)
+    paths = [] if under == "." else [f":(literal){under}"]
+    text = git(repo, "diff", *_PLAIN_DIFF, f"--unified={context}", *revisions, "--", *paths, env=env)
     return text and text + "\n"

@@ -1,0 +1,1 @@
+"""Agents that run on a schedule, over several repos."""

@@ -1,0 +1,97 @@
+"""The QA agent: an ordinary run of the target's app."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from web3sentinel.config.fleet import QaAgent
+from web3sentinel.config.load import CONFIG_NAME, load_config
+from web3sentinel.errors import UsageError
+from web3sentinel.fleet.job import Job
+from web3sentinel.fleet.mirror import Mirror
+from web3sentinel.fleet.state import Remark
+from web3sentinel.fleet.target import Target
+from web3sentinel.records.findings import finding_id
+from web3sentinel.records.report import Aim, Report
+from web3sentinel.report.outline import Outline
+from web3sentinel.run import pipeline
+from web3sentinel.run.aim import config_for
+from web3sentinel.run.stages import Progress
+
+
+async def qa(job: Job) -> None:
+    with _order(job.target, job.mirror, job.commit, Aim(), job.out, use_models=True) as order:
+        report = await pipeline.run(order)
+    run = job.run
+    run.verdict, run.summary = report.verdict, Outline(report, job.out).headline
+    run.findings = list(_remarks(report))
+    unfinished = {name: stage for name, stage in report.stages.items() if stage.status == "incomplete"}
+    run.notes = [f"{name}: {stage.reason}" for name, stage in unfinished.items()]
+    if report.verdict == "incomplete":
+        run.reason = next(stage.reason for stage in unfinished.values() if stage.gates)
+
+
+async def run_by_hand(name: str, aim: Aim, out: Path, progress: Progress, *, use_models: bool) -> Report:
+    """`run TARGET`. It shares no file with a tick, so it needs no lock and moves no baseline."""
+    config = load_config(Path(aim.config) if aim.config else None)
+    if name not in config.targets:
+        known = f" The targets are {', '.join(config.targets)}." if config.targets else ""
+        raise UsageError(f"{name} is neither an http:// or https:// URL nor a target.{known}")
+    target = Target(name, config)
+    with TemporaryDirectory(prefix="web3sentinel-") as home:
+        mirror = target.mirror("qa", Path(home))
+        with _order(target, mirror, None, aim, out, use_models=use_models) as order:
+            return await pipeline.run(order, progress)
+
+
+@contextmanager
+def _order(
+    target: Target, mirror: Mirror, commit: str | None, aim: Aim, out: Path, *, use_models: bool
+) -> Iterator[pipeline.Order]:
+    fleet, given = target.config, (target.settings.qa or QaAgent()).config
+    # The config is never read from the branch, which so cannot loosen the guard or redirect a model's key.
+    path = fleet.root / Path(given).expanduser() if given else mirror.folder / CONFIG_NAME
+    aim = aim.model_copy(update={"url": None, "config": str(path)})
+    config = config_for(aim)
+    models = config.models if "models" in config.model_fields_set else fleet.models
+    with _code(mirror, commit) as top:
+
+        def moved(folder: Path) -> Path:
+            inside = folder.is_relative_to(mirror.checkout)
+            return top / folder.relative_to(mirror.checkout) if inside else folder
+
+        changes = {"root": moved(config.root), "models": models, "withheld": fleet.secret_variables}
+        yield pipeline.Order(
+            config=config.model_copy(update=changes),
+            aim=aim,
+            out=out,
+            repo=moved(mirror.folder),
+            use_models=use_models and target.settings.allow_models,
+        )
+
+
+@contextmanager
+def _code(mirror: Mirror, commit: str | None) -> Iterator[Path]:
+    if mirror.source.branch or mirror.source.remote:
+        with mirror.worktree(commit or mirror.fetch()) as tree:
+            yield tree
+    else:
+        yield mirror.checkout
+
+
+def _remarks(report: Report) -> Iterator[Remark]:
+    for one in report.findings:
+        if one.status == "confirmed" and not one.accepted:
+            yield Remark(
+                id=one.id, severity=one.severity, place=one.route, title=one.title, found_by=[one.source]
+            )
+    for flow in report.flows:
+        if flow.status == "failed":
+            yield Remark(
+                id=finding_id("flow", flow.name),
+                severity="high",
+                place=flow.name,
+                title=flow.error or "The flow failed.",
+                found_by=["rule"],
+            )
