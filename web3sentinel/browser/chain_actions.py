@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from web3sentinel.browser.figures import FigureAssertions
+from web3sentinel.browser.session import Session
 from web3sentinel.browser.tab import Tab
 from web3sentinel.browser.waiting import eventually
 from web3sentinel.chain.anvil import Anvil
@@ -32,11 +33,14 @@ _TEXT_AT_LABEL = """(label, name) => {
 }"""
 
 
-async def perform_on_chain(tab: Tab, step: steps.ChainStep, patience: float) -> None:
-    """On the chain that the wallet is on, if that is configured, and otherwise on the first."""
-    session = tab.session
+def chain_in_use(session: Session) -> Chain:
+    """The one that the wallet is on, if that is configured, and otherwise the first."""
     in_wallet = session.wallet.chain_id if session.wallets else None
-    chain = next((chain for chain in session.chains if chain.chain_id == in_wallet), session.chain)
+    return next((chain for chain in session.chains if chain.chain_id == in_wallet), session.chain)
+
+
+async def perform_on_chain(tab: Tab, step: steps.ChainStep, patience: float) -> None:
+    chain = chain_in_use(tab.session)
     step = step.model_copy(update={name: _filled(value, tab) for name, value in step})
     try:
         match step:

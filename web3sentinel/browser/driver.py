@@ -22,12 +22,14 @@ from web3sentinel.config.schema import secret_from
 from web3sentinel.core import either
 from web3sentinel.errors import BrowserError, SentinelError, StepFailed
 from web3sentinel.records import steps
+from web3sentinel.records.chain_steps import WALLET
 from web3sentinel.records.market_steps import MarketStep
 from web3sentinel.records.steps import Step, quoted
 from web3sentinel.records.timeline import StepTaken
 
 PATIENCE_SECONDS = 10.0
 _OPTIONAL_PATIENCE_SECONDS = 1.0
+_NAMING_THE_WALLET = steps.Open | steps.Type | steps.ApiRequest | steps.Check
 _ROLES: dict[type, Callable[[Control], bool]] = {
     steps.Type: lambda control: control.is_field or control.role == "combobox",
     steps.Select: lambda control: control.role == "combobox" or control.opens,
@@ -91,6 +93,8 @@ class Driver:
 
     async def _do(self, step: Step, moment: Moment) -> None:
         tab = self.tab
+        if isinstance(step, _NAMING_THE_WALLET) and WALLET in (written := step.model_dump_json()):
+            step = step.model_validate_json(written.replace(WALLET, tab.session.wallet.address))
         match step:
             case steps.Open():
                 await page_actions.open_url(tab, urljoin(self.base_url, step.url))
@@ -106,8 +110,7 @@ class Driver:
             case steps.View():
                 await set_view(tab, step)
             case steps.WalletAction():
-                arguments = [] if step.value is None else [step.value]
-                await either(getattr(tab.session.wallet, step.action)(*arguments))
+                await page_actions.act_in_wallet(tab, step, self.patience)
             case steps.ApiRequest():
                 moment.reply = await page_actions.call_api(tab, step, self.base_url)
             case steps.Check():

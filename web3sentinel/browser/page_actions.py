@@ -5,7 +5,7 @@ import json
 import mimetypes
 import re
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FilePayload
@@ -26,7 +26,10 @@ _MAX_SLIDER_KEYS = 500
 _MAX_REPLY = 20_000
 
 _FETCH = """async ([url, options]) => {
-  const response = await fetch(url, {...options, credentials: "include", signal: AbortSignal.timeout(30000)});
+  // A redirect must not carry the request, and its credentials, out of the app.
+  const bounds = new URL(url).origin === location.origin ? {mode: "same-origin"} : {redirect: "error"};
+  const signal = AbortSignal.timeout(30000);
+  const response = await fetch(url, {...options, ...bounds, credentials: "include", signal});
   return [response.status, await response.text()];
 }"""
 
@@ -113,19 +116,47 @@ async def upload(tab: Tab, control: Control, file: Path | FilePayload) -> None:
     await either(choosers[0].set_files(file))
 
 
+async def act_in_wallet(tab: Tab, step: steps.WalletAction, patience: float) -> None:
+    wallet = tab.session.wallet
+    match step.action:
+        case "approve_manually":
+            wallet.approve = "manual"
+        case "approve_automatically":
+            wallet.approve = "auto"
+        case "approve" | "reject":
+            await tab.until(lambda _: wallet.held, patience)
+            if not wallet.held:
+                raise StepFailed("no request is waiting")
+            await either(getattr(wallet.held[0], step.action)())
+        case _:
+            await either(getattr(wallet, step.action)(*([] if step.value is None else [step.value])))
+
+
+def own_url(tab: Tab, given: str, base_url: str) -> str:
+    """The whole URL, if it is the app's. By its text, as parsers disagree on where an odd one leads."""
+    origins = dict.fromkeys([origin_of(base_url), *tab.session.guard.settings.app_origins])
+    url = urljoin(origin_of(base_url) + urlsplit(base_url).path, given)
+    if not any(re.match(rf"{re.escape(origin)}([/?#]|\Z)", url) for origin in origins):
+        raise StepFailed(f"{url[:200]} is not on one of the app's origins: {', '.join(origins)}")
+    return url
+
+
 async def call_api(tab: Tab, step: steps.ApiRequest, base_url: str) -> str:
-    url = urljoin(base_url, step.url)
-    if origin_of(url) not in (origin_of(base_url), *tab.session.guard.settings.app_origins):
-        raise StepFailed(f"{origin_of(url)} is not one of the app's origins")
+    url = own_url(tab, step.url, base_url)
     headers = dict(tab.auth_headers.get(origin_of(url), {}))
     body = None if step.body is None else json.dumps(step.body)
     if body:
         headers["content-type"] = "application/json"
     options = {"method": step.method, "headers": headers, "body": body}
     status, text = await either(tab.page.evaluate(_FETCH, [url, options]))
-    reply: str = tab.timeline.redact(f"HTTP {status} {text[:_MAX_REPLY]}")
-    unexpected = status != step.status if step.status else status >= 400
-    if unexpected or (step.contains or "") not in text:
+    reply: str = tab.timeline.redact(f"HTTP {status} {text}")[:_MAX_REPLY]
+    unexpected = step.status not in (status, "any") if step.status else status >= 400
+    text = text.casefold()  # an address has several spellings
+    if (
+        unexpected
+        or (step.contains or "").casefold() not in text
+        or (step.lacks and step.lacks.casefold() in text)
+    ):
         raise StepFailed(f"the answer was {reply[:300]}")
     return reply
 

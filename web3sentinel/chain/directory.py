@@ -41,6 +41,10 @@ class Directory:
         self._addresses[name.casefold()] = to_checksum_address(address)
         self._names.setdefault(address.lower(), name)
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._names.values())
+
     def forget_tokens(self) -> None:
         """After a rollback, another contract may come to the same address."""
         self._tokens.clear()

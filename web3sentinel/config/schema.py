@@ -88,6 +88,16 @@ class AuditConfig(Strict):
     """Where its replies are kept, by fingerprint."""
 
 
+class AgentConfig(Strict):
+    flow_max: int = Field(5, ge=1, le=50)
+    """How many of a plan's flows are tested."""
+    flow_attempts: int = Field(2, ge=1, le=10)
+    flow_steps: int = Field(90, ge=1, le=1000)
+    """The tool calls of one attempt, after which it must finish."""
+    uploads: list[str] = Field(default_factory=list)
+    """The files that a model may upload. It can read none."""
+
+
 class GateConfig(Strict):
     fail_on: Severity = "medium"
     baseline: str = "web3sentinel.baseline.json"
@@ -106,6 +116,7 @@ class Config(Strict):
     guard: GuardSettings = GuardSettings()
     explore: ExploreConfig = ExploreConfig()
     audit: AuditConfig = AuditConfig()
+    agent: AgentConfig = AgentConfig()
     gate: GateConfig = GateConfig()
     models: ModelsConfig = ModelsConfig()
     flows: list[Flow] = Field(default_factory=list)

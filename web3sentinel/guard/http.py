@@ -18,6 +18,7 @@ from web3sentinel.guard.upstream import NETWORK_ERRORS, end_to_end
 from web3sentinel.records.urls import origin_of
 
 _MAX_REMEMBERED_PREFLIGHTS = 1_000
+_OUT_OF_THE_APP = Ruling("refuse", "tabs are kept to the app's origins, which guard.app_origins lists")
 
 
 class HttpRelay:
@@ -29,6 +30,8 @@ class HttpRelay:
         post = self._post
         if request.method == "OPTIONS" and "Access-Control-Request-Method" in request.headers:
             return await self._preflight(request, url)
+        if post.origins.strays(url, request.headers):  # on a 204, the tab stays where it is
+            return self._refuse(request, url, None, _OUT_OF_THE_APP, status=204)
         try:
             content = await self._read(request)
             ruling = post.rule(request.method, url, content)

@@ -12,6 +12,7 @@ class Origins:
 
     def __init__(self, settings: GuardSettings, hosts: Hosts) -> None:
         self._declared = set(settings.app_origins)
+        self._confined = settings.confine_tabs
         self._opened: set[str] = set()
         self._hosts = hosts
         self._has_public_page = False
@@ -25,6 +26,11 @@ class Origins:
 
     def is_own(self, url: str) -> bool:
         return origin_of(url) in self._opened | self._declared
+
+    def strays(self, url: str, headers: Mapping[str, str]) -> bool:
+        """Whether it would take a confined tab out of the app. Each hop of a redirect comes here."""
+        moves_a_tab = is_navigation(headers) and headers.get("Sec-Fetch-Dest", "document") == "document"
+        return self._confined and moves_a_tab and origin_of(url) not in self._declared
 
     async def may_reach(self, url: str, headers: Mapping[str, str]) -> bool:
         """Chromium keeps public pages from local addresses itself, but not when it has a proxy."""

@@ -35,6 +35,8 @@ class GuardSettings(Strict):
     """JSON-RPC methods to pass beside the built-in reads."""
     app_origins: list[str] = Field(default_factory=list)
     """The app's own origins beside the one that is opened, such as its API's."""
+    confine_tabs: bool = False
+    """Let no tab go to an origin that is not in `app_origins`. Always so while a model drives."""
     deployed_app_writes: bool = False
     """Let writes reach the app's own origins when they are not on loopback."""
     allow_writes: list[str] = Field(default_factory=list)

@@ -50,6 +50,41 @@ class FlowResult(BaseModel):
     screenshot: str | None = None
 
 
+class AgentAttempt(BaseModel):
+    """One go at a flow. Its status is the model's word."""
+
+    status: Literal["passed", "failed", "incomplete"]
+    summary: str
+    reason: str | None = None
+    """A code, if it was cut short."""
+    calls: int = 0
+    tokens: int = 0
+    dollars: float | None = None
+    findings: list[str] = Field(default_factory=list)
+    screenshot: str | None = None
+
+
+class AgentFlow(BaseModel):
+    """A flow that a model tested. It never gates."""
+
+    name: str
+    status: Literal["passed", "failed", "incomplete"] = "incomplete"
+    """The worst of its attempts', or how its replay went."""
+    attempts: list[AgentAttempt] = Field(default_factory=list)
+    steps: list[Step] = Field(default_factory=list)
+    """Of an attempt that was finished, which `replay` can rerun."""
+    note: str | None = None
+
+
+class ModelUse(BaseModel):
+    model: str
+    calls: int
+    tokens: int
+    dollars: float | None
+    """None for a model with no prices."""
+    estimated: bool
+
+
 class RouteVisit(BaseModel):
     route: str
     title: str = ""
@@ -116,6 +151,9 @@ class Report(BaseModel):
     wallet: WalletSummary = Field(default_factory=WalletSummary)
     findings: list[Finding] = Field(default_factory=list)
     flows: list[FlowResult] = Field(default_factory=list)
+    agent_flows: list[AgentFlow] = Field(default_factory=list)
+    model_use: dict[str, ModelUse] = Field(default_factory=dict)
+    """By stage."""
     routes: list[RouteVisit] = Field(default_factory=list)
     actions: list[ActionCoverage] = Field(default_factory=list)
     screens: list[ScreenAudit] = Field(default_factory=list)

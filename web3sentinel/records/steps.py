@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from web3sentinel.records.chain_steps import ChainStep
+from web3sentinel.records.chain_steps import ChainStep, CheckCall, CheckFigure
 from web3sentinel.records.market_steps import MarketStep
+from web3sentinel.records.redact import redact_json
 from web3sentinel.records.strict import Strict
 from web3sentinel.records.timeline import WalletOutcome
 
@@ -188,6 +189,10 @@ class WalletAction(Strict):
         "revert_next",
         "stall_next",
         "drop_next",
+        "approve_manually",
+        "approve_automatically",
+        "approve",
+        "reject",
     ]
     value: int | None = None
     """The account's index, the chain's id, or the delay in seconds."""
@@ -211,12 +216,22 @@ class ApiRequest(Strict):
     url: str
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
     body: Any = None
-    status: int | None = None
+    status: int | Literal["any"] | None = None
     """The status to expect. By default, any below 400."""
     contains: str | None = None
+    lacks: str | None = None
 
     def __str__(self) -> str:
-        return f"request {self.method} {self.url}"
+        body = "" if self.body is None else f" with {json.dumps(redact_json(self.body), default=str)}"
+        claims = [
+            f"has status {self.status}" if isinstance(self.status, int) else None,
+            self.contains and f"holds {quoted(self.contains)}",
+            self.lacks and f"lacks {quoted(self.lacks)}",
+        ]
+        expected = " and ".join(filter(None, claims))
+        return f"request {self.method} {self.url}{body}" + (
+            expected and f", and check that the answer {expected}"
+        )
 
 
 class Check(Strict):
@@ -261,6 +276,10 @@ PageStep = (
 Step = Annotated[
     PageStep | View | WalletAction | ApiRequest | Check | ChainStep | MarketStep, Field(discriminator="do")
 ]
+
+
+Assertion = Check | ApiRequest | CheckCall | CheckFigure
+"""The steps that say what must hold. A finding that ends in one is real if that step fails."""
 
 
 class Flow(Strict):

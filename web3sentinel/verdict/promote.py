@@ -50,7 +50,7 @@ def _source_of_test(finding: Finding, aim: Aim, file: Path) -> str:
     if aim.config:
         where["config"] = os.path.relpath(aim.config, file.resolve().parent)
     calls = [_call(step) for step in finding.steps]
-    if not isinstance(finding.steps[-1], steps.Check):
+    if not isinstance(finding.steps[-1], steps.Assertion):
         about = {"about": finding.subject} if finding.subject else {}
         calls += ["", f"dapp.assert_rule({_arguments([finding.rule], about)})"]
     notes = [f"{finding.title}.", "", f"Expected: {finding.expected}", f"Actual: {finding.actual}"]

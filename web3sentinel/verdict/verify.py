@@ -11,7 +11,7 @@ from web3sentinel.browser.site import Site
 from web3sentinel.core import all_of
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.records.findings import Finding
-from web3sentinel.records.steps import Check, Step, Submit
+from web3sentinel.records.steps import Assertion, Step, Submit
 from web3sentinel.verdict.attempt import Attempt
 from web3sentinel.verdict.notebook import describe
 from web3sentinel.verdict.rule import Rule, Violation
@@ -60,8 +60,10 @@ async def _replay(findings: list[Finding], steps: Sequence[Step], site: Site, ru
         try:
             failed_check = await _follow(driver, steps)
             for finding in findings:
-                if isinstance(steps[-1], Check):
-                    violation = failed_check and _as_violation(finding, failed_check)
+                if isinstance(steps[-1], Assertion):
+                    violation = failed_check and _as_violation(
+                        finding, driver.tab.timeline.redact(str(failed_check))
+                    )
                 else:
                     violation = await violation_of(driver, rulebook.named(finding.rule), finding.subject)
                 if violation:
@@ -89,7 +91,8 @@ async def _follow(driver: Driver, steps: Sequence[Step]) -> StepFailed | None:
     try:
         await driver.perform(steps[-1])
     except StepFailed as error:
-        if not isinstance(steps[-1], Check):
+        # A request that never got an answer has checked nothing.
+        if not isinstance(steps[-1], Assertion) or isinstance(error.__cause__, PlaywrightError):
             raise
         return error
     return None
@@ -105,7 +108,5 @@ def _untried(driver: Driver) -> str | None:
     )
 
 
-def _as_violation(finding: Finding, error: StepFailed) -> Violation:
-    return Violation(
-        title=finding.title, expected=finding.expected, actual=str(error), control=finding.control
-    )
+def _as_violation(finding: Finding, actual: str) -> Violation:
+    return Violation(title=finding.title, expected=finding.expected, actual=actual, control=finding.control)
