@@ -18,6 +18,7 @@ from web3sentinel.verdict.scene import Scene
 _USUAL_DECIMALS = {0, 6, 8, 9, 18, 30}
 _FIXED_POINT = {0, 18, 30}
 """Scales that venues use for sizes, whatever the token."""
+_DUST = Decimal("1e-6")
 _FEE = Decimal("0.03")
 
 
@@ -79,12 +80,15 @@ def _wrong_in_tokens(case: _Case) -> str | None:
 
 
 def _wrong_in_scale(case: _Case) -> str | None:
-    """Where nothing moved to tell: the digits are in the request, at a scale that cannot be right."""
+    """The digits are in the request, at a scale that cannot be right."""
     attempt, scales, unit = case.attempt, case.scales, case.unit
-    if not scales or attempt.moved or (unit and unit.decimals in scales):
+    if not scales or (unit and unit.decimals in scales):
         return None
     power = max(scales)
     carries = f"It carries {case.typed.scaleb(power):f}"
+    if attempt.moved:
+        is_dust = all(abs(amount.value) < min(case.typed, 1) * _DUST for amount in attempt.moved)
+        return f"{carries}, which moves only {attempt.moved[0]}." if is_dust else None
     if unit and (not scales & _FIXED_POINT or (attempt.main and not attempt.went_through and power)):
         return f"{carries}, which is {replace(unit, raw=int(case.typed.scaleb(power)), unlimited=False)}."
     for decimals in _USUAL_DECIMALS - {power}:

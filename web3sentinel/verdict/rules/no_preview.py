@@ -13,6 +13,7 @@ from web3sentinel.verdict.scene import Scene
 
 QUOTE_SECONDS = 3.0
 _HAS_CONSEQUENCES = wording.words(wording.TRADE.pattern, "borrow|bridge|zap|leihen|emprunter")
+_CONVERTS = wording.words("shares|lp|liquidity|leverage|exchange rate|share price|price per|odds")
 _PREVIEW = wording.words(
     r"you(\W?ll| will| would)? (receive|get|earn|pay)|estimated?|est\.|expected|preview|projected|after|≈",
     "new (balance|total|share)|sie erhalten|du erhältst|recibirás|vous recevrez",
@@ -55,10 +56,13 @@ def _needs_one(entered: Entered, button: str) -> bool:
     below = [line.text for line in before.lines[entered.field.after_lines :] if line in around]
     pairs = zip(below, [*below[1:], ""], strict=False)
     has_place = any(_PREVIEW.search(text) and _BLANK.search(f"{text} {value}") for text, value in pairs)
+    converts = _CONVERTS.search(" ".join([entered.field.name, *(line.text for line in around)]))
     has_output = any(field.disabled for field in entered.form.fields)
     is_named = wording.ACTION.search(button)
     consequential = _HAS_CONSEQUENCES.search(button if is_named else f"{button} {entered.field.section}")
-    return has_place or (bool(consequential) and (has_output or not _REVIEWS_FIRST.search(button)))
+    return has_place or (
+        bool(consequential or converts) and (has_output or not _REVIEWS_FIRST.search(button))
+    )
 
 
 def _reacts(entered: Entered, screen: Screen) -> bool:
