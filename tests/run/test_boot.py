@@ -17,7 +17,8 @@ from web3sentinel.run.rig import RunningApp
 
 SERVER = f"{sys.executable} -m http.server --bind 127.0.0.1 $PORT"
 # The server leaves its parent's process group, as a package manager's child does.
-DETACHED = f"{sys.executable} -c \"import subprocess; subprocess.run('{SERVER}', shell=True, start_new_session=True)\""
+SPAWN = f"import subprocess; subprocess.run('{SERVER}', shell=True, start_new_session=True)"
+DETACHED = f'{sys.executable} -c "{SPAWN}"'
 
 
 def write_config(folder, command=SERVER, *, url="http://127.0.0.1:${PORT}", more="", top=""):

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 
 from playwright.async_api import Error as PlaywrightError
@@ -142,11 +143,13 @@ class Explorer:
 
     async def _probe(self, action: Action) -> None:
         assert action.recipe
-        probes = [steps for rule in self._notebook.rulebook for steps in rule.probes(action.recipe)]
-        if not self.atlas.connectable:
-            probes = [steps for steps in probes if not any(map(_takes_a_wallet, steps))]
-        async with self._obstacles(action), self._visitor("probe", action, action.needs) as visitor:
-            problems = await Trial(visitor, action).probe(probes)
+        asked = (steps for rule in self._notebook.rulebook for steps in rule.probes(action.recipe))
+        probes = deque(s for s in asked if self.atlas.connectable or not any(map(_takes_a_wallet, s)))
+        async with self._obstacles(action):
+            problems: list[str] = []
+            while probes:
+                async with self._visitor("probe", action, action.needs) as visitor:
+                    problems += await Trial(visitor, action).probe(probes)
             action.probed = not problems
             action.obstacle = problems[0] if problems else action.obstacle
         self._progress(f"probed {quoted(action.name)} on {action.route}")

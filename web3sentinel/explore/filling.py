@@ -19,6 +19,7 @@ from web3sentinel.errors import StepFailed
 from web3sentinel.explore.atlas import Action
 from web3sentinel.explore.visitor import Visitor
 from web3sentinel.records.steps import Type
+from web3sentinel.records.timeline import Timeline, WalletRequest
 from web3sentinel.verdict.rule import Recipe
 
 _SAMPLES: dict[Purpose, str] = {
@@ -28,35 +29,43 @@ _SAMPLES: dict[Purpose, str] = {
     "setting": "2",
     "text": "Test entry",
 }
-_WITHOUT_A_BALANCE = ["12.5", "1", "0.01", "100"]
+_WITHOUT_A_BALANCE = [Decimal(text) for text in ("12.5", "1", "0.01", "100")]
 _WHOLE_ONLY = wording.words("numeric|quantity|count|number of|tickets?|anzahl")
 _PRICE = wording.words("price|last|mark|mid|index|preis|precio|prix")
 _TWO_DIGITS = Context(prec=2, rounding=ROUND_DOWN)
 
 
-def amounts_to_try(action: Action, screen: Screen) -> list[str | None]:
+def amounts_to_try(action: Action, screen: Screen, timeline: Timeline) -> list[str | None]:
     """The likeliest first. None stands for a form that has no amount."""
     form = _form_of(action, screen)
     if not form or not (field := amount_field(form, screen)):
         return [None]
-    balances = balances_for(field, form, screen)
-    if balances and not any(balances):
-        return ["1"]
-    if not balances:
-        texts = _WITHOUT_A_BALANCE
-    else:
-        # Each action takes its own share, so that a change on screen can be traced to it.
-        balance, share = next(filter(None, balances)), 11 + zlib.crc32(repr(action.key).encode()) % 9
-        # The small ones are for a size in a dearer unit than the balance.
-        first, *others = (_TWO_DIGITS.divide(balance, part) for part in (share, 4, 400, 40_000))
-        # A fraction shows an app that rounds it off.
-        texts = [f"{n:f}" for n in (first + Decimal("0.5") if first >= 10 else first, *others, Decimal(1))]
-    if _WHOLE_ONLY.search(f"{field.name} {field.hints}") or (uses_decimal_comma(screen) and balances):
-        whole = [str(int(Decimal(text))) for text in texts if Decimal(text) >= 1]
-        texts = whole[:1] + texts[1:] if Decimal(texts[0]) >= 1 else texts
-    if uses_decimal_comma(screen) and field.role != "spinbutton":
-        texts = [form for text in texts for form in (text.replace(".", ","), text)]
-    return list(dict.fromkeys(texts))
+    shown = balances_for(field, form, screen)
+    # Where the page names no balance that we can read, the least that this user has moved is within reach.
+    balance = next(filter(None, shown), None) or min(_amounts_moved(timeline), default=None)
+    amounts = _shares_of(balance, action) if balance else [Decimal(1)] if shown else _WITHOUT_A_BALANCE
+    amounts = amounts[:1] if shown and not any(shown) else amounts
+    comma = uses_decimal_comma(screen)
+    if (comma or _WHOLE_ONLY.search(f"{field.name} {field.hints}")) and amounts[0] >= 1:
+        amounts = [amounts[0] // 1, *amounts[1:]]
+    points = ",." if comma and field.role != "spinbutton" else "."
+    return list(dict.fromkeys(f"{amount:f}".replace(".", point) for amount in amounts for point in points))
+
+
+def _shares_of(balance: Decimal, action: Action) -> list[Decimal]:
+    # Each action takes its own share, so that a change on screen can be traced to it.
+    share = 11 + zlib.crc32(repr(action.key).encode()) % 9
+    # The small ones are for a size in a dearer unit than the balance.
+    first, *others = (_TWO_DIGITS.divide(balance, part) for part in (share, 4, 400, 40_000))
+    # A fraction shows an app that rounds it off.
+    return [first + Decimal("0.5") if first >= 10 else first, *others, Decimal(1)]
+
+
+def _amounts_moved(timeline: Timeline) -> list[Decimal]:
+    mined = [(request.effects, request.account or "") for request in timeline.of(WalletRequest)]
+    return [
+        abs(amount.value) for effects, account in mined if effects for amount in effects.changes_of(account)
+    ]
 
 
 async def fill(visitor: Visitor, action: Action, amount: str | None) -> Recipe:

@@ -1,5 +1,6 @@
 """Complete an action as a user would, then put it through each rule's probes."""
 
+from collections import deque
 from collections.abc import Sequence
 
 from web3sentinel.browser.forms import form_of
@@ -27,7 +28,7 @@ class Trial:
             action.done = True
             return
         recipe = None
-        for amount in amounts_to_try(action, self.blank):
+        for amount in amounts_to_try(action, self.blank, visitor.driver.tab.timeline):
             if recipe:
                 await self._start_over(recipe)
             recipe = await fill(visitor, action, amount)
@@ -40,21 +41,30 @@ class Trial:
             if action.done or action.hangs or (attempt.moment.presses and not self._is_on_screen()):
                 return
 
-    async def probe(self, probes: Sequence[Sequence[Step]]) -> list[str]:
-        """Returns what went wrong with the probes that could not be made."""
+    async def probe(self, probes: deque[Sequence[Step]]) -> list[str]:
+        """Take probes off the queue, until one has used the action up. Returns why some could not be made."""
         visitor, action, problems = self._visitor, self._action, []
         assert action.recipe
         await self._arrive()
-        for index, steps in enumerate(probes):
+        is_first, went_through = True, False
+        while probes:
             try:
-                if index:
+                if not is_first:
                     await self._start_over(action.recipe)
-                await visitor.do(steps)
-                if (attempt := visitor.attempt) and attempt.step.mishap and not attempt.moment.presses:
-                    problems.append(f"Could not {attempt.step}: it was not available.")
+                is_first = False
+                if went_through and not self._is_on_screen():
+                    break
+                await visitor.do(probes[0])
+                attempt = visitor.attempt
+                if attempt and attempt.step.mishap and not attempt.evidence:
+                    raise StepFailed(f"Could not {attempt.step}: it led to no request.")
+                went_through |= bool(attempt and attempt.went_through)
                 await visitor.judge(action.key)
             except StepFailed as error:
+                if went_through:
+                    break
                 problems.append(str(error))
+            probes.popleft()
         return problems
 
     async def _arrive(self) -> None:
