@@ -38,6 +38,7 @@ def run(
     ] = None,
     repo: Annotated[Path | None, typer.Option(metavar="DIR", help="Read the app's code too.")] = None,
     no_model: Annotated[bool, typer.Option("--no-model", help="Skip the stages that use a model.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Audit unchanged screens again.")] = False,
     config: ConfigFile = None,
     out: Out = DEFAULT_OUT,
 ) -> None:
@@ -57,7 +58,9 @@ def run(
         if repo:
             raise UsageError("A target names its own repo, so leave out --repo.")
         finish_with(asyncio.run(run_by_hand(url, aim, out, show_progress, use_models=not no_model)), out)
-    order = pipeline.Order(config=config_for(aim), aim=aim, out=out, repo=repo, use_models=not no_model)
+    order = pipeline.Order(
+        config=config_for(aim), aim=aim, out=out, repo=repo, use_models=not no_model, full=full
+    )
     finish_with(asyncio.run(pipeline.run(order, show_progress)), out)
 
 

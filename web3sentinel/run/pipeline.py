@@ -4,9 +4,10 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from web3sentinel.browser.site import Site
 from web3sentinel.config.schema import Config
+from web3sentinel.core import all_of
 from web3sentinel.errors import UsageError
+from web3sentinel.model.budget import Budget
 from web3sentinel.recon.items import Recon
 from web3sentinel.recon.scan import scan
 from web3sentinel.records.findings import rank
@@ -14,6 +15,7 @@ from web3sentinel.records.report import Aim, Report
 from web3sentinel.report.files import clear_reports, write_reports
 from web3sentinel.run.aim import fit_to_store
 from web3sentinel.run.attesting import attest_run
+from web3sentinel.run.auditing import VisionModels, VisualAudit, vision_models
 from web3sentinel.run.exploring import explore, verify_findings
 from web3sentinel.run.flows import follow_all
 from web3sentinel.run.site import opened_site
@@ -22,7 +24,19 @@ from web3sentinel.verdict.gate import Baseline, read_baseline, verdict_of
 from web3sentinel.verdict.notebook import Notebook
 from web3sentinel.verdict.rulebook import Rulebook
 
-_STAGES = ["chain", "app", "browser", "recon", "flows", "explore", "verify", "agent", "audit", "safety"]
+_STAGES = [
+    "chain",
+    "app",
+    "browser",
+    "recon",
+    "flows",
+    "explore",
+    "verify",
+    "evidence",
+    "agent",
+    "audit",
+    "safety",
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,17 +49,20 @@ class Order:
     """The command line that the config was made from, for `replay` and `promote`."""
     repo: Path | None = None
     use_models: bool = True
+    full: bool = False
+    """Show the vision model unchanged screens too."""
 
 
 async def run(order: Order, progress: Progress = lambda stage, news: None) -> Report:
     """Writes the reports to `order.out`. Only wrong usage raises: all else is in the report."""
     config = order.config
     rulebook, baseline = Rulebook(config.gate, config.root), baseline_of(config)
+    vision = vision_models(config) if order.use_models else {}
     stage = new_stages(order, progress, _STAGES)
     recon = _read_repo(order.repo, stage) if order.repo else None
     with contextlib.suppress(Halted):
         async with opened_site(config, order.out, stage) as site:
-            await _test(site, Notebook(site, rulebook), recon, stage)
+            await _test(order, Notebook(site, rulebook), recon, vision, stage)
     report = conclude(stage.report, config, baseline)
     if order.repo or report.aim.config:
         _attest(order, order.repo or config.root, stage)
@@ -53,14 +70,20 @@ async def run(order: Order, progress: Progress = lambda stage, news: None) -> Re
     return report
 
 
-async def _test(site: Site, notebook: Notebook, recon: Recon | None, stage: Stages) -> None:
+async def _test(
+    order: Order, notebook: Notebook, recon: Recon | None, vision: VisionModels, stage: Stages
+) -> None:
+    site, models = notebook.site, order.config.models
+    budget = Budget(max_tokens=models.max_tokens, max_dollars=models.max_dollars)
     if recon:
         for chain in site.chains:
             recon.teach(chain.decoder)
     if site.config.flows:
         await follow_all(site.config.flows, site, stage)
-    await explore(notebook, recon.static_routes if recon else (), stage)
-    await verify_findings(notebook, stage)
+    explorer = await explore(notebook, recon.static_routes if recon else (), stage)
+    audit = VisualAudit(notebook, explorer.atlas, vision, stage)
+    await all_of([audit.measure(), verify_findings(notebook, stage)])
+    await audit.consult(budget, full=order.full)
 
 
 def new_stages(order: Order, progress: Progress, names: list[str]) -> Stages:

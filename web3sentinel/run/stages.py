@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from web3sentinel.errors import SentinelError, UsageError
+from web3sentinel.model.client import ModelClient
 from web3sentinel.records.redact import redact
-from web3sentinel.records.report import Report, Stage
+from web3sentinel.records.report import ModelUse, Report, Stage
 
 Progress = Callable[[str, str], None]
 """Is told a stage's name and a piece of news."""
@@ -25,6 +26,8 @@ class Stages:
 
     def __post_init__(self) -> None:
         self._started = time.monotonic()
+        self.prompts: dict[str, str] = {}
+        """Those that models were given, by name, for the run's provenance."""
         self.report.started = datetime.now(UTC).isoformat(timespec="seconds")
 
     @contextmanager
@@ -43,6 +46,22 @@ class Stages:
         finally:
             stage.seconds = round(time.monotonic() - started, 1)
             self.report.seconds = round(time.monotonic() - self._started, 1)
+
+    @contextmanager
+    def using(self, client: ModelClient, name: str, prompt: str) -> Iterator[None]:
+        """Record which model had which prompt, and what it has cost by the end of the block."""
+        self.prompts[name] = prompt
+        try:
+            yield
+        finally:
+            used = client.usage
+            self.report.model_use[name] = ModelUse(
+                model=client.settings.model,
+                calls=used.calls,
+                tokens=used.tokens,
+                dollars=None if client.settings.cost(0, 0) is None else used.dollars,
+                estimated=used.estimated,
+            )
 
     def skip(self, name: str, detail: str | None = None) -> None:
         self.report.stages[name] = Stage(status="skipped", detail=detail)

@@ -1,0 +1,29 @@
+"""`mcp`: the agent's tools, for a coding agent."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from web3sentinel.cli.run import Anvil, ConfigFile, Fork, Out, Rpc, show_progress
+
+
+def mcp(
+    url: Annotated[str | None, typer.Argument(help="A running app. Default: boot the config's.")] = None,
+    rpc: Rpc = None,
+    fork: Fork = None,
+    anvil: Anvil = None,
+    repo: Annotated[Path | None, typer.Option(metavar="DIR", help="Learn the app's ABIs here.")] = None,
+    config: ConfigFile = None,
+    out: Out = Path(".web3sentinel/mcp"),
+) -> None:
+    """Serve the agent's tools to an MCP client, on stdin and stdout."""
+    import asyncio
+
+    from web3sentinel.mcp_server import serve
+    from web3sentinel.records.report import Aim
+    from web3sentinel.run.aim import config_for
+    from web3sentinel.run.pipeline import Order
+
+    aim = Aim(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config))
+    asyncio.run(serve(Order(config=config_for(aim), aim=aim, out=out, repo=repo), show_progress))

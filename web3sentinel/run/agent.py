@@ -1,0 +1,128 @@
+"""The stages in which a model plans flows and tests them. Neither gates."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from web3sentinel.agent import attempt, plan
+from web3sentinel.agent.casebook import Casebook, merge
+from web3sentinel.agent.confinement import confined, verify_advice
+from web3sentinel.agent.plan import Plan, PlannedFlow
+from web3sentinel.browser.site import Site
+from web3sentinel.config.schema import AgentConfig, Config
+from web3sentinel.errors import SentinelError, UsageError
+from web3sentinel.model.budget import Budget
+from web3sentinel.model.client import ModelClient
+from web3sentinel.model.errors import ProviderUnavailable
+from web3sentinel.recon.items import Recon
+from web3sentinel.records.files import validated
+from web3sentinel.records.findings import Finding
+from web3sentinel.records.redact import redact
+from web3sentinel.records.report import AgentAttempt, AgentFlow, Report
+from web3sentinel.records.steps import Flow
+from web3sentinel.run.flows import follow
+from web3sentinel.run.stages import Stages, leave_incomplete
+from web3sentinel.verdict.rulebook import Rulebook
+
+PLAN_FILE = "plan.json"
+_LIMITS = ("flow_max", "flow_attempts", "flow_steps")
+
+
+@dataclass(frozen=True)
+class Agent:
+    planner: ModelClient | None
+    tester: ModelClient | None
+    limits: AgentConfig
+    given: Plan | None
+
+    @classmethod
+    def of(cls, config: Config, budget: Budget, given: Plan | None) -> Self:
+        """Raises on wrong settings, and so is called before anything boots."""
+        secrets = [os.environ.get(variable, "").strip() for variable in config.secret_variables]
+        planner, tester = (
+            settings and ModelClient(settings, budget=budget, secrets=secrets)
+            for settings in (config.models.settings("plan"), config.models.settings("agent"))
+        )
+        if given and not tester:
+            raise UsageError("--goal and --plan need a model. Set QA_MODEL, and QA_BASE_URL or QA_PROVIDER.")
+        from_environment = {name: value for name in _LIMITS if (value := os.environ.get(name.upper()))}
+        limits = from_environment | config.agent.model_dump(exclude_unset=True)
+        source = "One of FLOW_MAX, FLOW_ATTEMPTS and FLOW_STEPS"
+        return cls(planner, tester, validated(AgentConfig, limits, source=source), given)
+
+    async def run(
+        self, site: Site, rulebook: Rulebook, repo: Path | None, recon: Recon | None, stage: Stages
+    ) -> None:
+        planned = self.given
+        if not planned and self.planner and repo and recon:
+            planned = await self._plan(self.planner, repo, recon, site.out, stage)
+        if not self.tester:
+            return
+        if planned:
+            with confined(site):
+                await self._test(self.tester, planned, site, rulebook, stage)
+        elif (planning := stage.report.stages["plan"]).reason:
+            leave_incomplete(stage.report.stages["agent"], planning.reason, "There is no plan.", gates=False)
+        else:
+            stage.skip("agent", "To give the model flows to test, use --repo, --goal or --plan.")
+
+    async def _plan(
+        self, client: ModelClient, repo: Path, recon: Recon, out: Path, stage: Stages
+    ) -> Plan | None:
+        with stage("plan", gates=False) as planning, stage.using(client, "plan", plan.SYSTEM):
+            planned, cached = await plan.plan_for(repo, recon, client, flows=self.limits.flow_max, out=out)
+            planned.save(out / PLAN_FILE)
+            planning.detail = f"{'From the cache' if cached else 'New'}. See {PLAN_FILE}."
+            stage.progress("plan", ", ".join(flow.name for flow in planned.flows))
+            return planned
+        return None
+
+    async def _test(
+        self, client: ModelClient, planned: Plan, site: Site, rulebook: Rulebook, stage: Stages
+    ) -> None:
+        flows = planned.flows[: self.limits.flow_max]
+        results = [AgentFlow(name=flow.name, note="It was not attempted.") for flow in flows]
+        stage.report.agent_flows = results
+        with stage("agent", gates=False) as testing, stage.using(client, "agent", attempt.SYSTEM):
+            if left_out := len(planned.flows) - len(flows):
+                testing.detail = f"FLOW_MAX leaves out {left_out} of the plan's flows."
+            # Each flow once before any has a second go, in case the budget ends first.
+            turns: list[tuple[PlannedFlow, AgentFlow]] = list(zip(flows, results, strict=True))
+            for flow, result in turns * self.limits.flow_attempts:
+                outcome = await attempt.attempt(flow, site, client, max_calls=self.limits.flow_steps)
+                record = outcome.record
+                await verify_advice(enter(record, outcome.casebook, result, stage.report), site, rulebook)
+                stage.progress("agent", f"{flow.name}: {record.status}. {record.summary}")
+                if isinstance(outcome.error, ProviderUnavailable):
+                    raise outcome.error
+                if record.reason:
+                    leave_incomplete(testing, record.reason, f"{flow.name}: {record.summary}", gates=False)
+
+
+def enter(record: AgentAttempt, casebook: Casebook, flow: AgentFlow, report: Report) -> list[Finding]:
+    """Put an attempt into the report, and return the findings that need a replay."""
+    record.findings = [finding.id for finding in casebook.findings]
+    flow.attempts.append(record)
+    flow.status, flow.note = attempt.worst_of(flow.attempts), None
+    if record.status != "incomplete" and not flow.steps:
+        flow.steps = casebook.steps
+    return merge(casebook.findings, report.findings)
+
+
+async def replay_advice(
+    flows: Sequence[AgentFlow], findings: Sequence[Finding], site: Site, rulebook: Rulebook, stage: Stages
+) -> None:
+    """Rerun what models have left, with no model. However it goes, the verdict stays as it is."""
+    with stage("agent", gates=False), confined(site):
+        for flow in flows:
+            stage.report.agent_flows.append(again := AgentFlow(name=flow.name, steps=flow.steps))
+            try:
+                result, _ = await follow(Flow(name=flow.name, steps=flow.steps), site)
+                again.status, again.note = result.status, result.error
+            except SentinelError as error:
+                again.note = redact(str(error))
+            stage.progress("agent", f"{flow.name}: {again.status}")
+        stage.report.findings += findings
+        await verify_advice(findings, site, rulebook)
