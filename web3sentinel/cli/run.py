@@ -57,7 +57,9 @@ def run(
 
         if repo:
             raise UsageError("A target names its own repo, so leave out --repo.")
-        finish_with(asyncio.run(run_by_hand(url, aim, out, show_progress, use_models=not no_model)), out)
+        finish_with(
+            asyncio.run(run_by_hand(url, aim, out, show_progress, use_models=not no_model, full=full)), out
+        )
     order = pipeline.Order(
         config=config_for(aim), aim=aim, out=out, repo=repo, use_models=not no_model, full=full
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,7 +33,9 @@ async def qa(job: Job) -> None:
         run.reason = next(stage.reason for stage in unfinished.values() if stage.gates)
 
 
-async def run_by_hand(name: str, aim: Aim, out: Path, progress: Progress, *, use_models: bool) -> Report:
+async def run_by_hand(
+    name: str, aim: Aim, out: Path, progress: Progress, *, use_models: bool, full: bool = False
+) -> Report:
     """`run TARGET`. It shares no file with a tick, so it needs no lock and moves no baseline."""
     config = load_config(Path(aim.config) if aim.config else None)
     if name not in config.targets:
@@ -42,7 +45,7 @@ async def run_by_hand(name: str, aim: Aim, out: Path, progress: Progress, *, use
     with TemporaryDirectory(prefix="web3sentinel-") as home:
         mirror = target.mirror("qa", Path(home))
         with _order(target, mirror, None, aim, out, use_models=use_models) as order:
-            return await pipeline.run(order, progress)
+            return await pipeline.run(replace(order, full=full), progress)
 
 
 @contextmanager

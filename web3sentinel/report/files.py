@@ -50,7 +50,8 @@ def clear_reports(out: Path) -> None:
     """So that a run which stops early leaves no earlier run's verdict behind."""
     try:
         out.mkdir(parents=True, exist_ok=True)
-        for file in [*(out / name for name in _RENDERERS), *out.glob("screens/[0-9][0-9][0-9]*.jpg")]:
+        numbered = [*out.glob("screens/[0-9][0-9][0-9]*.jpg"), *out.glob("evidence/[0-9][0-9][0-9]*")]
+        for file in [*(out / name for name in _RENDERERS), *numbered]:
             file.unlink(missing_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot write the report to {out}: {error.strerror}.") from None

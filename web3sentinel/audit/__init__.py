@@ -1,0 +1,1 @@
+"""The visual audit: evidence first, then two models that only advise."""
