@@ -20,7 +20,7 @@ from web3sentinel.errors import StepFailed, UsageError
 from web3sentinel.records.timeline import PageError, Timeline, WalletRequest
 from web3sentinel.records.urls import origin_of
 
-ACTION_TIMEOUT_MS = 5_000
+ACTION_TIMEOUT_MS = 8_000
 YOUNG_PAGE_SECONDS = 4.0
 HYDRATION_LIMIT_SECONDS = 30.0
 QUIET_SECONDS = 0.12

@@ -42,7 +42,9 @@ def amounts_to_try(action: Action, screen: Screen, timeline: Timeline) -> list[s
         return [None]
     shown = balances_for(field, form, screen)
     # Where the page names no balance that we can read, the least that this user has moved is within reach.
-    balance = next(filter(None, shown), None) or min(_amounts_moved(timeline), default=None)
+    likeliest, moved = list(filter(None, shown))[:1], _amounts_moved(timeline)
+    takes_back = wording.UNDOING.search(f"{action.name} {action.key[-1]}")  # no more than was put in
+    balance = min(likeliest + moved if takes_back else likeliest or moved, default=None)
     amounts = _shares_of(balance, action) if balance else [Decimal(1)] if shown else _WITHOUT_A_BALANCE
     amounts = amounts[:1] if shown and not any(shown) else amounts
     comma = uses_decimal_comma(screen)
@@ -56,7 +58,7 @@ def _shares_of(balance: Decimal, action: Action) -> list[Decimal]:
     # Each action takes its own share, so that a change on screen can be traced to it.
     share = 11 + zlib.crc32(repr(action.key).encode()) % 9
     # The small ones are for a size in a dearer unit than the balance.
-    first, *others = (_TWO_DIGITS.divide(balance, part) for part in (share, 4, 400, 40_000))
+    first, *others = (_TWO_DIGITS.divide(balance, part) for part in (share, 400, 4, 40_000))
     # A fraction shows an app that rounds it off.
     return [first + Decimal("0.5") if first >= 10 else first, *others, Decimal(1)]
 

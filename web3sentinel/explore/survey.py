@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from web3sentinel.browser import wording
-from web3sentinel.browser.fields import purpose_of
+from web3sentinel.browser.fields import amount_field, purpose_of
 from web3sentinel.browser.forms import Form, can_act, forms_on, is_approval
 from web3sentinel.browser.screen import Control, Screen, route_pattern, shape
 from web3sentinel.errors import StepFailed
@@ -129,7 +129,7 @@ class Survey:
             return
         terms = [c for c in view.reachable if c.role == "checkbox" and not c.on and form.box in c.path]
         consent = [Click(target=view.target_for(c)) for c in terms if wording.CONSENT.search(c.name)]
-        field = next((field for field in fields if not field.disabled), fields[0])
+        field = amount_field(form, view) or next((f for f in fields if not f.disabled), fields[0])
         for button in (
             b for b in form.actions if not _NEVER.search(b.name) and not self._atlas.avoids(b.name)
         ):

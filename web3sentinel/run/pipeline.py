@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from web3sentinel.agent.plan import Plan
 from web3sentinel.config.schema import Config
 from web3sentinel.core import all_of
 from web3sentinel.errors import UsageError
@@ -13,6 +14,7 @@ from web3sentinel.recon.scan import scan
 from web3sentinel.records.findings import rank
 from web3sentinel.records.report import Aim, Report
 from web3sentinel.report.files import clear_reports, write_reports
+from web3sentinel.run.agent import Agent
 from web3sentinel.run.aim import fit_to_store
 from web3sentinel.run.attesting import attest_run
 from web3sentinel.run.auditing import VisionModels, VisualAudit, vision_models
@@ -33,8 +35,9 @@ _STAGES = [
     "explore",
     "verify",
     "evidence",
-    "agent",
     "audit",
+    "plan",
+    "agent",
     "safety",
 ]
 
@@ -49,6 +52,8 @@ class Order:
     """The command line that the config was made from, for `replay` and `promote`."""
     repo: Path | None = None
     use_models: bool = True
+    plan: Plan | None = None
+    """The flows for the agent, in place of those that a model would plan."""
     full: bool = False
     """Show the vision model unchanged screens too."""
 
@@ -58,11 +63,15 @@ async def run(order: Order, progress: Progress = lambda stage, news: None) -> Re
     config = order.config
     rulebook, baseline = Rulebook(config.gate, config.root), baseline_of(config)
     vision = vision_models(config) if order.use_models else {}
+    budget = Budget(max_tokens=config.models.max_tokens, max_dollars=config.models.max_dollars)
+    agent = Agent.of(config, budget, order.plan) if order.use_models else None
     stage = new_stages(order, progress, _STAGES)
     recon = _read_repo(order.repo, stage) if order.repo else None
     with contextlib.suppress(Halted):
         async with opened_site(config, order.out, stage) as site:
-            await _test(order, Notebook(site, rulebook), recon, vision, stage)
+            await _test(order, Notebook(site, rulebook), recon, vision, budget, stage)
+            if agent:  # last, so that no rule meets what a model has done to the chain or the server
+                await agent.run(site, rulebook, order.repo, recon, stage)
     report = conclude(stage.report, config, baseline)
     if order.repo or report.aim.config:
         _attest(order, order.repo or config.root, stage)
@@ -71,10 +80,9 @@ async def run(order: Order, progress: Progress = lambda stage, news: None) -> Re
 
 
 async def _test(
-    order: Order, notebook: Notebook, recon: Recon | None, vision: VisionModels, stage: Stages
+    order: Order, notebook: Notebook, recon: Recon | None, vision: VisionModels, budget: Budget, stage: Stages
 ) -> None:
-    site, models = notebook.site, order.config.models
-    budget = Budget(max_tokens=models.max_tokens, max_dollars=models.max_dollars)
+    site = notebook.site
     if recon:
         for chain in site.chains:
             recon.teach(chain.decoder)
@@ -115,8 +123,9 @@ def _read_repo(repo: Path, stage: Stages) -> Recon | None:
 
 
 def _attest(order: Order, repo: Path, stage: Stages) -> None:
-    config = stage.report.aim.config
+    config = Path(stage.report.aim.config) if stage.report.aim.config else None
+    models = ", ".join(sorted({use.model for use in stage.report.model_use.values()})) or None
     try:
-        attest_run(stage.report, repo, config=Path(config) if config else None, out=order.out)
+        attest_run(stage.report, repo, config=config, model=models, prompts=stage.prompts, out=order.out)
     except UsageError as error:  # a damaged record must not cost the run its result
         stage.progress("attest", f"not recorded: {error}")

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from web3sentinel.errors import UsageError
 from web3sentinel.records.findings import Finding
-from web3sentinel.records.report import Report
+from web3sentinel.records.report import AgentFlow, Report
 from web3sentinel.records.steps import Check, Flow, Submit
 from web3sentinel.report.files import write_reports
+from web3sentinel.run.agent import replay_advice
 from web3sentinel.run.flows import follow_all
 from web3sentinel.run.pipeline import Order, baseline_of, conclude, new_stages
 from web3sentinel.run.site import opened_site
@@ -15,20 +16,23 @@ from web3sentinel.run.stages import Halted, Progress, leave_incomplete
 from web3sentinel.verdict.rulebook import Rulebook
 from web3sentinel.verdict.verify import verify
 
+Recorded = Finding | Flow | AgentFlow
 
-def recorded_in(report: Report) -> list[Finding | Flow]:
-    """Its confirmed findings, its flows, and a flow for each action that the explorer completed."""
+
+def recorded_in(report: Report) -> list[Recorded]:
+    """Its confirmed findings, its flows, and those that the explorer or a model completed."""
     flows = [Flow(name=flow.name, steps=flow.steps) for flow in report.flows if flow.steps]
     for action in (action for action in report.actions if action.steps):
         outcome = (
             [Check(wallet=action.outcome)] if action.outcome and isinstance(action.steps[-1], Submit) else []
         )
         flows.append(Flow(name=f"{action.control} on {action.route}", steps=[*action.steps, *outcome]))
-    return [*(finding for finding in report.findings if finding.status == "confirmed"), *flows]
+    confirmed = [finding for finding in report.findings if finding.status == "confirmed"]
+    return [*confirmed, *flows, *(flow for flow in report.agent_flows if flow.steps)]
 
 
-def chosen(report: Report, name: str) -> Finding | Flow:
-    flows = (flow for flow in recorded_in(report) if isinstance(flow, Flow) and flow.name == name)
+def chosen(report: Report, name: str) -> Recorded:
+    flows = (flow for flow in recorded_in(report) if not isinstance(flow, Finding) and flow.name == name)
     return next(flows, None) or finding_in(report, name)
 
 
@@ -41,12 +45,15 @@ def finding_in(report: Report, name: str) -> Finding:
     raise UsageError(f"{name} {problem}: {', '.join(f.id for f in found or report.findings) or 'none'}.")
 
 
-async def replay(items: Sequence[Finding | Flow], order: Order, progress: Progress) -> Report:
+async def replay(items: Sequence[Recorded], order: Order, progress: Progress) -> Report:
     config = order.config
     rulebook, baseline = Rulebook(config.gate, config.root), baseline_of(config)
     stage = new_stages(order, progress, ["chain", "app", "browser", "flows", "verify", "safety"])
     flows = [item for item in items if isinstance(item, Flow)]
     findings = [item.model_copy(update={"screenshot": None}) for item in items if isinstance(item, Finding)]
+    advice = [finding for finding in findings if finding.source == "model"]
+    findings = [finding for finding in findings if finding.source == "rule"]
+    agent_flows = [item for item in items if isinstance(item, AgentFlow)]
     with contextlib.suppress(Halted):
         async with opened_site(config, order.out, stage) as site:
             if flows:
@@ -57,5 +64,7 @@ async def replay(items: Sequence[Finding | Flow], order: Order, progress: Progre
                     await verify(findings, site, rulebook)
                     for finding in (finding for finding in findings if finding.status == "suspected"):
                         leave_incomplete(verifying, "NOT_REPLAYED", f"{finding.id}: {finding.note}")
+            if agent_flows or advice:
+                await replay_advice(agent_flows, advice, site, rulebook, stage)
     write_reports(conclude(stage.report, config, baseline), order.out)
     return stage.report
