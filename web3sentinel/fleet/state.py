@@ -32,8 +32,8 @@ class Remark(BaseModel):
 class Run(BaseModel):
     agent: AgentName
     started: AwareDatetime
-    base: str | None = None
-    commit: str | None = None
+    base: str
+    commit: str
     verdict: Literal["running", "incomplete", "pass", "fail", "proposed", "unchanged"] = "running"
     reason: str | None = None
     summary: str = ""

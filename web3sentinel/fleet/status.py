@@ -24,7 +24,8 @@ def status_of(target: Target, runs: int) -> Iterator[str]:
         yield f"  {name:<7} {_outlook(target, name, progress)}"
         for run in progress.runs[::-1][:runs]:
             found = f", {counted(len(run.findings), 'finding')}" if run.findings else ""
-            yield f"    {clock(run.started)}  {(run.commit or '')[:8]}  {outcome_of(run)}{found}; {cost_of(run.usage)}"
+            when = f"{clock(run.started)}  {run.commit[:8]}"
+            yield f"    {when}  {outcome_of(run)}{found}; {cost_of(run.usage)}"
             if run is progress.runs[-1] and run.verdict != "running":
                 yield f"      {one_line(run.summary, 200)}"
                 yield f"      {run.pull_request or target.folder_of(run)}"

@@ -120,9 +120,8 @@ class _Round:
         for folder in map(target.folder_of, old):
             if not (folder / PATCH).exists():  # it may not have been applied yet
                 shutil.rmtree(folder, ignore_errors=True)
-        self._tell(
-            f"{target.name} {run.agent}: {outcome_of(run)}. {one_line(run.summary)}\n  {run.pull_request or out}"
-        )
+        self._tell(f"{target.name} {run.agent}: {outcome_of(run)}. {one_line(run.summary)}")
+        self._tell(f"  {run.pull_request or out}")
 
     async def _announce(self) -> None:
         state, variable = self._state, self._target.config.fleet.webhook_env
