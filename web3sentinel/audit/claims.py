@@ -7,8 +7,8 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, Field
 
 from web3sentinel.audit.evidence import ViewName
-from web3sentinel.records import steps
 from web3sentinel.records.market_steps import SwitchNetwork
+from web3sentinel.records.steps import Check, Click, Press, Reload, Select, Submit, Type, Upload, WalletAction
 
 Words = Annotated[str, Field(min_length=1, max_length=1000)]
 Topic = Literal[
@@ -32,9 +32,7 @@ Hostility = Literal[
     "unexpected-upload",
 ]
 Move = Annotated[
-    (steps.Click | steps.Type | steps.Select | steps.Submit | steps.Upload | steps.Press | steps.Reload)
-    | steps.WalletAction
-    | SwitchNetwork,
+    Click | Type | Select | Submit | Upload | Press | Reload | WalletAction | SwitchNetwork,
     Field(discriminator="do"),
 ]
 
@@ -58,15 +56,13 @@ class Claim(BaseModel):
 
 class Observation(Claim):
     topic: Topic
-    check: steps.Check | None = Field(
-        description="Fails now, and holds once this is fixed. Null if none can."
-    )
+    check: Check | None = Field(description="Fails now, and holds once this is fixed. Null if none can.")
 
 
 class Case(Claim):
     topic: Hostility
     steps: list[Move] = Field(min_length=1, max_length=10, description="From the screen as it is shown.")
-    check: steps.Check = Field(description="Holds after the steps if the app keeps its promise.")
+    check: Check = Field(description="Holds after the steps if the app keeps its promise.")
 
 
 C = TypeVar("C", bound=Sequence[Claim])

@@ -65,6 +65,8 @@ def _order(
             return top / folder.relative_to(mirror.checkout) if inside else folder
 
         changes = {"root": moved(config.root), "models": models, "withheld": fleet.secret_variables}
+        # Beside the fleet's config, since a worktree lasts only for this run.
+        changes["audit"] = config.audit.model_copy(update={"cache": str(fleet.root / config.audit.cache)})
         yield pipeline.Order(
             config=config.model_copy(update=changes),
             aim=aim,
