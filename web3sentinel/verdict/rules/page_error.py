@@ -20,7 +20,7 @@ async def page_error(scene: Scene) -> AsyncIterator[Violation]:
     for error in scene.timeline.of(PageError, since=scene.since):
         if _NOT_OURS.search(error.message) or is_provoked(scene, error) or _is_explained(scene, error):
             continue
-        headline = scene.timeline.redact(error.message.strip().partition("\n")[0][:160])
+        headline = scene.timeline.redact(error.message).strip().partition("\n")[0][:160]
         logged = error.source == "console"
         yield Violation(
             title=f"The page {'logs' if logged else 'throws'} {headline}",
