@@ -74,7 +74,7 @@ SUCCESS = words(
 OUTCOME = re.compile(f"{SUCCESS.pattern}|{FAILURE.pattern}", re.IGNORECASE)
 
 FAUCET = words(
-    "faucet|drip|airdrop|fund (my )?(wallet|me)",
+    "faucet|drip|airdrop|fund (my )?(wallet|me)|(send|give) me",
     r"(get|claim|request|mint|grab|receive|give me|need)\b.*\b(test\w*|demo|free|play|mock|practice)",
     r"(get|request|grab|mint)( some| more)? ([\d.,]+k? )?(tokens?|funds|(?-i:[a-z]?[A-Z]{2,6}))",
 )

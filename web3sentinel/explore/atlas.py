@@ -38,6 +38,7 @@ class Action:
     done: bool = False
     outcome: WalletOutcome | None = None
     hangs: bool = False
+    is_faucet: bool = False
     signs_in: bool = False
     tried_after: list[Sequence["Action"]] = field(default_factory=list)
     probed: bool = False
@@ -53,7 +54,7 @@ class Action:
     @property
     def provides(self) -> bool:
         """Whether it may leave something for other actions to work on."""
-        return self.done and not wording.UNDOING.search(self.name)
+        return self.is_faucet or (self.done and not wording.UNDOING.search(self.name))
 
 
 def in_order(actions: Iterable[Action]) -> list[Action]:

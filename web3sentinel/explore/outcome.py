@@ -1,5 +1,6 @@
 """What a go at an action teaches the atlas."""
 
+from web3sentinel.browser import wording
 from web3sentinel.explore.atlas import Action
 from web3sentinel.explore.visitor import Visitor
 from web3sentinel.records.steps import quoted
@@ -15,9 +16,12 @@ def record(action: Action, visitor: Visitor) -> None:
     action.obstacle = visitor.driver.tab.timeline.redact(_obstacle(action, attempt))
     if action.done:
         action.needs, action.outcome = visitor.needs, attempt.asks[-1].outcome if attempt.asks else None
-        only_gives = attempt.moved and all(amount.raw > 0 for amount in attempt.moved)
+        # A token need not emit an event when it is minted.
+        is_named_so = attempt.main and wording.FAUCET.search(action.name)
+        only_gives = all(amount.raw > 0 for amount in attempt.moved) and (attempt.moved or is_named_so)
         comes_first = all(need in faucets or need.signs_in for need in action.needs)
-        if only_gives and comes_first and action.provides and action not in faucets:
+        if only_gives and comes_first and action not in faucets:
+            action.is_faucet = True
             faucets.append(action)
 
 

@@ -35,10 +35,16 @@ def taken(attempt: Attempt, entered: Entered, *, kind: str) -> Violation | None:
 def _what_happened(attempt: Attempt, entered: Entered) -> str | None:
     if attempt.main:
         return f"It went to the wallet: {attempt.main[0].describe()}"
-    warned, messages = _warned(attempt, entered), attempt.messages()
-    if attempt.approvals and not warned and not is_approval(attempt.moment.presses[0].button):
+    first, messages = attempt.moment.presses[0], attempt.messages()
+    typing_brought = [
+        line for line in first.before.lines_since(entered.moment.before) if line.control is None
+    ]
+    warned = any(line.announced or wording.COMPLAINT.search(line.text) for line in typing_brought)
+    if attempt.approvals and not warned and not is_approval(first.button):
         return f"It went to the wallet: {attempt.approvals[0].describe()}"
-    if warned or any(map(_explains, messages)) or _is_marked_invalid(attempt, entered):
+    if any(map(_may_be_a_warning, typing_brought)) or any(map(_explains, messages)):
+        return None
+    if _is_marked_invalid(attempt, entered):
         return None
     if attempt.approvals or (attempt.writes and not attempt.refusals):
         return f"It was sent on: {attempt.evidence[0].describe()}"
@@ -50,17 +56,10 @@ def _what_happened(attempt: Attempt, entered: Entered) -> str | None:
     )
 
 
-def _warned(attempt: Attempt, entered: Entered) -> bool:
-    """Whether typing alone brought a message, as opposed to a preview."""
-    return any(
-        wording.ABOUT_THE_INPUT.search(line.text) or not any(map(str.isdigit, line.text))
-        for line in attempt.moment.presses[0].before.lines_since(entered.moment.before)
-        if line.control is None and _is_a_sentence(line) and not _RAW_ERROR.search(line.text)
-    )
-
-
-def _is_a_sentence(line: Line) -> bool:
-    return len(line.text.split()) > 3 or bool(wording.ABOUT_THE_INPUT.search(line.text)) or line.announced
+def _may_be_a_warning(line: Line) -> bool:
+    """In any language, as opposed to a preview: that has a figure, or is a caption of a few words."""
+    is_sentence = (len(line.text.split()) > 3 or line.announced) and not any(map(str.isdigit, line.text))
+    return bool(is_sentence or wording.ABOUT_THE_INPUT.search(line.text)) and not _RAW_ERROR.search(line.text)
 
 
 def _explains(line: Line) -> bool:
