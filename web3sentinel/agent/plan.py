@@ -75,7 +75,7 @@ class Plan(Strict):
 async def plan_for(
     repo: Path, recon: Recon, client: ModelClient, *, flows: int, out: Path
 ) -> tuple[Plan, bool]:
-    """The plan, and whether it came from the cache. `out` is the run's folder, which is no change to the repo."""
+    """The plan, and whether it came from the cache. `out` is the run's folder: no change to the repo."""
     prompt = f"Plan at most {flows} flows.\n\n{untrusted(digest(recon), source='repo')}"
     model = [client.settings.base_url, client.settings.model]
     inputs = [_state_of(repo, out), SYSTEM, Plan.model_json_schema(), prompt, model]

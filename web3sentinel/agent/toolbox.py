@@ -114,9 +114,9 @@ class Toolbox:
             fields["url"] = path if re.match(r"/(?![/\\\s])", path) else url
         if type(call) is tools.ApiRequest:
             fields["status"] = "any"
-        if isinstance(call, tools.Upload) and call.content is None:
-            if call.file not in self._site.config.agent.uploads:
-                raise UsageError("That file is not one of those offered. Give its content.")
+        offered = self._site.config.agent.uploads
+        if isinstance(call, tools.Upload) and call.content is None and call.file not in offered:
+            raise UsageError("That file is not one of those offered. Give its content.")
         return _STEP.validate_python({"do": call.do, **fields})
 
     def _for_any_wallet(self, text: str) -> str:

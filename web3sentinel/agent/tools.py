@@ -187,7 +187,7 @@ class CheckPage(Check):
 
 
 class CheckApi(Check, ApiRequest):
-    """Send a request and check the answer: its status (by default, below 400) and text it contains or lacks."""
+    """Send a request and check its status (by default, below 400), and text that it contains or lacks."""
 
     status: int | None = None
     contains: str | None = None
@@ -261,7 +261,7 @@ TOOLS: dict[str, type[Call]] = {
 
 MANUAL = """\
 You have a browser on the app, and a fresh wallet with test money.
-The page comes as rows: text, and controls as [ref] role "name" with their states. A dialog's rows come first. \
+The page comes as rows: text, and controls as [ref] role "name" with their states. A dialog comes first.
 After an action you get only what changed: + is new, ~ has changed, - is gone. Other refs still hold.
 Use submit for whatever sends a transaction, a signature or a form, since it waits for the result.
 A success message or a 200 reply proves nothing. After each write, compare the screen with the server \

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from web3sentinel.cli import attest, audit_diff, findings, fleet, recon, run, setup
+from web3sentinel.cli import attest, audit_diff, findings, fleet, mcp, recon, run, setup
 from web3sentinel.cli.terminal import complain
 from web3sentinel.errors import SentinelError
 
@@ -29,6 +29,7 @@ app.command()(recon.recon)
 app.command()(audit_diff.audit_diff)
 app.command(context_settings={"allow_interspersed_args": False})(attest.attest)
 app.command()(attest.verify)
+app.command()(mcp.mcp)
 app.command()(fleet.tick)
 app.command()(fleet.status)
 app.command()(fleet.schedule)

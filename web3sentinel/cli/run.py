@@ -10,6 +10,7 @@ from web3sentinel.cli.terminal import say
 from web3sentinel.errors import UsageError
 
 if TYPE_CHECKING:
+    from web3sentinel.agent.plan import Plan
     from web3sentinel.records.report import Report
 
 DEFAULT_OUT = Path(".web3sentinel/run")
@@ -37,6 +38,12 @@ def run(
         list[str] | None, typer.Option(metavar="TOKEN=AMOUNT", help="Give this to every fresh wallet.")
     ] = None,
     repo: Annotated[Path | None, typer.Option(metavar="DIR", help="Read the app's code too.")] = None,
+    goal: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Have the model test this one flow.")
+    ] = None,
+    plan: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Have the model test these flows.")
+    ] = None,
     no_model: Annotated[bool, typer.Option("--no-model", help="Skip the stages that use a model.")] = False,
     full: Annotated[bool, typer.Option("--full", help="Audit unchanged screens again.")] = False,
     config: ConfigFile = None,
@@ -52,16 +59,16 @@ def run(
 
     funding = dict(map(_token_and_amount, fund or ()))
     aim = Aim(url=url, rpc=rpc, fork=fork, anvil=anvil, fund=funding, config=config and str(config))
+    planned = _given_plan(goal, plan, no_model)
     if url and re.fullmatch(TARGET_NAME, url):
         from web3sentinel.fleet.qa import run_by_hand
 
         if repo:
             raise UsageError("A target names its own repo, so leave out --repo.")
-        finish_with(
-            asyncio.run(run_by_hand(url, aim, out, show_progress, use_models=not no_model, full=full)), out
-        )
+        running = run_by_hand(url, aim, out, show_progress, use_models=not no_model, full=full, plan=planned)
+        finish_with(asyncio.run(running), out)
     order = pipeline.Order(
-        config=config_for(aim), aim=aim, out=out, repo=repo, use_models=not no_model, full=full
+        config=config_for(aim), aim=aim, out=out, repo=repo, use_models=not no_model, full=full, plan=planned
     )
     finish_with(asyncio.run(pipeline.run(order, show_progress)), out)
 
@@ -81,6 +88,17 @@ def finish_with(report: "Report", out: Path) -> NoReturn:
     Console().print(summary_of(report))
     say(f"\nReport: {out / REPORT_HTML}")
     raise typer.Exit(EXIT_CODES[report.verdict])
+
+
+def _given_plan(goal: str | None, file: Path | None, no_model: bool) -> "Plan | None":
+    from web3sentinel.agent.plan import Plan
+    from web3sentinel.records.files import read_model
+
+    if sum([goal is not None, file is not None, no_model]) > 1:
+        raise UsageError("Give only one of --goal, --plan and --no-model.")
+    if goal is not None:
+        return Plan.for_goal(goal)
+    return read_model(Plan, file) if file else None
 
 
 def _token_and_amount(given: str) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from web3sentinel.agent.plan import Plan
 from web3sentinel.config.fleet import QaAgent
 from web3sentinel.config.load import CONFIG_NAME, load_config
 from web3sentinel.errors import UsageError
@@ -34,7 +35,14 @@ async def qa(job: Job) -> None:
 
 
 async def run_by_hand(
-    name: str, aim: Aim, out: Path, progress: Progress, *, use_models: bool, full: bool = False
+    name: str,
+    aim: Aim,
+    out: Path,
+    progress: Progress,
+    *,
+    use_models: bool,
+    full: bool = False,
+    plan: Plan | None = None,
 ) -> Report:
     """`run TARGET`. It shares no file with a tick, so it needs no lock and moves no baseline."""
     config = load_config(Path(aim.config) if aim.config else None)
@@ -45,7 +53,7 @@ async def run_by_hand(
     with TemporaryDirectory(prefix="web3sentinel-") as home:
         mirror = target.mirror("qa", Path(home))
         with _order(target, mirror, None, aim, out, use_models=use_models) as order:
-            return await pipeline.run(replace(order, full=full), progress)
+            return await pipeline.run(replace(order, full=full, plan=plan), progress)
 
 
 @contextmanager

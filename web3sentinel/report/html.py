@@ -11,7 +11,7 @@ from markupsafe import Markup
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.report.outline import Outline, Standing, destination_of, place_of
 from web3sentinel.report.screenshots import Screenshots
-from web3sentinel.report.text import counted, duration, ending, printable
+from web3sentinel.report.text import counted, duration, ending, printable, spending
 
 
 def html_of(outline: Outline) -> str:
@@ -61,4 +61,5 @@ _TEMPLATES.filters |= {
     "ending": ending,
     "place": place_of,
     "pretty": _pretty,
+    "spending": spending,
 }

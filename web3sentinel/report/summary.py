@@ -10,7 +10,7 @@ from rich.text import Text
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.report import Report
 from web3sentinel.report.outline import Outline, Standing, cause_of, destination_of, place_of, stop_of
-from web3sentinel.report.text import duration, ending, one_line
+from web3sentinel.report.text import duration, ending, one_line, spending
 
 Row = tuple[Text, Text]
 _COLOURS = {
@@ -38,6 +38,13 @@ def _parts(outline: Outline) -> Iterator[RenderableType]:
     if outline.funnel:
         fates = ", ".join(f"{count} {fate}" for fate, count in outline.funnel.items())
         yield Text(f"\nModel findings do not gate: {fates}", "dim")
+    yield from _section(
+        "Flows tested by a model (do not gate)",
+        [_row(flow.status, flow.name, one_line(flow.note or "")) for flow in report.agent_flows],
+    )
+    yield from _section(
+        "Model use", [_row(name, f"{use.model}: {spending(use)}") for name, use in report.model_use.items()]
+    )
     yield from _section(
         "Flows that did not pass",
         [_row(flow.status, flow.name, one_line(stop_of(flow), 600)) for flow in outline.unpassed_flows],

@@ -2,6 +2,8 @@
 
 import re
 
+from web3sentinel.records.report import AgentAttempt, ModelUse
+
 # Controls steer a terminal and break XML, bidi marks reorder text, and UTF-8 has no surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -24,6 +26,12 @@ def ending(text: str, lines: int, width: int = 1_000) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def spending(use: AgentAttempt | ModelUse) -> str:
+    about = "about " if isinstance(use, ModelUse) and use.estimated else ""
+    cost = "cost unknown" if use.dollars is None else f"${use.dollars:.4f}"
+    return f"{about}{counted(use.tokens, 'token')}, {cost}"
 
 
 def duration(seconds: float) -> str:

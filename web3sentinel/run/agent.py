@@ -42,7 +42,7 @@ class Agent:
         """Raises on wrong settings, and so is called before anything boots."""
         secrets = [os.environ.get(variable, "").strip() for variable in config.secret_variables]
         planner, tester = (
-            settings and ModelClient(settings, budget=budget, secrets=secrets)
+            ModelClient(settings, budget=budget, secrets=secrets) if settings else None
             for settings in (config.models.settings("plan"), config.models.settings("agent"))
         )
         if given and not tester:
