@@ -14,6 +14,7 @@ from web3sentinel.fleet.job import Job
 from web3sentinel.fleet.mirror import Mirror
 from web3sentinel.fleet.state import Remark
 from web3sentinel.fleet.target import Target
+from web3sentinel.model.budget import Usage
 from web3sentinel.records.findings import finding_id
 from web3sentinel.records.report import Aim, Report
 from web3sentinel.report.outline import Outline
@@ -29,7 +30,9 @@ async def qa(job: Job) -> None:
     run.verdict, run.summary = report.verdict, Outline(report, job.out).headline
     run.findings = list(_remarks(report))
     unfinished = {name: stage for name, stage in report.stages.items() if stage.status == "incomplete"}
-    run.notes = [f"{name}: {stage.reason}" for name, stage in unfinished.items()]
+    run.notes = [f"{name}: {stage.reason}. {stage.detail}" for name, stage in unfinished.items()]
+    for use in report.model_use.values():
+        run.usage += Usage(use.calls, use.tokens, dollars=use.dollars, estimated=use.estimated)
     if report.verdict == "incomplete":
         run.reason = next(stage.reason for stage in unfinished.values() if stage.gates)
 
@@ -72,7 +75,8 @@ def _order(
             inside = folder.is_relative_to(mirror.checkout)
             return top / folder.relative_to(mirror.checkout) if inside else folder
 
-        changes = {"root": moved(config.root), "models": models, "withheld": fleet.secret_variables}
+        withheld = config.withheld | fleet.secret_variables
+        changes = {"root": moved(config.root), "models": models, "withheld": withheld}
         # Beside the fleet's config, since a worktree lasts only for this run.
         changes["audit"] = config.audit.model_copy(update={"cache": str(fleet.root / config.audit.cache)})
         yield pipeline.Order(

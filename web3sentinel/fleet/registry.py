@@ -29,7 +29,7 @@ _WHY_NOT = {
     r"agents\.qa\.issues": "findings go to the webhook, not to issues",
     r"\.app\.auth\.": "requests to the API are made from the page, with its cookies",
     r"\.app\.qa_env$": "put its variables in the service's env",
-    r"\.app\.(engine|goal|max_steps|plan_file|flow_)": "the app is explored; write fixed paths as [[flows]]",
+    r"\.app\.(engine|goal|max_steps|plan_file)": "flows are planned from the repo; `run` takes --goal and --plan",
     r"agents\.docs-sync": "it is not enabled, or ai_allowed is not true",
 }
 
@@ -71,9 +71,7 @@ def _target(old: Table, folder: Path) -> Table:
     }
     for old_name, name in _AGENTS.items():
         agent = old.get("agents", {}).get(old_name, {})
-        if agent.get("enabled") is not True:
-            agent.pop("enabled", None)
-        elif name != "docs" or target["allow_models"]:
+        if agent.get("enabled") is True and (name != "docs" or target["allow_models"]):
             del agent["enabled"]
             target[name] = {"every_hours": _hours(agent.pop("cadence", "") or "on-commit")}
     return target
@@ -105,6 +103,9 @@ def _qa(name: str, old: Table, target: Table, notes: list[str]) -> Table:
     if not is_loopback(app["url"]) and not guard["deployed_app_writes"]:
         notes.append(f"Check: the app of {name} is not on loopback, so writes to it will be blocked.")
     config = {"root": target["repo"], "wallet": False, "app": app, "guard": guard}
+    image = take("sample_image")
+    agent = {key: take(key) for key in ("flow_max", "flow_attempts", "flow_steps")}
+    config["agent"] = agent | {"uploads": image and [image]}
     model = {"model": take("model"), "provider": take("provider")}
     if any(model.values()):
         config["models"] = {"default": model}
@@ -173,7 +174,7 @@ def _keys(value: Any, place: str = "") -> Iterator[str]:
     elif isinstance(value, list) and all(isinstance(item, dict) for item in value):
         for index, item in enumerate(value):
             yield from _keys(item, f"{place}[{index}]")
-    elif value not in ("", None):
+    elif value not in ("", None) and not (value is False and place.endswith(".enabled")):
         yield place
 
 

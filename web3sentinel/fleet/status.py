@@ -27,7 +27,7 @@ def status_of(target: Target, runs: int) -> Iterator[str]:
             when = f"{clock(run.started)}  {run.commit[:8]}"
             yield f"    {when}  {outcome_of(run)}{found}; {cost_of(run.usage)}"
             if run is progress.runs[-1] and run.verdict != "running":
-                yield f"      {one_line(run.summary, 200)}"
+                yield from (f"      {one_line(text, 200)}" for text in [run.summary, *run.notes])
                 yield f"      {run.pull_request or target.folder_of(run)}"
     if state.unannounced:
         yield f"  Not yet announced: {counted(len(state.unannounced), 'finding')}"

@@ -23,7 +23,7 @@ _RULES = """Return edits to those documents only. Each replaces `old`, copied ex
 key, seed phrase, password or keyed URL, not even a made-up one: name a variable, as in KEY=$KEY. If nothing \
 needs to change, return no edits."""
 _DOCS = f"""You keep a repo's documents true. Given a code change and the documents, mend what the change \
-makes wrong, and add what users now need to know. Keep the authors' voice, and reword nothing else. {_RULES}"""
+makes wrong, and add what users now need to know. Keep their voice, and reword nothing else. {_RULES}"""
 _BRAIN = f"""You keep one repo's page in a knowledge base that other teams read. Given a change and the \
 page, record what lasts: what the repo does, its interfaces, contracts, decisions and traps. Replace what is \
 out of date. It is not a changelog. If the page is empty, start it. {_RULES}"""
