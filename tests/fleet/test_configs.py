@@ -89,6 +89,13 @@ def test_a_registry_is_imported_and_what_is_lost_is_named(import_, tmp_path):
     assert "exists already" in import_(registry)[1]
 
 
+@pytest.mark.parametrize(("worktree", "branch"), [(False, None), (True, "main")])
+def test_an_app_that_was_booted_in_place_still_is(import_, worktree, branch):
+    qa = {"enabled": True, "app": {"start_cmd": "npm start", "port": 3000, "worktree": worktree}}
+    import_({"targets": {"a": {"path": ".", "base": "main", "agents": {"qa": qa}}}})
+    assert load_config().targets["a"].source_for("qa").branch == branch
+
+
 @pytest.mark.parametrize(
     ("targets", "said"),
     [

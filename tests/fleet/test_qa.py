@@ -22,6 +22,7 @@ CONFIG = {
 }
 
 
+@pytest.mark.timeout(600)
 def test_an_app_with_a_login_and_no_wallet(cleanup, cli, monkeypatch, tmp_path):
     monkeypatch.setenv("APP_LOGIN", PASSWORD)  # a name that does not give it away
     login = tomllib.loads(EXAMPLE.read_text().replace("APP_PASSWORD", "APP_LOGIN"))["app"]["login"]

@@ -23,13 +23,13 @@ _HOURS = {"s": 1 / 3600, "": 1 / 3600, "m": 1 / 60, "h": 1, "d": 24}
 _WHY_NOT = {
     r"allow_funded|allow_broadcast|broadcast_|whitelist": "on purpose: nothing is sent to a real network",
     r"\.stubs\[": "TOML cannot hold the null in its reply",
-    r"\.github$": 'for pull requests, set remote = "origin" and docs.deliver = "pr"',
+    r"\.(github|base)$": 'for pull requests, set remote, branch and docs.deliver = "pr"',
     r"agents\.brain-sync": "name the repo in [fleet.knowledge], then set brain = true",
     r"agents\.pr-qa": "pull requests are gated in CI",
     r"agents\.qa\.issues": "findings go to the webhook, not to issues",
     r"\.app\.auth\.": "requests to the API are made from the page, with its cookies",
     r"\.app\.qa_env$": "put its variables in the service's env",
-    r"\.app\.(engine|goal|max_steps|plan_file)": "flows are planned from the repo; `run` takes --goal and --plan",
+    r"\.app\.(engine|goal|max_steps|plan_file)": "flows are planned; `run` takes --goal and --plan",
     r"agents\.docs-sync": "it is not enabled, or ai_allowed is not true",
 }
 
@@ -66,7 +66,6 @@ def _target(old: Table, folder: Path) -> Table:
         raise ValueError("it has no path")
     target: Table = {
         "repo": str((folder / Path(path).expanduser()).resolve()),
-        "branch": old.pop("base", None) or None,
         "allow_models": old.pop("ai_allowed", False) is True,
     }
     for old_name, name in _AGENTS.items():
@@ -74,6 +73,10 @@ def _target(old: Table, folder: Path) -> Table:
         if agent.get("enabled") is True and (name != "docs" or target["allow_models"]):
             del agent["enabled"]
             target[name] = {"every_hours": _hours(agent.pop("cadence", "") or "on-commit")}
+    app = old["agents"]["qa"].get("app", {}) if "qa" in target else {}
+    # A branch would move QA from the checkout to a worktree, where nothing is installed.
+    boots_in_place = app.get("start_cmd") and not (app.get("branch") or app.get("worktree"))
+    target["branch"] = None if boots_in_place else old.pop("base", None) or None
     return target
 
 
@@ -180,5 +183,5 @@ def _keys(value: Any, place: str = "") -> Iterator[str]:
 
 def _why_not(key: str) -> str:
     return next(
-        (why for pattern, why in _WHY_NOT.items() if re.search(pattern, key)), "no counterpart in use"
+        (why for pattern, why in _WHY_NOT.items() if re.search(pattern, key)), "no counterpart, or not in use"
     )
