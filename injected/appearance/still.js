@@ -1,9 +1,11 @@
 // Hold a page still: blank out what differs from one visit to the next, so that its picture can be compared.
 
+// A curve that is repainted in part comes out a shade different, so corners are squared and the body is painted anew.
 const STILL_STYLE = `
   canvas, video, svg, img[src^="data:"], img[src^="blob:"], [style]:empty { visibility: hidden !important }
   input, [data-web3sentinel-figure] { color: transparent !important; background: none !important }
-  * { transition: none !important }`;
+  *, ::before, ::after { transition: none !important; border-radius: 0 !important }
+  body { will-change: opacity }`;
 
 /** @param {string} varying a pattern for numbers and addresses @returns {() => void} undoes it */
 function holdStill(varying) {

@@ -94,7 +94,7 @@ class Adviser:
             return None
 
     async def ask(self, evidence: Evidence) -> Reply:
-        return await self.client.ask(  # type: ignore[return-value]
+        return await self.client.ask(
             self.role.shape,
             system=self.role.prompt,
             prompt=f"State: {evidence.state}\n{untrusted(str(evidence), source='screen')}",

@@ -39,11 +39,12 @@ class Observer:
         )
 
     async def observe(self, state: State, steps: Sequence[Step]) -> Evidence:
-        """`steps` lead a new user here. The view is left as it was found."""
+        """`steps` lead a new user here. The page comes, and is left, in the default view."""
         notes, sights = await self._notes(), {}
         try:
             for name, view in VIEWS.items():
-                await self._driver.perform(view)
+                if view != View():
+                    await self._driver.perform(view)
                 sights[name] = await self._sight()
                 # Only a run with a model gets this far, and a model must not change what the rules find.
                 if state != "transaction pending":
@@ -61,7 +62,7 @@ class Observer:
 
     async def _sight(self) -> Sight:
         tab = self._driver.tab
-        screen = self._driver.screen
+        screen = await tab.read()
         layout = await appearance.layout_of(tab)
         return Sight(
             screen=screen,

@@ -33,11 +33,13 @@ class Tour:
         """Every state that sends nothing, in one context."""
         async with Visitor.after([], "evidence", self._atlas, self._notebook) as visitor:
             observer = Observer(visitor, for_model=self._for_model)
-            for route in reversed(self.routes):
+            for route in reversed(self.routes):  # so as to end where connecting starts
                 with self._trying(route, "disconnected"):
-                    visitor.route = route
+                    visitor.route = ""
                     await visitor.driver.perform(Open(url=route))
+                    visitor.route = route
                     await self._record(observer, "disconnected", [Open(url=route)])
+            self.screens.reverse()
             for route in self.routes:
                 if self._atlas.connectable:
                     with self._trying(route, "connected"):
