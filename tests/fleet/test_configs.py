@@ -110,3 +110,9 @@ def test_a_bad_registry_writes_nothing(import_, tmp_path, targets, said):
     code, printed = import_({"targets": targets})
     assert code == 2 and said in printed
     assert [path.name for path in tmp_path.iterdir()] == ["targets.json"]
+
+
+def test_a_goal_for_a_target_that_allows_no_model_is_refused(fleet, cli):
+    fleet.configure(qa=True, allow_models=False)
+    code, printed = cli("run", "shop", "--goal", "Buy something")
+    assert code == 2 and "allow_models" in printed

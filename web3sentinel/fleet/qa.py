@@ -53,6 +53,8 @@ async def run_by_hand(
         known = f" The targets are {', '.join(config.targets)}." if config.targets else ""
         raise UsageError(f"{name} is neither an http:// or https:// URL nor a target.{known}")
     target = Target(name, config)
+    if plan and not target.settings.allow_models:
+        raise UsageError(f"--goal and --plan need a model, and {name} does not have allow_models = true.")
     with TemporaryDirectory(prefix="web3sentinel-") as home:
         mirror = target.mirror("qa", Path(home))
         with _order(target, mirror, None, aim, out, use_models=use_models) as order:
