@@ -59,7 +59,7 @@ class Casebook:
             route=checked.route,
             title=report.title,
             expected=report.expected,
-            actual="; ".join(quote[:300] for quote in report.evidence),
+            quotes=[quote[:300] for quote in report.evidence],
             steps=checked.steps,
             screenshot=checked.screenshot,
             note="It has not been replayed.",

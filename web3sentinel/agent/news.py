@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from web3sentinel.browser import wording
 from web3sentinel.browser.screen import Screen
 from web3sentinel.browser.tab import Tab
 from web3sentinel.records.timeline import Entry, StepTaken, Timeline, WalletRequest
@@ -43,5 +44,6 @@ def _passing_messages(tab: Tab, screen: Screen, since: float) -> Iterator[str]:
     """A toast may be gone by the time the page is at rest."""
     first, *later = tab.seen_since(since) or [screen]
     lines = (line for glimpse in later for line in glimpse.lines_since(first) if line.announced)
-    for text in list(dict.fromkeys(line.text for line in lines if not screen.shows(line.text)))[-3:]:
+    gone = dict.fromkeys(line.text for line in lines if not screen.shows(line.text))
+    for text in [text for text in gone if not wording.PENDING.search(text)][-3:]:
         yield f"shown for a moment: {text}"

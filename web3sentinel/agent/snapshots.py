@@ -1,7 +1,7 @@
 """A screen as text for a model: whole at first, and after that only what changed."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby
 
@@ -23,7 +23,8 @@ class Row:
 
     text: str
     identity: str
-    """What stays when its state or its numbers change."""
+    """What stays when its state or its figures change."""
+    is_control: bool = False
 
 
 class Snapshots:
@@ -52,7 +53,7 @@ class Snapshots:
         self.screen = screen
         # Redacted before it is cut, or a part of a secret would be left.
         self._heading = _cut(self._redact(f"Page {screen.route} {quoted(screen.title)}"), _MAX_ROW)
-        self._rows = [Row(_cut(self._redact(row.text), _MAX_ROW), row.identity) for row in _rows_of(screen)]
+        self._rows = [replace(row, text=_cut(self._redact(row.text), _MAX_ROW)) for row in _rows_of(screen)]
 
 
 def _rows_of(screen: Screen) -> Iterator[Row]:
@@ -70,7 +71,8 @@ def _rows_of(screen: Screen) -> Iterator[Row]:
 
 def _labels_a_field(screen: Screen, index: int) -> bool:
     text = screen.lines[index].text
-    return any(c.name == text and c.role != "button" and c.after_lines == index + 1 for c in screen.controls)
+    beside = (c for c in screen.controls if c.after_lines == index + (c.type not in ("checkbox", "radio")))
+    return any(c.name == text and c.role not in ("button", "link", "tab") for c in beside)
 
 
 def _box_of(item: Control | Line) -> object:
@@ -81,13 +83,13 @@ def _rows_in_box(items: list[Control | Line], screen: Screen) -> Iterator[Row]:
     first = items[0]
     place = "(dialog) " if first.dialog else ""
     if isinstance(first, Control):
-        yield Row(place + _described(first, screen), f"[{first.ref}]")
+        yield Row(place + _described(first, screen), f"[{first.ref}]", is_control=True)
         return
     place += "(message) " if first.announced else ""
     texts = [item.text for item in items if isinstance(item, Line)]
     joined = " | ".join(texts)
     for text in [joined] if len(joined) <= _MAX_JOINED else texts:
-        yield Row(place + text, shape(text))
+        yield Row(place + text, place + shape(text.partition(" | ")[0]))
 
 
 def _described(control: Control, screen: Screen) -> str:
@@ -118,10 +120,9 @@ def _difference(old: list[Row], new: list[Row]) -> Iterator[str]:
                 replaced.remove(like)
             yield f"{'~' if like else '+'} {row.text}"
         gone += replaced
-    refs = [row.identity for row in gone if f"{row.identity} " in row.text and row.identity.startswith("[")]
-    if refs:
+    if refs := [row.identity for row in gone if row.is_control]:
         yield f"- {' '.join(refs)}"
-    yield from (f"- {_cut(row.text, _MAX_GONE)}" for row in gone if row.identity not in refs)
+    yield from (f"- {_cut(row.text, _MAX_GONE)}" for row in gone if not row.is_control)
 
 
 def _fitted(rows: list[str]) -> str:

@@ -9,11 +9,10 @@ from typing import Any
 from playwright.async_api import Error as PlaywrightError
 from pydantic import TypeAdapter, ValidationError
 
-from web3sentinel.agent import tools
+from web3sentinel.agent import reading, tools
 from web3sentinel.agent.casebook import Casebook, Checked
 from web3sentinel.agent.news import News, told
 from web3sentinel.agent.snapshots import Snapshots
-from web3sentinel.browser.chain_actions import chain_in_use
 from web3sentinel.browser.driver import Driver
 from web3sentinel.browser.page_actions import explain, own_url
 from web3sentinel.browser.site import Site
@@ -21,7 +20,6 @@ from web3sentinel.errors import BrowserError, SentinelError, StepFailed, UsageEr
 from web3sentinel.model.prompts import untrusted
 from web3sentinel.records import steps
 from web3sentinel.records.chain_steps import WALLET
-from web3sentinel.records.plain import plain
 from web3sentinel.records.steps import Step
 from web3sentinel.records.timeline import Entry, GuardDecision, Timeline
 from web3sentinel.records.urls import origin_of
@@ -91,10 +89,13 @@ class Toolbox:
                 entries = self._timeline.of(Entry)[-call.last :]
                 return Result(self._fenced(*(told(entry, self._timeline) for entry in entries)))
             case tools.ReadChain():
-                return Result(self._fenced(await self._read_chain(call)))
+                return Result(self._fenced(_cut(await reading.answer_to(call, self._driver.tab.session))))
+            case tools.ListFunctions():
+                return Result(self._fenced(_cut(await reading.functions_of(call, self._driver.tab.session))))
             case tools.ReportBug():
                 return self._report(call)
             case tools.Check():
+                await self._require_a_subject(call)
                 return await self._check(self._step_for(call))
             case tools.Action():
                 return await self._act(self._step_for(call))
@@ -144,7 +145,7 @@ class Toolbox:
         except StepFailed as error:
             if isinstance(error.__cause__, PlaywrightError):
                 raise
-            problem = str(error)
+            problem = str(error).removeprefix(f"Could not {step}: ")
         if isinstance(step, steps.ApiRequest):
             self._require_delivery(step, since)
         if not problem:
@@ -162,6 +163,14 @@ class Toolbox:
         outcome = f"Check {len(self.casebook.checks)} {'failed' if problem else 'holds'}."
         return Result(f"{outcome}\n{self._fenced(problem, page)}")
 
+    async def _require_a_subject(self, call: tools.Check) -> None:
+        """A wrong function or label would make a check fail, and so pass for a bug."""
+        tab = self._driver.tab
+        if isinstance(call, tools.OnFunction):
+            await reading.answer_to(call, tab.session)
+        if isinstance(call, tools.CheckFigure) and not (await tab.read()).shows(call.label):
+            raise UsageError(f"The page has no label {steps.quoted(call.label)}.")
+
     def _require_delivery(self, step: steps.ApiRequest, since: float) -> None:
         url = own_url(self._driver.tab, step.url, self._site.url).partition("?")[0].partition(WALLET)[0]
         for decision in self._timeline.of(GuardDecision, since=since):
@@ -173,14 +182,6 @@ class Toolbox:
                 raise UsageError(
                     f"The app never saw that request, so it checks nothing: {decision.describe()}"
                 )
-
-    async def _read_chain(self, call: tools.ReadChain) -> str:
-        session, written = self._driver.tab.session, json.dumps(call.arguments)
-        arguments = json.loads(
-            written.replace(WALLET, session.wallet.address) if WALLET in written else written
-        )
-        answer = await chain_in_use(session).call(call.contract, call.function, *arguments)
-        return _cut(f"{call.function.partition('(')[0]} returns {json.dumps(plain(answer))}")
 
     def _report(self, call: tools.ReportBug) -> Result:
         finding = self.casebook.file(call)

@@ -161,6 +161,12 @@ class OnFunction(Call):
     arguments: list[Any] = Field(default_factory=list)
 
 
+class ListFunctions(Call):
+    """The functions of a contract, by address or known name, as far as its ABI is known."""
+
+    contract: str
+
+
 class ReadChain(OnFunction):
     """Call a contract's view function."""
 
@@ -249,6 +255,7 @@ TOOLS: dict[str, type[Call]] = {
     "wallet": Wallet,
     "give_tokens": GiveTokens,
     "api_request": ApiRequest,
+    "list_functions": ListFunctions,
     "read_chain": ReadChain,
     "read_timeline": ReadTimeline,
     "check_page": CheckPage,
@@ -265,7 +272,7 @@ The page comes as rows: text, and controls as [ref] role "name" with their state
 After an action you get only what changed: + is new, ~ has changed, - is gone. Other refs still hold.
 Use submit for whatever sends a transaction, a signature or a form, since it waits for the result.
 A success message or a 200 reply proves nothing. After each write, compare the screen with the server \
-(api_request, check_api) and the chain (read_chain, check_chain, check_figure).
+(api_request, check_api) and the chain (list_functions, read_chain, check_chain, check_figure).
 A check states what a correct app does. To report a bug, run a check that fails because of it, then call \
 report_bug with that check's number. It is replayed with another wallet, so write $wallet for the wallet's \
 address, and check nothing that varies between runs, such as a time, an id or a ticking price.

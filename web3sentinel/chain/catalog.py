@@ -52,6 +52,15 @@ class Catalog:
                 return fragment, fragment.event_arguments(topics, data)
         return None
 
+    def functions_in(self, code: str) -> list[Fragment]:
+        """Those whose selector the bytecode pushes. The compiler drops a selector's leading zeros."""
+        pushes = {
+            f"{0x5F + len(short):x}{short.hex()}": known[0]
+            for (kind, selector), known in self._by_selector.items()
+            if kind == "function" and (short := selector.lstrip(b"\0"))
+        }
+        return [fragment for push, fragment in pushes.items() if push in code]
+
     def find(self, kind: str, name_or_signature: str) -> list[Fragment]:
         """The overloads that a name may mean, or the one that a signature does."""
         if "(" in name_or_signature:

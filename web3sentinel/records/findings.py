@@ -51,6 +51,8 @@ class Finding(BaseModel):
     screenshot: str | None = None
     note: str | None = None
     """Why it is not confirmed."""
+    quotes: list[str] = Field(default_factory=list)
+    """The passages of its tools' results that the agent cited."""
     reasoning: Reasoning | None = None
     accepted: bool = False
     """It is in the baseline."""

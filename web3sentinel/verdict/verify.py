@@ -61,9 +61,7 @@ async def _replay(findings: list[Finding], steps: Sequence[Step], site: Site, ru
             failed_check = await _follow(driver, steps)
             for finding in findings:
                 if isinstance(steps[-1], Assertion):
-                    violation = failed_check and _as_violation(
-                        finding, driver.tab.timeline.redact(str(failed_check))
-                    )
+                    violation = failed_check and _as_violation(finding, _why(failed_check, driver))
                 else:
                     violation = await violation_of(driver, rulebook.named(finding.rule), finding.subject)
                 if violation:
@@ -106,6 +104,11 @@ def _untried(driver: Driver) -> str | None:
         if isinstance(last.step, Submit) and not last.control
         else None
     )
+
+
+def _why(failed_check: StepFailed, driver: Driver) -> str:
+    """The driver's own words would read as if the check had not been made."""
+    return str(driver.tab.timeline.redact(str(failed_check).replace("Could not ", "This step failed: ", 1)))
 
 
 def _as_violation(finding: Finding, actual: str) -> Violation:
