@@ -72,7 +72,7 @@ class AgentFlow(BaseModel):
     """The worst of its attempts', or how its replay went."""
     attempts: list[AgentAttempt] = Field(default_factory=list)
     steps: list[Step] = Field(default_factory=list)
-    """Of an attempt that was finished, which `replay` can rerun."""
+    """Of the longest attempt that was finished, which `replay` can rerun."""
     note: str | None = None
 
 

@@ -15,7 +15,7 @@ from web3sentinel.config.schema import AgentConfig, Config
 from web3sentinel.errors import SentinelError, UsageError
 from web3sentinel.model.budget import Budget
 from web3sentinel.model.client import ModelClient
-from web3sentinel.model.errors import ProviderUnavailable
+from web3sentinel.model.errors import BudgetExhausted, ProviderUnavailable
 from web3sentinel.recon.items import Recon
 from web3sentinel.records.files import validated
 from web3sentinel.records.findings import Finding
@@ -95,7 +95,7 @@ class Agent:
                 record = outcome.record
                 await verify_advice(enter(record, outcome.casebook, result, stage.report), site, rulebook)
                 stage.progress("agent", f"{flow.name}: {record.status}. {record.summary}")
-                if isinstance(outcome.error, ProviderUnavailable):
+                if isinstance(outcome.error, ProviderUnavailable | BudgetExhausted):
                     raise outcome.error
                 if record.reason:
                     leave_incomplete(testing, record.reason, f"{flow.name}: {record.summary}", gates=False)
@@ -106,7 +106,7 @@ def enter(record: AgentAttempt, casebook: Casebook, flow: AgentFlow, report: Rep
     record.findings = [finding.id for finding in casebook.findings]
     flow.attempts.append(record)
     flow.status, flow.note = attempt.worst_of(flow.attempts), None
-    if record.status != "incomplete" and not flow.steps:
+    if record.status != "incomplete" and len(casebook.steps) > len(flow.steps):
         flow.steps = casebook.steps
     return merge(casebook.findings, report.findings)
 
