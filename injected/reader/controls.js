@@ -18,6 +18,8 @@ const INPUT_ROLES = {
 };
 const NAMED_BY_CONTENT = new Set("button link checkbox radio switch tab option menuitem".split(" "));
 const INTERACTIVE = "button, a[href], input, select, textarea, [role=button], [role=tab]";
+const NAVIGATING = `nav *, [role=navigation] *, [aria-current]:not([aria-current=false]), [data-state=active],
+  .active, .selected, .current, .on`;
 const HEADING = "h1, h2, h3, h4, h5, h6, legend, [role=heading]";
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @returns {string | null} */
@@ -25,7 +27,7 @@ function roleOf(element, style) {
   const declared = element.role?.replace(/^menuitem.*/, "menuitem");
   if (declared && ROLES.has(declared)) return declared;
   if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? "textbox";
-  if (element.matches("button, summary")) return "button";
+  if (element.matches("button, summary, a[href='#'], a[href^='javascript:']")) return "button";
   if (element.matches("a[href]")) return "link";
   if (element.matches("select")) return "combobox";
   if (element.matches("textarea, [contenteditable=true], [contenteditable='']")) return "textbox";
@@ -101,6 +103,7 @@ function describeControl(element, role, style) {
     invalid: element.ariaInvalid === "true" || (!unvalidated && element.matches(":invalid")),
     on: isOn(element),
     opens: element.matches("summary, [aria-haspopup]:not([aria-haspopup=false]), [aria-expanded]"),
+    navigates: element.matches(NAVIGATING),
     wired: isWired(element),
   };
 }

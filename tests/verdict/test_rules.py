@@ -15,6 +15,10 @@ from web3sentinel.verdict.rules.wrong_chain_unguarded import UNKNOWN_CHAIN
 
 LENIENT = "objection = () => {};"
 TICKER = "setInterval(() => ($('tick').textContent = `Price +${Math.random()}`), 200);"
+POSTS_ONCE = """$('send').onclick = async () => {
+  setBusy(true); await fetch('/', {method: 'POST'}); setBusy(false); say('Noted') }"""
+LISTED_ON_LOAD = """$('tick').textContent = localStorage.last ?? 'No tips yet';
+  $('amount').oninput = () => (localStorage.last = `Last tip: ${$('amount').value}`)"""
 SWAP = "$('send').textContent = 'Swap';"
 
 
@@ -76,6 +80,13 @@ BUGS = [
     ("rejection-unhandled", "setBusy = () => (busy = true)", tipping("7.5", "reject"), "does nothing"),
     ("false-success", "onError = () => say('Tip sent!')", tipping("7.5", "fail"), "Tip sent!"),
     ("wrong-chain-unguarded", "isRightChain = () => true", tipping("1", chain=UNKNOWN_CHAIN), "on chain"),
+    (
+        "double-submit",
+        "$('send').onclick = () => fetch('/', {method: 'POST'})",
+        tipping("1", "double-click"),
+        "Two",
+    ),
+    ("stale-value", LISTED_ON_LOAD, tipping("7.5"), "shows only after a reload"),
     ("page-error", "setTimeout(() => missing(), 500)", nothing, "missing is not defined"),
 ]
 LOOK_ALIKES = [
@@ -93,6 +104,7 @@ LOOK_ALIKES = [
     ("no-slippage-limit", "$('send').textContent = 'Buy'", tipping("7.5")),
     ("action-hangs", "$('send').onclick = () => setTimeout(say, 2000, 'Closed today')", tipping("7.5")),
     ("double-submit", "setBusy = (now) => (busy = now)", tipping("7.5", "double-click")),
+    ("double-submit", POSTS_ONCE, tipping("1", "double-click")),
     ("rejection-unhandled", "onError = () => say('')", tipping("7.5", "reject")),
     ("false-success", "onError = () => say('Your tip was not completed.')", tipping("7.5", "fail")),
     ("stale-value", TICKER + "onReceipt = () => setTimeout(refresh, 4000, say('Thanks'))", tipping("7.5")),

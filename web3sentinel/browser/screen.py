@@ -51,6 +51,8 @@ class Control:
     on: bool | None
     opens: bool
     """It says that it opens a menu, a dialog or a disclosure."""
+    navigates: bool
+    """It is in a navigation bar, or is marked as the current one of a set."""
     wired: bool
     """The app's code is behind it: it is hydrated."""
 

@@ -21,6 +21,7 @@ RECEIPT_SECONDS = 9.0
 RECOVERY_SECONDS = 4.0
 DOUBLE_CLICK_HOLD_SECONDS = 0.8
 _BUTTON_DOWN_MS = 45
+_SLOW_NETWORK = {"offline": False, "latency": 600, "downloadThroughput": -1, "uploadThroughput": -1}
 _MAX_PRESSES = 5
 
 
@@ -43,14 +44,16 @@ async def submit(tab: Tab, step: Submit, anchor: Control) -> list[Press]:
             screen = await tab.until(lambda seen: _next_button(seen, step, anchor, presses), ENABLING_SECONDS)
             if (button := _next_button(screen, step, anchor, presses)) is None:
                 break
-            is_retry = (
-                bool(presses) and presses[-1].button.ref == button.ref and _was_undone(tab, presses[-1])
-            )
+            is_retry = any(press.button.ref == button.ref and _led_nowhere(tab, press) for press in presses)
             twice = step.mishap == "double-click" and not is_approval(button) and not is_retry
-            presses.append(await _press(tab, button, screen, twice=twice))
-            if not await _needs_another(tab, presses[-1], anchor) and not (
-                twice and _was_undone(tab, presses[-1])
-            ):
+            presses.append(press := await _press(tab, button, screen, twice=twice))
+            if await _needs_another(tab, press, anchor):
+                continue
+            # A second click may close the dialog that the first opened.
+            was_undone = twice and _led_nowhere(tab, press)
+            # An "Approve" that turns the amount down does not speak for the button beside it.
+            has_neighbour = anchor.is_field and is_approval(button) and len(presses) == 1 and press.reacted
+            if not (was_undone or (has_neighbour and _led_nowhere(tab, press))):
                 break
     if not presses and not step.optional:
         form = form_of(screen, _again(screen, step, anchor) or anchor)
@@ -95,8 +98,7 @@ async def _arrange(tab: Tab, step: Submit, faults: contextlib.AsyncExitStack) ->
         await either(fault[step.mishap or "fail"](when=lambda request: not is_preliminary(request)))
 
 
-def _was_undone(tab: Tab, press: Press) -> bool:
-    """Whether nothing came of it, as when a second click closes the dialog that the first opened."""
+def _led_nowhere(tab: Tab, press: Press) -> bool:
     return not asks_of(tab.timeline, press.at) and not writes_of(tab.timeline, press.at)
 
 
@@ -159,7 +161,14 @@ async def _double_click(tab: Tab, button: Control) -> None:
     for wallet in tab.session.wallets * 2:
         await either(wallet.delay_next(DOUBLE_CLICK_HOLD_SECONDS))
     element = await tab.element(button.ref)
-    await either(element.click(click_count=2, delay=_BUTTON_DOWN_MS, timeout=ACTION_TIMEOUT_MS))
+    # And a server on loopback is kept from answering between the two clicks, as no real one would.
+    network = await either(tab.page.context.new_cdp_session(tab.page))
+    try:
+        await either(network.send("Network.enable"))
+        await either(network.send("Network.emulateNetworkConditions", _SLOW_NETWORK))
+        await either(element.click(click_count=2, delay=_BUTTON_DOWN_MS, timeout=ACTION_TIMEOUT_MS))
+    finally:
+        await either(network.detach())
 
 
 async def _needs_another(tab: Tab, press: Press, anchor: Control) -> bool:

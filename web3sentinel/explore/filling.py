@@ -30,6 +30,7 @@ _SAMPLES: dict[Purpose, str] = {
     "text": "Test entry",
 }
 _WITHOUT_A_BALANCE = [Decimal(text) for text in ("12.5", "1", "0.01", "100")]
+_FROM_A_FAUCET = [Decimal(1000), Decimal(100), Decimal(1)]
 _WHOLE_ONLY = wording.words("numeric|quantity|count|number of|tickets?|anzahl")
 _PRICE = wording.words("price|last|mark|mid|index|preis|precio|prix")
 _TWO_DIGITS = Context(prec=2, rounding=ROUND_DOWN)
@@ -47,6 +48,8 @@ def amounts_to_try(action: Action, screen: Screen, timeline: Timeline) -> list[s
     balance = min(likeliest + moved if takes_back else likeliest or moved, default=None)
     amounts = _shares_of(balance, action) if balance else [Decimal(1)] if shown else _WITHOUT_A_BALANCE
     amounts = amounts[:1] if shown and not any(shown) else amounts
+    if wording.FAUCET.search(f"{action.name} {field.section}"):
+        amounts = _FROM_A_FAUCET
     comma = uses_decimal_comma(screen)
     if (comma or _WHOLE_ONLY.search(f"{field.name} {field.hints}")) and amounts[0] >= 1:
         amounts = [amounts[0] // 1, *amounts[1:]]

@@ -1,6 +1,10 @@
 """What our own guard, faults and bad amounts caused is never the app's bug."""
 
+import math
+
 from web3sentinel.records import steps
+from web3sentinel.records.market_steps import MarketStep
+from web3sentinel.records.requests import asks_of
 from web3sentinel.records.timeline import Entry, GuardDecision, WalletRequest
 from web3sentinel.verdict.attempt import entered_before
 from web3sentinel.verdict.scene import Scene
@@ -16,13 +20,21 @@ def is_provoked(scene: Scene, entry: Entry) -> bool:
             entered = entered_before(moments, index + 1)
             unsound = entered and ((entered.value or 0) <= 0 or entered.exceeds_balance)
             is_fault = isinstance(moment.step, steps.WalletAction) and moment.step.action != "switch_account"
-            if unsound or is_fault or getattr(moment.step, "mishap", None):
+            if (
+                unsound
+                or is_fault
+                or isinstance(moment.step, MarketStep)
+                or getattr(moment.step, "mishap", None)
+            ):
                 return True
-    requests = [r for r in scene.timeline.of(WalletRequest, since=loaded) if r.at <= entry.at]
+    asks = asks_of(scene.timeline, loaded)
+    for request in scene.timeline.of(WalletRequest, since=loaded):
+        # Apps probe for methods that a wallet may lack, and that refusal excuses only its own echo.
+        lasts = math.inf if request in asks else _ECHO_SECONDS / 10
+        if request.outcome in ("blocked", "rejected", "reverted") and 0 <= entry.at - request.at < lasts:
+            return True
     recent = [d for d in scene.timeline.of(GuardDecision, since=entry.at - _ECHO_SECONDS) if d.at <= entry.at]
-    return any(r.injected or r.outcome in ("blocked", "rejected", "reverted") for r in requests) or any(
-        decision.action in ("blocked", "stubbed") and _may_be_about(entry, decision) for decision in recent
-    )
+    return any(d.action in ("blocked", "stubbed") and _may_be_about(entry, d) for d in recent)
 
 
 def _may_be_about(entry: Entry, decision: GuardDecision) -> bool:

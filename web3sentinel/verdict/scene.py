@@ -4,9 +4,10 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import TypeVar
 
+from web3sentinel.browser.connecting import connect_buttons
 from web3sentinel.browser.driver import Driver
-from web3sentinel.browser.screen import Screen
-from web3sentinel.records.steps import Submit
+from web3sentinel.browser.screen import Screen, shape
+from web3sentinel.records.steps import Connect, Submit
 from web3sentinel.verdict.attempt import Attempt, Entered, entered_before
 
 T = TypeVar("T")
@@ -28,6 +29,14 @@ class Scene:
         """The amount that was last typed on this screen."""
         return entered_before(self.driver.moments, len(self.driver.moments))
 
+    def asks_to_connect(self, screen: Screen) -> bool:
+        """Whether a button that connecting took away is back, whatever it is called."""
+        connecting = [m for m in self.driver.moments if isinstance(m.step, Connect)]
+        taken = {name for m in connecting for name in _buttons(m.before) - _buttons(m.after)}
+        kept = {name for m in connecting for name in _buttons(m.after)}
+        named = {shape(button.name) for button in connect_buttons(screen)}
+        return bool(named - kept or (not named and taken and taken <= _buttons(screen)))
+
     def is_new(self, *key: Hashable) -> bool:
         """True once in a run for each key, so that a costly check is not repeated."""
         new = key not in self._seen
@@ -37,3 +46,7 @@ class Scene:
     async def lasting(self, fault: Callable[[Screen], T], seconds: float) -> T:
         """What `fault` finds on the screen, unless the page mends it in that time."""
         return fault(await self.tab.until(lambda screen: not fault(screen), seconds))
+
+
+def _buttons(screen: Screen) -> set[str]:
+    return {shape(c.name) for c in screen.controls if c.role == "button" and not c.dialog and not c.disabled}

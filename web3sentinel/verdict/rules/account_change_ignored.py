@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Iterator
 
-from web3sentinel.browser.connecting import connect_buttons
 from web3sentinel.browser.screen import Screen
 from web3sentinel.records.intent import short_address
 from web3sentinel.records.steps import Step, WalletAction, quoted
@@ -28,7 +27,9 @@ async def account_change_ignored(scene: Scene) -> AsyncIterator[Violation]:
 
     def keeps_address(screen: Screen) -> bool:
         # A list of recent activity may name the old account, rightly, beside the new one.
-        return screen.shows_address(old) and not screen.shows_address(new) and not connect_buttons(screen)
+        return (
+            screen.shows_address(old) and not screen.shows_address(new) and not scene.asks_to_connect(screen)
+        )
 
     if old != new and await scene.lasting(keeps_address, PATIENCE_SECONDS):
         line = next(line for line in before.lines if Screen("", "", [], [line]).shows_address(old))

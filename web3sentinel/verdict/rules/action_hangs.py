@@ -53,4 +53,4 @@ def _promises_something(button: Control, screen: Screen) -> bool:
     later = screen.controls[screen.controls.index(button) :]
     is_tab = len(siblings) > 1 and any(c.is_field or c.name == button.name for c in later[1:])
     acts = wording.ACTION.search(button.name) or wording.FAUCET.search(button.name)
-    return bool(acts) and not is_tab and not button.href
+    return bool(acts) and not is_tab and not button.navigates

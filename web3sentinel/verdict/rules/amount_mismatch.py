@@ -87,7 +87,7 @@ def _wrong_in_scale(case: _Case) -> str | None:
     power = max(scales)
     carries = f"It carries {case.typed.scaleb(power):f}"
     if attempt.moved:
-        is_dust = all(abs(amount.value) < min(case.typed, 1) * _DUST for amount in attempt.moved)
+        is_dust = all(abs(amount.value) < min(case.typed, Decimal(1)) * _DUST for amount in attempt.moved)
         return f"{carries}, which moves only {attempt.moved[0]}." if is_dust else None
     if unit and (not scales & _FIXED_POINT or (attempt.main and not attempt.went_through and power)):
         return f"{carries}, which is {replace(unit, raw=int(case.typed.scaleb(power)), unlimited=False)}."

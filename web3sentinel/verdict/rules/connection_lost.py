@@ -1,9 +1,9 @@
 """A control that has nothing to do with the wallet drops the connection."""
 
 from collections.abc import AsyncIterator
+from urllib.parse import urlsplit
 
 from web3sentinel.browser import wording
-from web3sentinel.browser.connecting import connect_buttons
 from web3sentinel.browser.screen import Screen, shape
 from web3sentinel.records.steps import Click, Select, Submit, quoted
 from web3sentinel.verdict.rule import Violation, rule
@@ -27,9 +27,12 @@ async def connection_lost(scene: Scene) -> AsyncIterator[Violation]:
     address = scene.tab.session.wallet.address
 
     def is_disconnected(screen: Screen) -> bool:
-        return bool(connect_buttons(screen)) and not screen.shows_address(address)
+        return scene.asks_to_connect(screen) and not screen.shows_address(address)
 
-    if connect_buttons(moment.before) or moment.before.route != moment.after.route:
+    if (
+        scene.asks_to_connect(moment.before)
+        or urlsplit(moment.before.url).path != urlsplit(moment.after.url).path
+    ):
         return
     # The drop may follow a moment after the click.
     await scene.tab.until(is_disconnected, 0.3)

@@ -39,8 +39,8 @@ async def false_success(scene: Scene) -> AsyncIterator[Violation]:
         await scene.tab.until(lambda _: any(map(_tells_the_outcome, messages())), RECEIPT_SECONDS)
     claims = list(filter(_claims_success, messages()))
     if any(wording.FAILURE.search(line.text) for line in messages()):
-        # "Sent" and then "failed" is an honest account. "Success" never is.
-        claims = [line for line in claims if wording.PLAIN_SUCCESS.search(line.text) and line.announced]
+        # "Sent" and then "failed" is an honest account, and so is "Confirmed" of the approval before it.
+        claims = [] if attempt.approvals else [c for c in claims if wording.PLAIN_SUCCESS.search(c.text)]
     if claims:
         how = "reverted" if request.outcome == "reverted" else "failed in the wallet"
         yield Violation(

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from itertools import takewhile
+from typing import Any
 
 from web3sentinel.browser import wording
 from web3sentinel.browser.connecting import connect_buttons
@@ -10,6 +11,7 @@ from web3sentinel.browser.driver import Driver
 from web3sentinel.browser.labels import Labelled, labelled_figures
 from web3sentinel.browser.screen import Screen, shape
 from web3sentinel.core import either
+from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.records.steps import Click, Connect, Open, quoted
 from web3sentinel.verdict.attempt import Attempt
 from web3sentinel.verdict.balances import balance_of, figures_showing
@@ -32,27 +34,49 @@ async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
     if not attempt or not attempt.is_fair or not any(r.outcome == "mined" for r in attempt.main):
         return
-    suspects = await _behind_a_reload(scene, attempt) | await _behind_the_chain(scene, attempt)
+    fresh = await _in_another_tab(scene)
+    suspects = _behind_a_reload(scene.screen, fresh, attempt) | await _behind_the_chain(scene, attempt)
 
-    def unchanged(screen: Screen) -> Suspects:
+    def unchanged(screen: Screen) -> list[tuple[Labelled, str]]:
         now = {figure.key: figure.number for figure in labelled_figures(screen)}
-        return {key: suspect for key, suspect in suspects.items() if now.get(key) == suspect[0].number}
+        return [suspect for key, suspect in suspects.items() if now.get(key) == suspect[0].number]
+
+    def is_behind(screen: Screen) -> object:
+        return unchanged(screen) or _entries_missing(screen, fresh, attempt)
 
     waited = scene.timeline.now() - attempt.main[-1].at
-    stale = await scene.lasting(unchanged, max(POLLING_SECONDS - waited, 2))
-    for figure, right in list(stale.values())[:1]:
-        others = ", ".join(quoted(other.label) for other, _ in list(stale.values())[1:4])
+    screen = await scene.tab.until(lambda seen: not is_behind(seen), max(POLLING_SECONDS - waited, 2))
+    common: dict[str, Any] = {"control": attempt.name, "scope": "route", "requests": attempt.main}
+    if stale := unchanged(screen):
+        (figure, right), others = stale[0], ", ".join(quoted(other.label) for other, _ in stale[1:4])
         yield Violation(
             title=f"{quoted(figure.label or figure.line.text)} is out of date after {quoted(attempt.name)}",
             expected=right,
-            actual=f"It still shows {figure.line.text}."
-            + (f" Also out of date: {others}." if others else ""),
-            control=attempt.name,
+            actual=f"It still shows {figure.line.text}." + (others and f" Also out of date: {others}."),
             mark=figure.line.path[-1] if figure.line.path else None,
             subject=shape(figure.label),
-            scope="route",
-            requests=attempt.main,
+            **common,
         )
+    elif missing := _entries_missing(screen, fresh, attempt):
+        yield Violation(
+            title=f"What {quoted(attempt.name)} did shows only after a reload",
+            expected=f"{missing[0]}, as after a reload.",
+            actual="That amount is nowhere on the page.",
+            mark=attempt.mark,
+            **common,
+        )
+
+
+def _entries_missing(screen: Screen, fresh: Screen, attempt: Attempt) -> list[Labelled]:
+    """A new row, or a figure in a blank's place, that has the typed amount in the reloaded page alone."""
+    typed = attempt.entered and attempt.entered.value
+
+    def showing(where: Screen) -> list[Labelled]:
+        figures = labelled_figures(where)
+        return [f for f in figures if typed in f.number.readings and not (f.line.announced or f.line.live)]
+
+    is_distinctive = len(str(typed).strip("0.")) > 1
+    return showing(fresh) if is_distinctive and not showing(screen) and not screen.dialog_controls else []
 
 
 async def _behind_the_chain(scene: Scene, attempt: Attempt) -> Suspects:
@@ -65,14 +89,11 @@ async def _behind_the_chain(scene: Scene, attempt: Attempt) -> Suspects:
     return suspects
 
 
-async def _behind_a_reload(scene: Scene, attempt: Attempt) -> Suspects:
-    now = {figure.key: figure.number for figure in labelled_figures(scene.screen)}
-    still = [
-        f for f in labelled_figures(attempt.moment.before) if now.get(f.key) == f.number and not f.line.live
-    ]
-    if not still:
-        return {}
-    fresh = {figure.key: figure for figure in labelled_figures(await _in_another_tab(scene))}
+def _behind_a_reload(screen: Screen, reloaded: Screen, attempt: Attempt) -> Suspects:
+    now = {figure.key: figure.number for figure in labelled_figures(screen)}
+    before = labelled_figures(attempt.moment.before)
+    still = [figure for figure in before if now.get(figure.key) == figure.number and not figure.line.live]
+    fresh = {figure.key: figure for figure in labelled_figures(reloaded)}
     return {
         figure.key: (figure, f"{fresh[figure.key].line.text}, as after a reload.")
         for figure in still
@@ -97,8 +118,8 @@ async def _in_another_tab(scene: Scene) -> Screen:
     """The same page, loaded afresh. The first tab is left as it is, for it is the evidence."""
     since_open = list(takewhile(lambda step: not isinstance(step, Open), reversed(scene.driver.history)))
     page = await either(scene.tab.page.context.new_page())
+    other = Driver(page, scene.driver.base_url)
     try:
-        other = Driver(page, scene.driver.base_url)
         await other.perform(Open(url=scene.screen.route))
         if connect_buttons(await other.tab.until(lambda seen: not connect_buttons(seen), _RECONNECT_SECONDS)):
             await other.perform(Connect())
@@ -106,5 +127,7 @@ async def _in_another_tab(scene: Scene) -> Screen:
             if isinstance(step, Click):
                 await other.perform(step.model_copy(update={"optional": True}))
         return await other.tab.settle()
+    except (StepFailed, NotConnected):
+        return other.screen
     finally:
         await either(page.close())
