@@ -87,6 +87,8 @@ async def _converse(
                 record.status, record.summary = "incomplete" if stopped else ending.status, ending.summary
                 return
             if record.calls >= max_calls + CLOSING_CALLS:
-                raise BudgetExhausted(f"The model did not finish within {max_calls} calls. See FLOW_STEPS.")
+                record.reason = BudgetExhausted.reason
+                record.summary = f"The model did not finish within {max_calls} calls. See FLOW_STEPS."
+                return
             conversation.answer(call, await answer(call))
     raise OutputInvalid(f"{_MAX_USELESS_TURNS} replies in a row held no tool call that could be used.")

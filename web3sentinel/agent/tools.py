@@ -13,13 +13,14 @@ from web3sentinel.records.strict import Strict
 from web3sentinel.records.timeline import WalletOutcome
 
 
-def _without_titles(schema: dict[str, Any]) -> None:
+def _trimmed(schema: dict[str, Any]) -> None:
     for part in (schema, *schema["properties"].values()):
         part.pop("title", None)  # they only repeat the names, in every request
+        part.pop("maxLength", None)  # Ollama makes a grammar of it, and crashes on a long one
 
 
 class Call(Strict):
-    model_config = ConfigDict(coerce_numbers_to_str=True, json_schema_extra=_without_titles)
+    model_config = ConfigDict(coerce_numbers_to_str=True, json_schema_extra=_trimmed)
 
 
 class Action(Call):
@@ -150,7 +151,7 @@ class ApiRequest(Action):
     do = "api"
     url: str
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
-    body: Any = None
+    body: dict[str, Any] | list[Any] | None = None
 
 
 class OnFunction(Call):
@@ -204,7 +205,7 @@ class CheckChain(Check, OnFunction):
     """Check that a contract returns this value, in base units or as "1.5 USDC"."""
 
     do = "check_call"
-    returns: Any
+    returns: bool | int | str | list[Any] | dict[str, Any]
 
 
 class CheckFigure(Check, OnFunction):
