@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
-.PHONY: setup demo test quick lint
+.PHONY: setup demo test quick bench lint
 
 setup: .venv/.installed
 	@$(BIN)/web3sentinel doctor --fix
@@ -19,10 +20,13 @@ demo: setup
 	@echo "  $(BIN)/web3sentinel run --config examples/perps/web3sentinel.toml"
 
 test: setup
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST)
 
 quick: setup
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+	$(PYTEST) -m "not slow"
+
+bench: setup
+	$(BIN)/python -m bench
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

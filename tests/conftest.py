@@ -6,6 +6,11 @@ from tests.support.servers import pages_app, serve
 from web3sentinel.core import finish
 
 
+def pytest_collection_modifyitems(items):
+    # The longest start first, so that no worker is left alone with one at the end.
+    items.sort(key=lambda item: not item.get_closest_marker("whole_run"))
+
+
 @pytest.fixture(scope="session")
 def chromium(playwright):
     """One browser with the guard's flags, for every test's own Sentinel."""

@@ -24,7 +24,7 @@ export const BUGS = {
   "failed-request": "The portfolio reports its page view to an endpoint that no longer exists.",
   accessibility: "The market's logo has no text alternative.",
   contrast: "The vault's introduction is too faint to read.",
-  "mobile-overflow": "The portfolio's figures have a fixed width, so a phone scrolls sideways.",
+  "sideways-overflow": "The portfolio's figures have a fixed width, so a phone scrolls sideways.",
 } as const;
 
 export type Bug = keyof typeof BUGS;

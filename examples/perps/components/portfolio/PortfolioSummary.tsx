@@ -21,7 +21,7 @@ export function PortfolioSummary() {
     ),
   };
   return (
-    <section className="card" aria-label="Summary" style={useBug("mobile-overflow") ? { minWidth: 720 } : undefined}>
+    <section className="card" aria-label="Summary" style={useBug("sideways-overflow") ? { minWidth: 720 } : undefined}>
       <Figures layout="tiles" figures={figures} />
     </section>
   );
