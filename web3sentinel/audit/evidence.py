@@ -20,7 +20,7 @@ VIEWS: dict[ViewName, View] = {
 }
 VARYING = (
     r"0x[0-9a-f]+(?: ?(?:…|\.{2,4}) ?[0-9a-f]*)?|#[0-9a-f]{6}\b"
-    r"|[-+\u2212▲▼↑↓]? ?[$€£]?\d(?:[\d.,:]*\d)?"
+    r"|(?:[-+\u2212▲▼↑↓] ?)?(?:[$€£]-?)?(?!0x)\d(?:[\d.,:]*\d)?"
 )
 """Addresses, numbers and the colours of numbers, as Python and JavaScript both read it."""
 FACTS_OF_A_KIND = 150

@@ -11,6 +11,7 @@ from web3sentinel.browser.tab import Tab
 from web3sentinel.explore.visitor import Visitor
 from web3sentinel.records.steps import Open, Step, View
 from web3sentinel.records.timeline import Entry, FailedRequest, PageError, WalletRequest
+from web3sentinel.report.text import counted
 
 TALLEST_PICTURE = 2400
 _PICTURE_TIMEOUT_MS = 20_000
@@ -84,9 +85,12 @@ class Observer:
 
         return {
             "heading": await appearance.measure(tab, "readHeadings"),
-            "accessibility": [f"{found.help}: {found.count} elements fail" for found in violations],
+            "accessibility": [
+                f"{counted(found.count, 'element')} against the rule: {found.help}" for found in violations
+            ],
             "console": logged(PageError),
-            "request": logged(FailedRequest),
+            # The browser asks for its icon when it pleases.
+            "request": [text for text in logged(FailedRequest) if "/favicon" not in text],
             "wallet": logged(WalletRequest),
             "download": _each_once(name for at, name in self._downloads if at >= arrival),
         }

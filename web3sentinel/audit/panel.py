@@ -85,6 +85,7 @@ class Panel:
             return
         steps = [*evidence.steps, VIEWS[claim.view], *moves, *filter(None, [claim.check])]
         unchecked = why_unchecked(claim, evidence, self._atlas, wallet=bool(self._config.wallet))
+        expected = str(claim.check or "").removeprefix("check that ")
         self.findings[identity] = Finding(
             id=identity,
             rule=f"{role}-{claim.topic}",
@@ -92,7 +93,7 @@ class Panel:
             severity=claim.severity,
             route=evidence.route,
             title=claim.title,
-            expected=str(claim.check or "").replace("check that ", "It holds that ", 1),
+            expected=expected[:1].upper() + expected[1:],
             # Steps are there to be run, so those that are unsafe or decide nothing stay words.
             steps=[] if unchecked else steps,
             note=unchecked and f"{unchecked} By hand: {'; '.join(map(str, steps))}.",

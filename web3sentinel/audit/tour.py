@@ -14,7 +14,7 @@ from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.explore.atlas import Action, Atlas, Way
 from web3sentinel.explore.visitor import Visitor
 from web3sentinel.records.report import ScreenAudit
-from web3sentinel.records.steps import Connect, Open, Step, WalletAction
+from web3sentinel.records.steps import Open, Step, Type, WalletAction
 from web3sentinel.verdict.notebook import Notebook
 
 FORMS_OF_A_ROUTE = 2
@@ -62,15 +62,15 @@ class Tour:
         self.screens += filter(None, stalled)
 
     async def _arrive(self, visitor: Visitor, route: str) -> None:
-        """With no reload if the page is open and untouched."""
-        if visitor.route != route or visitor.here or route in self._atlas.sign_ins:
+        """Loading is most of the cost, so a page that has at most been typed into is kept."""
+        has_moved = not all(isinstance(step, Type) for step in visitor.here)
+        if visitor.route != route or has_moved:
             await visitor.arrive(route)
         elif self._atlas.connectable and not visitor.way.connected:
             if route not in self._atlas.connectable:
                 await visitor.arrive(route)
             else:
-                await visitor.driver.perform(Connect())
-                visitor.way.connected = True
+                await visitor.driver.perform_all(visitor.way.to(route)[1:])
 
     def _forms_on(self, route: str) -> list[Action]:
         """Those that a new user has, in an order that is the same in every run."""
