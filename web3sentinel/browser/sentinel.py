@@ -31,6 +31,7 @@ _NO_AUTOFILL_QUERIES = (
     "--enable-features=AutofillServerCommunication:autofill-server-url/off,"
     "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
 )
+_LEAN_CHROMIUM = Path(__file__).with_name("lean-chromium.sh")
 
 
 class Sentinel(Resource):
@@ -142,9 +143,11 @@ async def launch_guarded(
     browser_type: Any, *, executable_path: str | Path | None = None, **options: Any
 ) -> Any:
     _require_chromium(browser_type)
-    if not options.get("channel"):
-        options["executable_path"] = find_browser(browser_type.executable_path, executable_path)
     options["args"] = [_NO_AUTOFILL_QUERIES, *options.get("args", ()), *launch_args()]
+    if not options.get("channel"):
+        browser = find_browser(browser_type.executable_path, executable_path)
+        options["executable_path"] = _LEAN_CHROMIUM
+        options["args"].append(f"--web3sentinel-browser={browser}")
     try:
         return await either(browser_type.launch(**options))
     except PlaywrightError as error:
