@@ -109,7 +109,7 @@ def baseline_of(config: Config) -> Baseline:
 def conclude(report: Report, config: Config, baseline: Baseline) -> Report:
     for finding in report.findings:
         finding.accepted = finding.id in baseline.accepted
-    report.findings.sort(key=lambda finding: (-rank(finding.severity), finding.id))
+    report.findings.sort(key=lambda finding: (-rank(finding.severity), not finding.requests, finding.id))
     report.verdict = verdict_of(report, config.gate.fail_on)
     return report
 

@@ -120,6 +120,9 @@ class Attempt:
 
     @property
     def name(self) -> str:
+        """Of the action, even if it got no further than the "Approve" beside its button."""
+        if self.entered and self.entered.form.approval and len(self.entered.form.actions) == 1:
+            return self.entered.form.actions[0].name
         return self.button.name if self.button else self.step.target.name
 
     @property

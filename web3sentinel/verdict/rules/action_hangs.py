@@ -37,10 +37,10 @@ async def action_hangs(scene: Scene) -> AsyncIterator[Violation]:
 
     if len(scene.tab.page.context.pages) == 1 and (found := await scene.lasting(symptom, EXTRA_SECONDS)):
         yield Violation(
-            title=f"{quoted(press.button.name)} hangs",
+            title=f"{quoted(attempt.name)} hangs",
             expected="A wallet request, a result or a message.",
             actual=f"{found}, with no wallet request, {scene.timeline.now() - press.at:.0f} s later.",
-            control=press.button.name,
+            control=attempt.name,
             mark=press.button.ref,
         )
 
