@@ -1,6 +1,7 @@
 """The stages of the visual audit: evidence and measured rules in every run, then the vision models."""
 
 import asyncio
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from web3sentinel.audit.bundles import write_bundle
@@ -67,8 +68,11 @@ class VisualAudit:
                 leave_incomplete(auditing, collected.reason or "", collected.detail or "", gates=False)
             await self._tour.stall_transactions()
             self._file(auditing, gates=False)
-            panel = Panel(self._advisers(budget), self._atlas, self._site.config, full=full)
-            await panel.review(self._entries)
+            panel = Panel(advisers := self._advisers(budget), self._atlas, self._site.config, full=full)
+            with ExitStack() as recording:
+                for one in advisers:
+                    recording.enter_context(self._stage.using(one.client, one.role.name, one.role.prompt))
+                await panel.review(self._entries)
             self._stage.report.findings += (findings := list(panel.findings.values()))
             self._stage.progress("audit", f"replaying {sum(bool(f.steps) for f in findings)} proposals")
             await self._replay(findings, auditing)
