@@ -18,7 +18,7 @@ from web3sentinel.records.urls import origin_of
 from web3sentinel.wallet.wallet import Wallet
 
 CONNECT_METHODS = ("eth_requestAccounts", "wallet_requestPermissions")
-TIMEOUT_SECONDS = 15.0
+TIMEOUT_SECONDS = 30.0
 _REACTION_SECONDS = 1.5
 _TRIES_OF_A_CONTROL = 3
 
