@@ -50,9 +50,9 @@ def visiting(chromium, worker_chain, blank_url):
     """A context manager for a `Visit`. `options` are a Wallet's, and it is connected unless they say not."""
 
     @contextmanager
-    def open_page(*, chains=worker_chain, url=blank_url, wallets=None, **options):
+    def open_page(*, chains=worker_chain, url=blank_url, wallets=None, guard=LOOPBACK_ONLY, **options):
         wallets = wallets or Wallet(**{"connected": True, **options})
-        with Sentinel(chains, wallet=wallets, guard=LOOPBACK_ONLY) as sentinel, ExitStack() as stack:
+        with Sentinel(chains, wallet=wallets, guard=guard) as sentinel, ExitStack() as stack:
             context = sentinel.new_context(chromium)
             stack.callback(context.close)
             page = context.new_page()

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.contracts import logged_node
-from web3sentinel import Anvil, RemoteChain
+from web3sentinel import Anvil, GuardSettings, RemoteChain
 
 AWAY = {"chainId": "0x7a6a"}
 SWITCHED = [["chainChanged", "0x7a6a"], ["networkChanged", "31338"]]
@@ -113,6 +113,14 @@ def test_a_chain_that_the_page_adds_is_read_only(visit, away, cleanup, token):
     assert not [method for method in methods if "send" in method.lower()]
     other_currency = network(url, nativeCurrency=ETHER | {"symbol": "XYZ"})
     assert dapp.code("wallet_addEthereumChain", other_currency) == -32602
+
+
+def test_a_stub_keeps_the_wallet_from_a_chain_that_the_page_adds(visit, away, cleanup):
+    url, methods = cleanup.enter_context(logged_node(away.url))
+    dapp = visit(guard=GuardSettings(stubs=[{"url": f"{url}*", "abort": True}]))
+    dapp.ask("wallet_addEthereumChain", network(url))
+    assert dapp.events() == SWITCHED
+    assert dapp.error("eth_blockNumber") and not methods
 
 
 def test_a_remote_chain_gets_reads_and_nothing_else(visit, away, cleanup):

@@ -113,7 +113,7 @@ class Sentinel(Resource):
             raise UsageError("The guard is the context's proxy. To go through another, set HTTPS_PROXY.")
         _require_chromium(browser.browser_type)
         timeline = Timeline()
-        bridge = Bridge(self.wallets, timeline)
+        bridge = Bridge(self.wallets, timeline, lambda url: self.guard.settings.stub_for("POST", url))
         proxy = await either(self._open_proxy(timeline, bridge))
         # Playwright sends loopback through the proxy too, unless an environment variable says not to.
         route = {"server": proxy.url, "bypass": "<-loopback>"}

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from aiohttp import WSMsgType, web
@@ -22,9 +22,14 @@ _MAX_MESSAGE_BYTES = 16 * 2**20
 class Bridge:
     """A WebSocket at `path` on each frame's own host. The browser vouches for its origin."""
 
-    def __init__(self, wallets: Sequence[Wallet], timeline: Timeline) -> None:
+    def __init__(
+        self,
+        wallets: Sequence[Wallet],
+        timeline: Timeline,
+        is_stubbed: Callable[[str], object] = lambda url: False,
+    ) -> None:
         self._states = [wallet.state for wallet in wallets]
-        self._timeline = timeline
+        self._timeline, self._is_stubbed = timeline, is_stubbed
         self.path = f"/.web3sentinel/{secrets.token_hex(16)}"
 
     @property
@@ -45,7 +50,9 @@ class Bridge:
         socket = web.WebSocketResponse(compress=False, max_msg_size=_MAX_MESSAGE_BYTES)
         await socket.prepare(request)
         origin = request.headers.get("Origin", "null")
-        frame = Frame(socket, origin, self._timeline, third_party="third-party" in request.query)
+        frame = Frame(
+            socket, origin, self._timeline, self._is_stubbed, third_party="third-party" in request.query
+        )
         delivering = asyncio.create_task(frame.deliver())
         for number, state in enumerate(self._states):
             state.greet(frame, number)

@@ -63,7 +63,9 @@ async def add_chain(call: Call) -> None:
     await call.confirm(Intent(summary=f"add chain {wanted} ({name[:60]})", action="add-chain"))
     # We would read from that URL on the page's behalf, which must not open a way to local services.
     hosts = Hosts()
-    may_read = await hosts.is_local(call.origin) or not await hosts.is_local(url)
+    may_read = not call.frame.is_stubbed(url) and (
+        await hosts.is_local(call.origin) or not await hosts.is_local(url)
+    )
     node = RemoteChain(url, chain_id=wanted) if may_read else None
     network = call.state.networks.setdefault(wanted, Network(wanted, node, configured=False, symbol=symbol))
     _activate(call, network)

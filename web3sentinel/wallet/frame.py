@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 from aiohttp import web
@@ -15,11 +16,19 @@ _ACK_SECONDS = 5
 
 class Frame:
     def __init__(
-        self, socket: web.WebSocketResponse, origin: str, timeline: Timeline, *, third_party: bool
+        self,
+        socket: web.WebSocketResponse,
+        origin: str,
+        timeline: Timeline,
+        is_stubbed: Callable[[str], object],
+        *,
+        third_party: bool,
     ) -> None:
         # Sandboxed frames and about:blank both call themselves "null", and must not share a permission.
         self.origin = "null (framed)" if third_party and origin == "null" else origin
         self.timeline, self.third_party = timeline, third_party
+        self.is_stubbed = is_stubbed
+        """Whether the guard keeps the page from a URL, which the wallet must then leave alone too."""
         self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.watches: dict[str, Any] = {}
         """Its filters and subscriptions, by id."""
