@@ -5,5 +5,6 @@ pytest_plugins = [
     "web3sentinel.pytest_plugin.fixtures",
     "web3sentinel.pytest_plugin.browsers",
     "web3sentinel.pytest_plugin.dapp",
+    "web3sentinel.pytest_plugin.flows",
     "web3sentinel.pytest_plugin.reporting",
 ]

@@ -53,7 +53,7 @@ def dapp(request: pytest.FixtureRequest, _web3sentinel_apps: Any, guarded_browse
     from web3sentinel.verdict.dapp import Dapp
     from web3sentinel.verdict.rulebook import Rulebook
 
-    app = _web3sentinel_apps(_aim_of(request))
+    app = _web3sentinel_apps(aim_of(request))
     config, chains = app.config, [app.chain] if app.chain else []
     with Sentinel(chains, wallet=new_wallets(config, Wallet), guard=config.guard) as sentinel:
         page: Any = sentinel.new_page(guarded_browser, **context_options(app.url, config))
@@ -69,7 +69,7 @@ def dapp(request: pytest.FixtureRequest, _web3sentinel_apps: Any, guarded_browse
         raise sentinel.guard.failure
 
 
-def _aim_of(request: pytest.FixtureRequest) -> Aim:
+def aim_of(request: pytest.FixtureRequest) -> Aim:
     """The marker's, with `--base-url` and the flags that name a node in its place."""
     from web3sentinel.records.files import validated
     from web3sentinel.records.report import Aim

@@ -21,7 +21,7 @@ def pytest_runtest_makereport(
     if report.failed and (sentinel := item.config.stash.get(fixtures.SENTINEL, None)):
         for number, timeline in enumerate(sentinel.timelines, 1):
             title = "web3sentinel timeline" + (f" of context {number}" if number > 1 else "")
-            report.sections.append((title, _tail(str(timeline)) or "The page asked nothing of the wallet."))
+            report.sections.append((title, tail(str(timeline)) or "The page asked nothing of the wallet."))
     return report
 
 
@@ -30,7 +30,7 @@ def _is_from_our_fixtures(raised: pytest.ExceptionInfo[BaseException]) -> bool:
     return isinstance(raised.value, SentinelError) and fixtures.__file__ in files
 
 
-def _tail(text: str) -> str:
+def tail(text: str) -> str:
     lines = text.splitlines()
     left_out = [f"({len(lines) - _MAX_LINES} earlier lines left out)"] if len(lines) > _MAX_LINES else []
     return "\n".join([*left_out, *lines[-_MAX_LINES:]])

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 
+from web3sentinel.browser.site import Site
 from web3sentinel.errors import UsageError
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.report import AgentFlow, Report
@@ -12,7 +13,7 @@ from web3sentinel.run.agent import replay_advice
 from web3sentinel.run.flows import follow_all
 from web3sentinel.run.pipeline import Order, baseline_of, conclude, new_stages
 from web3sentinel.run.site import opened_site
-from web3sentinel.run.stages import Halted, Progress, leave_incomplete
+from web3sentinel.run.stages import Halted, Progress, Stages, leave_incomplete
 from web3sentinel.verdict.rulebook import Rulebook
 from web3sentinel.verdict.verify import verify
 
@@ -49,22 +50,26 @@ async def replay(items: Sequence[Recorded], order: Order, progress: Progress) ->
     config = order.config
     rulebook, baseline = Rulebook(config.gate, config.root), baseline_of(config)
     stage = new_stages(order, progress, ["chain", "app", "browser", "flows", "verify", "safety"])
+    with contextlib.suppress(Halted):
+        async with opened_site(config, order.out, stage) as site:
+            await replay_on(site, items, rulebook, stage)
+    write_reports(conclude(stage.report, config, baseline), order.out)
+    return stage.report
+
+
+async def replay_on(site: Site, items: Sequence[Recorded], rulebook: Rulebook, stage: Stages) -> None:
     flows = [item for item in items if isinstance(item, Flow)]
     findings = [item.model_copy(update={"screenshot": None}) for item in items if isinstance(item, Finding)]
     advice = [finding for finding in findings if finding.source == "model"]
     findings = [finding for finding in findings if finding.source == "rule"]
     agent_flows = [item for item in items if isinstance(item, AgentFlow)]
-    with contextlib.suppress(Halted):
-        async with opened_site(config, order.out, stage) as site:
-            if flows:
-                await follow_all(flows, site, stage)
-            if findings:
-                stage.report.findings = findings
-                with stage("verify") as verifying:
-                    await verify(findings, site, rulebook)
-                    for finding in (finding for finding in findings if finding.status == "suspected"):
-                        leave_incomplete(verifying, "NOT_REPLAYED", f"{finding.id}: {finding.note}")
-            if agent_flows or advice:
-                await replay_advice(agent_flows, advice, site, rulebook, stage)
-    write_reports(conclude(stage.report, config, baseline), order.out)
-    return stage.report
+    if flows:
+        await follow_all(flows, site, stage)
+    if findings:
+        stage.report.findings = findings
+        with stage("verify") as verifying:
+            await verify(findings, site, rulebook)
+            for finding in (finding for finding in findings if finding.status == "suspected"):
+                leave_incomplete(verifying, "NOT_REPLAYED", f"{finding.id}: {finding.note}")
+    if agent_flows or advice:
+        await replay_advice(agent_flows, advice, site, rulebook, stage)

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from playwright.async_api import async_playwright
+from playwright.async_api import Browser, async_playwright
 
 from web3sentinel.browser.sentinel import launch_guarded
 from web3sentinel.browser.site import Site
@@ -22,25 +22,34 @@ from web3sentinel.run.tally import tally
 @contextlib.asynccontextmanager
 async def opened_site(config: Config, out: Path, stage: Stages) -> AsyncIterator[Site]:
     """Raises `Halted` if it cannot be opened. On closing, what happened in it is put into the report."""
-    report, chains = stage.report, list[Chain]()
+    report, chain = stage.report, None
     report.url = redact(config.app.url or "", ())
     async with contextlib.AsyncExitStack() as cleanup:
         if config.chain:
             with stage("chain", essential=True):
-                chains.append(await cleanup.enter_async_context(chain_for(config.chain)))
-                _announce(chains[0], stage)
+                chain = await cleanup.enter_async_context(chain_for(config.chain))
+                _announce(chain, stage)
         with stage("app", essential=True):
             if config.app.services:
                 stage.progress("app", "starting")
-            app = await cleanup.enter_async_context(RunningApp(config, next(iter(chains), None)))
+            app = await cleanup.enter_async_context(RunningApp(config, chain))
             report.url = redact(app.url, ())
             stage.progress("app", report.url)
         with stage("browser", essential=True):
             chromium = (await cleanup.enter_async_context(async_playwright())).chromium
             browser = await launch_guarded(chromium, executable_path=config.browser, handle_sigint=False)
             cleanup.push_async_callback(browser.close)
-        site = Site(browser, app.url, chains, app.config, out)
-        cleanup.callback(tally, site, report)
+        async with site_of(app, browser, out, stage) as site:
+            yield site
+
+
+@contextlib.asynccontextmanager
+async def site_of(app: RunningApp, browser: Browser, out: Path, stage: Stages) -> AsyncIterator[Site]:
+    """For an app and a browser that are running, and may outlast it."""
+    config, chains = app.config, [app.chain] if app.chain else []
+    async with contextlib.AsyncExitStack() as cleanup:
+        site = Site(browser, app.url, chains, config, out)
+        cleanup.callback(tally, site, stage.report)
         if not config.chain and config.wallet:
             with stage("chain", essential=True) as learning:
                 for url in await _endpoints_in_use(site):
