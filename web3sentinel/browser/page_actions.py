@@ -4,8 +4,9 @@ import contextlib
 import json
 import mimetypes
 import re
+import unicodedata
 from pathlib import Path
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FilePayload
@@ -169,7 +170,7 @@ async def check(tab: Tab, step: steps.Check, patience: float) -> None:
             return "it does not" + (f". It says {', '.join(messages[:3])}" if messages else "")
         if step.no_text and screen.shows(step.no_text):
             return "it is still there"
-        if step.url and step.url not in screen.url:
+        if step.url and _spelling(step.url) not in _spelling(screen.url):
             return f"the URL is {screen.url}"
         if step.wallet and (last is None or last.outcome != step.wallet):
             return f"it is {last.describe()}" if last else "there has been none"
@@ -180,6 +181,12 @@ async def check(tab: Tab, step: steps.Check, patience: float) -> None:
             if not (found := problem(screen) or await visual_problem(tab, screen, step)):
                 return
     raise StepFailed(found)
+
+
+def _spelling(url: str) -> str:
+    """One for each URL, however its accents and addresses are written."""
+    plain = unicodedata.normalize("NFC", unquote(url))
+    return re.sub("0x[0-9a-fA-F]+", lambda address: address[0].lower(), plain)
 
 
 def explain(error: PlaywrightError) -> str:

@@ -1,6 +1,7 @@
 """One reading of a page, and finding a control in it again."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -170,7 +171,8 @@ def shape(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+    # An accent can be saved as one character or as two.
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def _has_letters(name: str) -> bool:

@@ -41,7 +41,7 @@ def abi_in(data: Any) -> list[Any] | None:
 def addresses_in(data: Any, name: str) -> Iterator[tuple[str, str]]:
     """Each address with the key that it is under. `name` is the file's own."""
     match data:
-        case str() if data.startswith("0x") and is_hex_address(data):
+        case str() if data.startswith(("0x", "0X")) and is_hex_address(data):
             yield name, data
         case {"contractName": str(contract), "contractAddress": address}:  # a Foundry broadcast
             yield from addresses_in(address, contract)

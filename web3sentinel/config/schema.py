@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from web3sentinel.config.fleet import FleetConfig, TargetConfig, TargetName
 from web3sentinel.errors import UsageError
@@ -15,16 +15,9 @@ from web3sentinel.process.services import Service, Setup
 from web3sentinel.records.chain_steps import HumanAmount
 from web3sentinel.records.findings import Severity
 from web3sentinel.records.steps import Flow, Step
-from web3sentinel.records.strict import Strict
+from web3sentinel.records.strict import ChainId, Strict
 
 MODEL_KEYS = {"QA_API_KEY", "VISION_API_KEY"}
-
-
-def _chain_id(given: Any) -> Any:
-    return int(given, 16) if isinstance(given, str) and given.lower().startswith("0x") else given
-
-
-ChainId = Annotated[int, BeforeValidator(_chain_id), Field(gt=0)]
 
 
 class AppConfig(Strict):

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 
 from web3sentinel.chain.policy import MethodPolicy
 from web3sentinel.records.market_steps import UrlGlob
-from web3sentinel.records.strict import Strict
+from web3sentinel.records.strict import ChainId, Strict
 from web3sentinel.records.urls import origin_of, require_http_url, url_matches
 
 _ALLOWANCE = re.compile(r"(?:(?P<method>[A-Z]+) )?(?P<origin>(?:http|ws)s?://[^/\s]+)(?P<path>/\S*)?")
@@ -41,7 +41,7 @@ class GuardSettings(Strict):
     """Let writes reach the app's own origins when they are not on loopback."""
     allow_writes: list[str] = Field(default_factory=list)
     """Third-party URLs that may be written to: "POST https://api.example/v1/*", with the method optional."""
-    endpoints: dict[str, int] = Field(default_factory=dict)
+    endpoints: dict[str, ChainId] = Field(default_factory=dict)
     """The chain id of the RPC endpoints that match each glob, where they cannot be asked."""
     stubs: list[Stub] = Field(default_factory=list)
     max_body_mb: int = Field(32, ge=1, le=1024)

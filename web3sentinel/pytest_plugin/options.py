@@ -28,7 +28,7 @@ _SINGLE: dict[str, tuple[Callable[[str], Any], str]] = {
     "rpc": (str, "The URL of a node to read from. Sends are blocked."),
     "anvil": (str, "The URL of your running anvil."),
     "state": (str, "A saved state for anvil to start from."),
-    "chain_id": (int, "The chain id that anvil takes, or that the node must have."),
+    "chain_id": (str, "The chain id that anvil takes, or that the node must have."),
 }
 _SWITCHES = {
     "connected": "Start as a returning user, whom every site knows.",
@@ -102,7 +102,18 @@ def options_of(node: Any) -> Options:
         if "fork" in options and options["fork"] is None and not layer.get("fork"):
             options.pop("fork_block", None)
         options.update(layer)
+    if options.get("chain_id") is not None:
+        options["chain_id"] = _chain_id(options["chain_id"])
     return options
+
+
+def _chain_id(given: Any) -> int:
+    from web3sentinel.records.strict import integer
+
+    try:
+        return integer(given)
+    except ValueError as error:
+        raise UsageError(f"chain_id: {error}.") from None
 
 
 def _given(read: Callable[[str], Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from web3sentinel.records.chain_steps import ChainStep, CheckCall, CheckFigure
 from web3sentinel.records.market_steps import MarketStep
 from web3sentinel.records.redact import redact_json
-from web3sentinel.records.strict import Strict
+from web3sentinel.records.strict import Integer, Strict
 from web3sentinel.records.timeline import WalletOutcome
 
 
@@ -194,7 +194,7 @@ class WalletAction(Strict):
         "approve",
         "reject",
     ]
-    value: int | None = None
+    value: Integer | None = None
     """The account's index, the chain's id, or the delay in seconds."""
 
     @model_validator(mode="after")

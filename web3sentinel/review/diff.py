@@ -81,6 +81,8 @@ def read_diff(text: str) -> list[FileChange]:
         raise UnreadableDiff(f"The diff is larger than {MAX_DIFF_BYTES // 1_000_000} MB.")
     if not text.strip():
         raise UnreadableDiff("The diff is empty.")
+    if "\0" in text[:8]:
+        raise UnreadableDiff("The diff is not UTF-8 text, as after `>` in PowerShell. Use git diff --output.")
     lines = re.split(r"\r*\n", _COLOUR.sub("", text).removeprefix("\ufeff").rstrip("\r\n"))
     files: list[FileChange] = []
     in_git_header, at = False, 0
