@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import sysconfig
-import zipfile
 
 import pytest
 
@@ -20,9 +19,10 @@ def test_the_wheel_connects_to_metamasks_test_dapp(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
     )
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        assert not [name for name in wheel.namelist() if "node_modules" in name]
-        wheel.extractall(tmp_path / "installed")
+    (wheel,) = tmp_path.glob("*.whl")
+    install = ["install", "--quiet", "--no-deps", "--no-index", "--target", tmp_path / "installed", wheel]
+    subprocess.run([sys.executable, "-m", "pip", "--disable-pip-version-check", *install], check=True)
+    assert not list((tmp_path / "installed").rglob("node_modules"))
     # -S keeps the editable install out, and the dependencies are borrowed from this environment.
     env = {"PYTHONPATH": f"{tmp_path / 'installed'}:{sysconfig.get_path('purelib')}"}
     (tmp_path / "web3sentinel.toml").write_text(
