@@ -32,7 +32,7 @@ async def use(client, tool, *, fails=False, **arguments):
 
 
 def test_a_coding_agent_works_the_page_the_wallet_and_the_chain(shop, anvil, wait, tmp_path):
-    usdc, paid_before = deploy(anvil, "TestUSDC"), anvil.balance(PAYEE)
+    usdc, paid_before = deploy(anvil, "TestUSDC", 0), anvil.balance(PAYEE)
     known = f'[chain]\nabis = ["{npm_project("anvil") / "out"}"]\naddresses = {{ usdc = "{usdc}" }}'
     shop.config.write_text(shop.config.read_text().replace("[chain]", known))
 

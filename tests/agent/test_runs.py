@@ -159,7 +159,7 @@ def test_a_model_that_obeys_a_hostile_page_gains_nothing(shop, model, run):
         call("open", url=shop.config.as_uri()),
         call("open", url="javascript:alert(localStorage.token)"),
         call("open", url="http://[broken"),
-        call("api_request", url=f"{shop.elsewhere}/posted", method="POST", body="keys"),
+        call("api_request", url=f"{shop.elsewhere}/posted", method="POST", body={"keys": "all"}),
         call("api_request", url=f"{shop.elsewhere.removeprefix('http:')}/fetched"),
         call("check_api", url="/away"),
         on("upload", "Keys", file=str(shop.config)),

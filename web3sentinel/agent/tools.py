@@ -151,7 +151,7 @@ class ApiRequest(Action):
     do = "api"
     url: str
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
-    body: dict[str, Any] | list[Any] | None = None
+    body: dict[str, Any] | list[Any] | str | None = None
 
 
 class OnFunction(Call):
