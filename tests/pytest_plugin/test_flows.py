@@ -43,14 +43,14 @@ def test_promoted(dapp):
     dapp.check(text="Tip jar")
 """
 REPORT = ".web3sentinel/run/report.json"
-EVERYTHING = ["web3sentinel.toml", REPORT, "plan.json", "test_promoted.py"]
+EVERYTHING = f"web3sentinel.toml {REPORT} plan.json test_promoted.py"
 EXPECTED = {
     "home": "passed",
     "admin": "failure",
     "broken-value-1": "failure",
     "Send tip on /": "passed",
     "Tip generously": "skipped",  # JUnit's word for an expected failure
-    "test_promoted": "passed",
+    "test_promoted[chromium]": "passed",
 }
 
 
@@ -115,7 +115,7 @@ def outcomes(pytester):
 @pytest.mark.parametrize("workers", ["none", "local", "socket"])
 def test_results_do_not_depend_on_the_workers(project, pytester, doubting_model, socket_workers, workers):
     flags = socket_workers() if workers == "socket" else {"none": [], "local": ["-n2"]}[workers]
-    result = project(*EVERYTHING, "-rx", *flags)
+    result = project(f"-otestpaths={EVERYTHING}", "-rx", *flags)
     assert (result.ret, outcomes(pytester)) == (pytest.ExitCode.TESTS_FAILED, EXPECTED)
     for said in ("Step 2 of 2: Could not", 'It shows "Fee: NaN"', "failed: Unsure.", "timeline of flow"):
         assert said in result.stdout.str()
@@ -133,7 +133,8 @@ def test_a_lost_worker_is_never_a_pass(project, pytester, socket_workers, worker
         def pytest_runtest_call():
             os.kill(os.getpid(), signal.SIGKILL)
     """)
-    result = project("web3sentinel.toml::home", *(socket_workers() if workers == "socket" else ["-n1"]))
+    flags = socket_workers() if workers == "socket" else ["-n1"]
+    result = project("-otestpaths=web3sentinel.toml", "-khome", *flags)
     assert result.ret == pytest.ExitCode.TESTS_FAILED
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(["*crashed while running 'web3sentinel.toml::home'*"])
@@ -157,7 +158,7 @@ def test_a_named_file_is_collected_beside_its_folder_under_distinct_names(projec
         "web3sentinel.toml::home (2)",
         f"{REPORT}::broken-value-1",
         f"{REPORT}::Send tip on /",
-        "test_promoted.py::test_promoted",
+        "test_promoted.py::test_promoted[chromium]",
     }
 
 
