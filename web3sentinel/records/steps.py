@@ -40,7 +40,7 @@ class Open(Strict):
     """A path in the app, or a whole URL."""
 
     def __str__(self) -> str:
-        return f"open {self.url}"
+        return f"open {self.url or 'the app'}"
 
 
 class Reload(Strict):
