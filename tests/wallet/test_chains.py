@@ -182,3 +182,16 @@ def test_a_lost_node_is_a_disconnect(visit):
 def test_watch_asset(unchanged, token, options, expected):
     reply = unchanged.reply("wallet_watchAsset", {"type": "ERC20", "options": {"address": token} | options})
     assert (reply.get("result") or reply["error"]["code"]) == expected
+
+
+def test_identical_reads_asked_together_reach_the_node_once_and_are_not_remembered(visit, away, cleanup):
+    url, methods = cleanup.enter_context(logged_node(away.url))
+    dapp = visit(chains=RemoteChain(url))
+    rich, poor = "0x" + "a1" * 20, "0x" + "a2" * 20
+    balances = """(owners) => Promise.all(
+      owners.map((owner) => ethereum.request({ method: "eth_getBalance", params: [owner, "latest"] })))"""
+    for balance in ("0x1", "0x2"):
+        away.rpc("anvil_setBalance", rich, balance)
+        methods.clear()
+        assert dapp.page.evaluate(balances, [rich, poor] * 100) == [balance, "0x0"] * 100
+        assert methods == ["eth_getBalance"] * 2

@@ -9,6 +9,7 @@ from typing import Any
 from aiohttp import web
 
 from web3sentinel.records.timeline import Timeline
+from web3sentinel.wallet.twins import Twins
 
 _ACK_SECONDS = 5
 """A page that is stopped at a dialog or a breakpoint must not stop the test."""
@@ -32,6 +33,7 @@ class Frame:
         self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.watches: dict[str, Any] = {}
         """Its filters and subscriptions, by id."""
+        self.twins = Twins()
         self._socket = socket
         self._outbox: list[dict[str, Any]] = []
         self._has_mail = asyncio.Event()

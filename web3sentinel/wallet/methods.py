@@ -1,6 +1,7 @@
 """Which code answers which method, and what the page and the timeline are told when it fails."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from web3sentinel.chain.policy import is_send
@@ -67,7 +68,7 @@ async def answer(call: Call, params: str) -> dict[str, Any]:
     call.frame.timeline.counts["wallet-call"] += 1
     try:
         call.params = _parsed(params)
-        result = await _handle(call)
+        result = await _handle(call, params)
     except Exception as error:
         refusal = _as_refusal(error)
         foreseen = isinstance(error, SentinelError)
@@ -91,7 +92,7 @@ def _parsed(params: str) -> Any:
         raise invalid_params(str(error)) from None
 
 
-async def _handle(call: Call) -> Any:
+async def _handle(call: Call, params: str) -> Any:
     method = call.method
     is_read = call.state.policy.is_read(method)
     if is_read:
@@ -99,7 +100,8 @@ async def _handle(call: Call) -> Any:
     if method in _HANDLERS and method not in call.persona.absent_methods:
         return await _HANDLERS[method](call)
     if is_read:
-        return await call.forward(method, [] if call.params is None else call.params)
+        read = partial(call.forward, method, [] if call.params is None else call.params)
+        return await call.frame.twins.once((call.network, method, params), read)
     if is_send(method) and not method.startswith("wallet_"):
         raise Blocked(no_such_method(method), NOT_FOUND)
     raise Refusal(NOT_FOUND, no_such_method(method))
