@@ -5,6 +5,8 @@ import os
 import sys
 
 from bench import guard, wallet
+from bench.growth import growth
+from bench.page_text import page_text
 from bench.rows import HEADING
 from bench.stage import opened_stage
 from bench.start_up import start_up
@@ -15,7 +17,7 @@ IN_A_BROWSER = {
     "modules": guard.modules,
     "reads": guard.reads,
 }
-ALONE = {"start-up": start_up}
+ALONE = {"page-text": page_text, "start-up": start_up, "growth": growth}
 
 
 def measure(groups, rounds):
@@ -32,7 +34,7 @@ def main():
     names = [*IN_A_BROWSER, *ALONE]
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=names, default=names, help="groups of rows")
-    parser.add_argument("--rounds", type=int, default=7, help="for each median (default: 7)")
+    parser.add_argument("--rounds", type=int, default=5, help="for each median (default: 5)")
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
