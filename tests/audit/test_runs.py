@@ -9,7 +9,7 @@ from tests.support.model_server import cut_off, http_error, model_server, text_o
 from tests.support.tipjar import tipjar
 from tests.support.vision import advising, cite, claim, is_auditor, screen_of
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 NO_WALLET = "wallet = false\n[explore]\nenabled = false\n[models.vision]\nretries = 0\n"
 TICKING = """<meta charset=utf-8>
