@@ -7,8 +7,8 @@ Mixing in `Blocking` makes the sync API: the same verbs then wait for their resu
 import asyncio
 import inspect
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Generator, Iterable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from functools import cache, update_wrapper, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, cast, overload
 
@@ -56,13 +56,19 @@ async def either(result: Awaitable[T]) -> T:
     return await result if inspect.iscoroutine(result) else cast(T, result)
 
 
-async def all_of(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
-    """Run at once. The first error ends the rest, and is raised as it is rather than in a group."""
+@asynccontextmanager
+async def task_group() -> AsyncIterator[asyncio.TaskGroup]:
+    """The first error ends the other tasks, and is raised as it is rather than in a group."""
     try:
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(one) for one in work]
+            yield group
     except BaseExceptionGroup as errors:
         raise errors.exceptions[0] from errors.exceptions[0].__cause__
+
+
+async def all_of(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    async with task_group() as group:
+        tasks = [group.create_task(one) for one in work]
     return [task.result() for task in tasks]
 
 

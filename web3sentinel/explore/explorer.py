@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -20,6 +21,8 @@ from web3sentinel.explore.visitor import Visitor
 from web3sentinel.records.steps import Submit, WalletAction, quoted
 from web3sentinel.verdict.notebook import Notebook
 
+SURVEY_HEAD_START = 1 / 3
+"""Of the budget. After that, the forms found so far no longer wait for a page with many controls."""
 MAX_ROUNDS = 6
 MAX_PREREQUISITES = 6
 ROUTES_REVISITED = 4
@@ -48,26 +51,31 @@ class Explorer:
     async def explore(self) -> None:
         """After the crawl. Probes run beside the later rounds."""
         patterns = {route_pattern(route): route for route in reversed(self._reached())}
-        await all_of(self._survey(route) for route in reversed(patterns.values()))
-        probes: list[asyncio.Task[None]] = []
+        surveys = asyncio.create_task(all_of(self._survey(route) for route in reversed(patterns.values())))
+        tasks: list[asyncio.Task[Any]] = [surveys]
         try:
-            for _ in range(MAX_ROUNDS):
-                work = [
-                    (a, needs)
-                    for a in list(self.atlas.actions.values())
-                    if (needs := self._next(a)) is not None
-                ]
-                trials = [asyncio.create_task(self._complete(action, needs)) for action, needs in work]
-                probes += trials + self._start_probes(lambda action: action.done)
-                if not trials:
-                    break
-                await asyncio.gather(*trials)
-            probes += self._start_probes(lambda action: True)
-            await asyncio.gather(*probes)
+            await asyncio.wait([surveys], timeout=self._site.config.explore.seconds * SURVEY_HEAD_START)
+            if not surveys.done():
+                await self._rounds(tasks)
+            await surveys
+            await self._rounds(tasks)
+            tasks += self._start_probes(lambda action: True)
+            await asyncio.gather(*tasks)
         finally:
-            for task in probes:
+            for task in tasks:
                 task.cancel()
-            await asyncio.gather(*probes, return_exceptions=True)
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _rounds(self, tasks: list[asyncio.Task[Any]]) -> None:
+        for _ in range(MAX_ROUNDS):
+            work = [
+                (a, needs) for a in list(self.atlas.actions.values()) if (needs := self._next(a)) is not None
+            ]
+            trials = [asyncio.create_task(self._complete(action, needs)) for action, needs in work]
+            tasks += trials + self._start_probes(lambda action: action.done)
+            if not trials:
+                break
+            await asyncio.gather(*trials)
 
     def _reached(self) -> list[str]:
         return [route for route, visit in self.atlas.routes.items() if not visit.error]
