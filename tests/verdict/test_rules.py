@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.tipjar import tipjar
-from web3sentinel import Anvil, Sentinel
+from web3sentinel import Anvil, GuardSettings, Sentinel
 from web3sentinel.browser.driver import Driver
 from web3sentinel.config.schema import GateConfig
 from web3sentinel.verdict.dapp import Dapp
@@ -19,6 +19,11 @@ POSTS_ONCE = """$('send').onclick = async () => {
   setBusy(true); await fetch('/', {method: 'POST'}); setBusy(false); say('Noted') }"""
 LISTED_ON_LOAD = """$('tick').textContent = localStorage.last ?? 'No tips yet';
   $('amount').oninput = () => (localStorage.last = `Last tip: ${$('amount').value}`)"""
+STUBS = GuardSettings(stubs=[{"url": "*/flags", "json": {}}, {"url": "*/track", "abort": True}])
+ASKS_AROUND = """$('send').onclick = () => { say(Math.random());
+  fetch('/flags'); fetch('/track', {method: 'POST', body: 'clicked'}).catch(() => {});
+  fetch('/flags', {method: 'POST', body: '{"jsonrpc": "2.0", "id": 1, "method": "eth_gasPrice"}'}) }"""
+DROPS = "$('send').onclick = () => onAccounts([]);"
 SWAP = "$('send').textContent = 'Swap';"
 
 
@@ -33,7 +38,7 @@ def objection(anvil, chromium, site, cleanup):
     """What a rule says after the moves, on the tip jar as the script alters it."""
 
     def judge(rule, script, moves):
-        page = cleanup.enter_context(Sentinel(anvil)).new_page(chromium)
+        page = cleanup.enter_context(Sentinel(anvil, guard=STUBS)).new_page(chromium)
         cleanup.callback(page.context.close)
         url = site(tipjar(script, "<p id=tick>Price +1</p>"))
         dapp = Dapp(Driver(page, url), Rulebook(GateConfig(), Path()))
@@ -86,6 +91,7 @@ BUGS = [
         tipping("1", "double-click"),
         "Two",
     ),
+    ("connection-lost", DROPS, lambda dapp: dapp.click("Send tip"), "asks to connect again"),
     ("stale-value", LISTED_ON_LOAD, tipping("7.5"), "shows only after a reload"),
     ("page-error", "setTimeout(() => missing(), 500)", nothing, "missing is not defined"),
 ]
@@ -105,6 +111,12 @@ LOOK_ALIKES = [
     ("action-hangs", "$('send').onclick = () => setTimeout(say, 2000, 'Closed today')", tipping("7.5")),
     ("double-submit", "setBusy = (now) => (busy = now)", tipping("7.5", "double-click")),
     ("double-submit", POSTS_ONCE, tipping("1", "double-click")),
+    ("double-submit", ASKS_AROUND, tipping("1", "double-click")),
+    (
+        "connection-lost",
+        DROPS + "$('send').textContent = 'Use window.ethereum'",
+        lambda dapp: dapp.click("Use"),
+    ),
     ("rejection-unhandled", "onError = () => say('')", tipping("7.5", "reject")),
     ("false-success", "onError = () => say('Your tip was not completed.')", tipping("7.5", "fail")),
     ("stale-value", TICKER + "onReceipt = () => setTimeout(refresh, 4000, say('Thanks'))", tipping("7.5")),

@@ -12,6 +12,7 @@ from web3sentinel.browser import wording
 from web3sentinel.browser.screen import Control, Screen, shape
 from web3sentinel.browser.tab import Tab
 from web3sentinel.errors import NotConnected, StepFailed
+from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import quoted
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.records.urls import origin_of
@@ -42,6 +43,10 @@ async def connect_wallet(tab: Tab, wallet: Wallet, *, timeout: float = TIMEOUT_S
         # A returning user's app connects with no prompt, so there is no request to see.
         permitted = wallet.permits(origin_of(screen.url))
         if permitted and (clicked or not connect_buttons(screen)) and not _wallet_entries(screen, wallet):
+            return
+        # Its list of wallets, or buttons such as "Sign in with Ethereum", may stay on the page for good.
+        greeted = screen.shows_address(wallet.address) and not first.shows_address(wallet.address)
+        if permitted and clicked and (greeted or asks_of(tab.timeline, started)):
             return
         choices = _next_clicks(first, screen, wallet, guess=not permitted)
         control = min(choices, key=lambda c: tries[shape(c.name)], default=None)

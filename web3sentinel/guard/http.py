@@ -15,6 +15,7 @@ from web3sentinel.guard.post import KEPT_FROM_LOCAL, Post
 from web3sentinel.guard.settings import Stub
 from web3sentinel.guard.switchboard import Feed, Venue
 from web3sentinel.guard.upstream import NETWORK_ERRORS, end_to_end
+from web3sentinel.records.timeline import ABORTED
 from web3sentinel.records.urls import origin_of
 
 _MAX_REMEMBERED_PREFLIGHTS = 1_000
@@ -42,7 +43,7 @@ class HttpRelay:
         if ruling.kind in ("write", "refuse") and (venue := post.switchboard.venue_at(url)):
             return await self._order(request, url, content, venue)
         if stub := post.settings.stub_for(request.method, url):
-            return self._stub(request, url, content, stub)
+            return self._stub(request, url, content, stub, ruling)
         if ruling.kind == "refuse":
             return self._refuse(request, url, content, ruling)
         may_reach = await post.origins.may_reach(url, request.headers)
@@ -194,8 +195,13 @@ class HttpRelay:
             await board.push(venue.glob, later)
         return response
 
-    def _stub(self, request: web.BaseRequest, url: str, content: Content, stub: Stub) -> web.Response:
-        ruling = Ruling("refuse", "aborted by a stub" if stub.abort else "answered by a stub")
+    def _stub(
+        self, request: web.BaseRequest, url: str, content: Content, stub: Stub, due: Ruling
+    ) -> web.Response:
+        reads = due.kind == "read" or (
+            due.kind == "rpc" and not any(map(self._post.judge.refusal_of, content.calls))
+        )
+        ruling = Ruling("read" if reads else "refuse", ABORTED if stub.abort else "answered by a stub")
         self._post.ledger.request("stubbed", request.method, url, content, ruling)
         if stub.abort:
             return self._post.switchboard.cut(url, request)

@@ -38,6 +38,7 @@ class Ledger:
                 body=body,
                 intent=order_intent(content.json) if content else None,
                 allow_with=ruling.allow_with,
+                is_read=ruling.kind == "read",
             )
         )
 

@@ -72,7 +72,7 @@ class _SocketRelay:
         """Whether to accept the page's handshake."""
         post, url, headers = self._post, self._url, self._request.headers
         if self._stub:
-            post.ledger.request("stubbed", "WS", url, None, Ruling("refuse", "answered by a stub"))
+            post.ledger.request("stubbed", "WS", url, None, Ruling("read", "answered by a stub"))
             if self._stub.abort:
                 post.ledger.timeline.note_cut(url)
             return not self._stub.abort

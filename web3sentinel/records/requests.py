@@ -18,7 +18,7 @@ def asks_of(timeline: Timeline, since: float) -> list[WalletRequest]:
 
 
 def writes_of(timeline: Timeline, since: float) -> list[GuardDecision]:
-    return timeline.of(GuardDecision, since=since)
+    return [decision for decision in timeline.of(GuardDecision, since=since) if not decision.is_read]
 
 
 def is_approval(request: WalletRequest) -> bool:

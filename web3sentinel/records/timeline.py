@@ -13,6 +13,7 @@ from web3sentinel.records.intent import Effects, Intent
 from web3sentinel.records.plain import plain
 from web3sentinel.records.redact import redact, redact_json
 
+ABORTED = "aborted by a stub"
 MAX_ENTRIES_OF_A_KIND = 5_000
 """Beyond this, entries are only counted, so a page in an error loop cannot exhaust memory."""
 
@@ -92,6 +93,12 @@ class GuardDecision(Entry):
     intent: Intent | None = None
     allow_with: str | None = None
     """The config line that would allow it. None for a send or an order."""
+    is_read: bool = False
+    """It is here only because a stub took it."""
+
+    @property
+    def went_nowhere(self) -> bool:
+        return self.action == "blocked" or self.reason == ABORTED
 
     def describe(self) -> str:
         what = " ".join(filter(None, [self.method, self.url, self.rpc_method]))

@@ -138,7 +138,7 @@ class Attempt:
             return all(map(_succeeded, self.main))
         if self.approvals and not self.writes:  # all that a lone "Approve" button is for
             return self.entered is None and all(map(_succeeded, self.approvals))
-        return any(write.action != "blocked" for write in self.writes)
+        return any(not write.went_nowhere for write in self.writes)
 
     @property
     def undisturbed(self) -> bool:
@@ -187,7 +187,7 @@ def _succeeded(request: WalletRequest) -> bool:
 
 def _is_the_apps(write: GuardDecision) -> bool:
     """Analytics that the guard stopped are not what a button was pressed for."""
-    return write.action != "blocked" or write.intent is not None or write.rpc_method is not None
+    return not write.went_nowhere or write.intent is not None or write.rpc_method is not None
 
 
 def _digits(text: str) -> str:

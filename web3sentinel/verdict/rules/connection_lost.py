@@ -11,7 +11,9 @@ from web3sentinel.verdict.scene import Scene
 
 RECONNECT_SECONDS = 3.0
 _ABOUT_THE_WALLET = wording.words(
-    wording.LEAVE.pattern, r"wallet|account|network|chain|exit|lock|leave|0x\w+"
+    wording.LEAVE.pattern,
+    r"wallet|account|network|chain|exit|lock|leave|0x\w+",
+    r"provider|connector|injected|window\.ethereum|metamask|rabby",
 )
 
 
