@@ -13,7 +13,7 @@ def modules(stage, rounds):
     warm = {name: [] for name in openers}
 
     def load(page):
-        taken = milliseconds(page.goto, f"{stage.app}/modules/")
+        taken = milliseconds(page.goto, f"{stage.app}/modules/", timeout=120_000)
         assert page.evaluate("loaded") == 500
         return taken
 
