@@ -23,6 +23,7 @@ STUBS = GuardSettings(stubs=[{"url": "*/flags", "json": {}}, {"url": "*/track", 
 ASKS_AROUND = """$('send').onclick = () => { say(Math.random());
   fetch('/flags'); fetch('/track', {method: 'POST', body: 'clicked'}).catch(() => {});
   fetch('/flags', {method: 'POST', body: '{"jsonrpc": "2.0", "id": 1, "method": "eth_gasPrice"}'}) }"""
+TRACKED = "fetch('/track', {method: 'POST', body: 'seen'}).catch("
 DROPS = "$('send').onclick = () => onAccounts([]);"
 SWAP = "$('send').textContent = 'Swap';"
 
@@ -91,6 +92,8 @@ BUGS = [
         tipping("1", "double-click"),
         "Two",
     ),
+    ("failed-request", TRACKED + "() => fetch('/api/tips'))", nothing, "/api/tips fails with 404"),
+    ("page-error", TRACKED + "() => { throw Error('See https://react.dev/418') })", nothing, "react.dev"),
     ("connection-lost", DROPS, lambda dapp: dapp.click("Send tip"), "asks to connect again"),
     ("stale-value", LISTED_ON_LOAD, tipping("7.5"), "shows only after a reload"),
     ("page-error", "setTimeout(() => missing(), 500)", nothing, "missing is not defined"),

@@ -86,7 +86,7 @@ def _before_next_field(screen: Screen, buttons: list[Control]) -> list[Control]:
 
 
 def _is_named_action(button: Control) -> bool:
-    return bool(wording.ACTION.search(button.name) or wording.APPROVE.search(button.name))
+    return any(verbs.search(button.name) for verbs in (wording.ACTION, wording.APPROVE, wording.QUERY))
 
 
 def _is_symbol(name: str) -> bool:

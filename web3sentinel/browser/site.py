@@ -76,7 +76,7 @@ class Site:
             finally:
                 visit.connected = any(wallet.is_connected for wallet in wallets)
                 with contextlib.suppress(PlaywrightError):  # the browser is gone, which is said elsewhere
-                    await page.context.close()
+                    await asyncio.shield(page.context.close())  # or a cancelled job leaves its page running
                 self.failure = self.failure or sentinel.guard.failure
 
     async def screenshot(self, driver: Driver, *, mark: int | None = None) -> str | None:

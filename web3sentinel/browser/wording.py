@@ -41,6 +41,7 @@ ACTION = words(
     "senden|tauschen|kaufen|verkaufen|einzahlen|abheben|auszahlen|enviar|comprar|vender|depositar|retirar",
     "envoyer|acheter|vendre|déposer|retirer|échanger",
 )
+QUERY = re.compile(r"^\W*(read|query|call|look ?up)\W*$", re.IGNORECASE)
 FIELD_HELPER = re.compile(
     r"^\W*((use )?(max|min|half|all)(imum)?\b.*|[\d.,]+\s*[%x\u00d7]?|clear|reset|copy|paste|flip|reverse"
     r"|(in|de)crease|(in|de)crement|settings|refresh|(switch|swap) (tokens|direction|assets|sides))?\W*$",

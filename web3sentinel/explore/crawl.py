@@ -1,7 +1,7 @@
 """The first walk through the app: follow its links, and learn how one connects and signs in."""
 
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
@@ -22,7 +22,7 @@ class Crawl:
     def __init__(self, visitor: Visitor) -> None:
         self._visitor, self._driver, self._atlas = visitor, visitor.driver, visitor.atlas
         self._wallets = visitor.driver.tab.session.wallets
-        self._sightings: Counter[ControlKey] = Counter()
+        self._sightings: list[set[ControlKey]] = []
         self.refusal: NotConnected | None = None
         """Why the wallet is not connected, if it is not."""
 
@@ -39,10 +39,11 @@ class Crawl:
             screen = self._driver.screen
             visit.error, visit.title = None, screen.title
             visit.screenshot = await self._visitor.notebook.site.screenshot(self._driver)
-            self._sightings.update({key_of(control) for control in screen.controls})
+            self._sightings.append({key_of(control) for control in screen.controls})
             queue.extend(filter(atlas.add_route, linked_routes(screen, self._driver.base_url)))
         reached = [route for route, visit in atlas.routes.items() if not visit.error]
-        atlas.everywhere = {key for key, count in self._sightings.items() if count == len(reached) > 1}
+        furnished = [controls for controls in self._sightings if controls]  # a bare error page has no header
+        atlas.everywhere = set.intersection(*furnished) if len(furnished) > 1 else set()
         await self._learn_the_way_in(reached)
 
     async def _visit(self, route: str) -> None:

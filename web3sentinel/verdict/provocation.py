@@ -1,11 +1,12 @@
 """What our own guard, faults and bad amounts caused is never the app's bug."""
 
 import math
+import re
 
 from web3sentinel.records import steps
 from web3sentinel.records.market_steps import MarketStep
 from web3sentinel.records.requests import asks_of
-from web3sentinel.records.timeline import Entry, GuardDecision, WalletRequest
+from web3sentinel.records.timeline import Entry, FailedRequest, GuardDecision, WalletRequest
 from web3sentinel.verdict.attempt import entered_before
 from web3sentinel.verdict.scene import Scene
 
@@ -39,7 +40,10 @@ def is_provoked(scene: Scene, entry: Entry) -> bool:
 
 def _may_be_about(entry: Entry, decision: GuardDecision) -> bool:
     """A blocked analytics call does not excuse a TypeError in the app's own code."""
-    text = entry.describe().casefold()
+    if isinstance(entry, FailedRequest) and entry.status and not (decision.intent or decision.rpc_method):
+        return entry.url.startswith(decision.url)  # nor a server's own error
+    # A stack trace is full of URLs, whatever the error.
+    text = re.sub(r"\w+://\S+", "", entry.describe().casefold())
     signs = ("web3sentinel", "fetch", "network", "request", "socket", "cors", "status", "http", "json", "403")
     return (
         decision.intent is not None or decision.rpc_method is not None or any(sign in text for sign in signs)

@@ -1,0 +1,56 @@
+"""What the first walk learns, and what it leaves behind when it is cut short."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from playwright.async_api import async_playwright
+
+from web3sentinel.browser.sentinel import launch_guarded
+from web3sentinel.browser.site import Site
+from web3sentinel.config.schema import Config
+from web3sentinel.core import block_on
+from web3sentinel.explore.explorer import Explorer
+from web3sentinel.verdict.notebook import Notebook
+from web3sentinel.verdict.rulebook import Rulebook
+
+HEADER = '<a href="/pools">Pools</a> <a href="/broken">Stats</a> <button>Theme</button>'
+
+
+@asynccontextmanager
+async def opened(url, out):
+    async with async_playwright() as playwright, await launch_guarded(playwright.chromium) as browser:
+        yield Site(browser, url, [], Config(wallet=False), out)
+
+
+def test_a_bare_error_page_does_not_hide_what_all_others_share(site, tmp_path):
+    url = site({"/": HEADER + "<button>Claim</button>", "/pools": HEADER, "/broken": "Server Error"})
+
+    async def shared():
+        async with opened(url, tmp_path) as app:
+            explorer = Explorer(Notebook(app, Rulebook(app.config.gate, tmp_path)))
+            await explorer.crawl()
+            return explorer.atlas.everywhere
+
+    assert len(block_on(shared())) == 3
+
+
+def test_a_visit_that_is_cancelled_twice_still_closes_its_context(site, tmp_path):
+    async def cancel_twice(url):
+        async with opened(url, tmp_path) as app:
+            closed = asyncio.Event()
+
+            async def visit():
+                async with app.visit("cut short") as driver:
+                    driver.tab.page.context.on("close", lambda _: closed.set())
+                    task.cancel()
+                    try:
+                        await asyncio.Future()
+                    finally:
+                        task.cancel()
+
+            task = asyncio.create_task(visit())
+            await asyncio.wait_for(closed.wait(), 30)
+            await asyncio.wait([task])
+            return app.browser.contexts
+
+    assert block_on(cancel_twice(site())) == []
