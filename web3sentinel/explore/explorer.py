@@ -4,14 +4,13 @@ import asyncio
 import contextlib
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
-from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.browser import wording
 from web3sentinel.browser.page_actions import explain
 from web3sentinel.browser.screen import route_of, route_pattern
-from web3sentinel.core import all_of
+from web3sentinel.core import all_of, task_group
 from web3sentinel.errors import BrowserError, NotConnected, StepFailed
 from web3sentinel.explore.atlas import Action, Atlas, in_order, key_of
 from web3sentinel.explore.crawl import Crawl
@@ -51,31 +50,23 @@ class Explorer:
     async def explore(self) -> None:
         """After the crawl. Probes run beside the later rounds."""
         patterns = {route_pattern(route): route for route in reversed(self._reached())}
-        surveys = asyncio.create_task(all_of(self._survey(route) for route in reversed(patterns.values())))
-        tasks: list[asyncio.Task[Any]] = [surveys]
-        try:
+        async with task_group() as group:
+            surveys = group.create_task(all_of(map(self._survey, reversed(patterns.values()))))
             await asyncio.wait([surveys], timeout=self._site.config.explore.seconds * SURVEY_HEAD_START)
             if not surveys.done():
-                await self._rounds(tasks)
-            await surveys
-            await self._rounds(tasks)
-            tasks += self._start_probes(lambda action: True)
-            await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+                await self._rounds(group)
+            await asyncio.wait([surveys])
+            await self._rounds(group)
+            self._start_probes(group, lambda action: True)
 
-    async def _rounds(self, tasks: list[asyncio.Task[Any]]) -> None:
+    async def _rounds(self, group: asyncio.TaskGroup) -> None:
         for _ in range(MAX_ROUNDS):
-            work = [
-                (a, needs) for a in list(self.atlas.actions.values()) if (needs := self._next(a)) is not None
-            ]
-            trials = [asyncio.create_task(self._complete(action, needs)) for action, needs in work]
-            tasks += trials + self._start_probes(lambda action: action.done)
+            plans = {action: self._next(action) for action in self.atlas.actions.values()}
+            trials = [group.create_task(self._complete(a, n)) for a, n in plans.items() if n is not None]
+            self._start_probes(group, lambda action: action.done)
             if not trials:
                 break
-            await asyncio.gather(*trials)
+            await asyncio.wait(trials)
 
     def _reached(self) -> list[str]:
         return [route for route, visit in self.atlas.routes.items() if not visit.error]
@@ -142,12 +133,11 @@ class Explorer:
         others.sort(key=lambda route: not _PERSONAL.search(f"{route} {self.atlas.routes[route].title}"))
         return [action.route, *others[:ROUTES_REVISITED]]
 
-    def _start_probes(self, is_ready: Callable[[Action], bool]) -> list[asyncio.Task[None]]:
-        ready = [
-            a for a in self.atlas.actions.values() if a.recipe and is_ready(a) and a not in self._probing
-        ]
-        self._probing.update(ready)
-        return [asyncio.create_task(self._probe(action)) for action in ready]
+    def _start_probes(self, group: asyncio.TaskGroup, is_ready: Callable[[Action], bool]) -> None:
+        for action in self.atlas.actions.values():
+            if action.recipe and is_ready(action) and action not in self._probing:
+                self._probing.add(action)
+                group.create_task(self._probe(action))
 
     async def _probe(self, action: Action) -> None:
         assert action.recipe
