@@ -1,5 +1,6 @@
 """What it costs to have web3sentinel installed."""
 
+import os
 import subprocess
 import sys
 from functools import partial
@@ -19,7 +20,9 @@ def start_up(rounds):
     }
     with TemporaryDirectory() as folder:
         Path(folder, "test_nothing.py").write_text("def test_nothing():\n    pass\n")
-        run = partial(milliseconds, subprocess.run, cwd=folder, check=True, capture_output=True)
+        # A user's Python keeps bytecode. Where it may not, every start would compile the checkout again.
+        cached = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/.bytecode"}
+        run = partial(milliseconds, subprocess.run, cwd=folder, env=cached, check=True, capture_output=True)
         times = medians({name: partial(run, command) for name, command in commands.items()}, rounds)
     yield Row("web3sentinel --help", times["help"], times["typer"], "importing typer", 2)
     yield Row("pytest, with the plugin unused", times["with"], times["without"], "pytest without it", 1.1)
