@@ -103,8 +103,6 @@ def test_a_bad_state_file_is_named(tmp_path, text, message):
 
 
 class TestArbitrumPrecompiles:
-    """Field case 13."""
-
     @pytest.fixture(scope="class")
     @staticmethod
     def fork():

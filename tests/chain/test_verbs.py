@@ -148,7 +148,6 @@ def test_overrides_by_argument_and_of_several_values(node):
 
 
 def test_three_rounds_of_send_and_roll_back(node):
-    """Field case 12."""
     account = Account.create()
     node.fund(account.address, "10")
 
