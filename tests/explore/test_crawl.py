@@ -54,3 +54,17 @@ def test_a_visit_that_is_cancelled_twice_still_closes_its_context(site, tmp_path
             return app.browser.contexts
 
     assert block_on(cancel_twice(site())) == []
+
+
+def test_a_form_that_only_reads_is_no_action(site, tmp_path):
+    forms = [f'<div><input aria-label="{name}"><button>{name}</button></div>' for name in ("Read", "Save")]
+    url = site("".join(forms))
+
+    async def actions():
+        async with opened(url, tmp_path) as app:
+            explorer = Explorer(Notebook(app, Rulebook(app.config.gate, tmp_path)))
+            await explorer.crawl()
+            await explorer._survey("/")
+            return [action.name for action in explorer.atlas.actions.values()]
+
+    assert block_on(actions()) == ["Save"]

@@ -23,7 +23,7 @@ _BY_WORDS: list[tuple[Purpose, re.Pattern[str]]] = [
     ("search", wording.words("search|filter|find|suche|buscar")),
     ("secret", wording.words("password|passphrase|seed|mnemonic|private key")),
     ("email", wording.words("e-?mail")),
-    ("setting", wording.words(r"g?wei|u?int\d+")),  # in base units, which no balance on the page is
+    ("setting", wording.words(r"g?wei|u?int\d+|decimals")),  # no share of a balance fits these
     ("amount", wording.words("amount|quantity|qty|size|betrag|menge|cantidad|monto|montant")),
     ("address", wording.words("address|recipient|receiver|spender|beneficiary|0x|adresse|empfänger")),
     ("price", wording.words("price|trigger|preis|precio|prix")),

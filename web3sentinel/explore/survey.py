@@ -127,6 +127,8 @@ class Survey:
         fields = [field for field in form.fields if purpose_of(field, view) not in ("search", "secret")]
         if len(fields) < len(form.fields) and not any(purpose_of(f, view) == "amount" for f in fields):
             return
+        if all(wording.QUERY.search(button.name) for button in form.buttons):
+            return  # it sends nothing, so no go at it could ever succeed
         terms = [c for c in view.reachable if c.role == "checkbox" and not c.on and form.box in c.path]
         consent = [Click(target=view.target_for(c)) for c in terms if wording.CONSENT.search(c.name)]
         field = amount_field(form, view) or next((f for f in fields if not f.disabled), fields[0])
