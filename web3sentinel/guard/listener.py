@@ -58,18 +58,16 @@ class Listener:
                 greeting.add_done_callback(self._greetings.discard)
 
     async def _greet(self, connection: socket.socket) -> None:
-        try:
+        with contextlib.suppress(OSError), contextlib.ExitStack() as ours:
+            ours.enter_context(connection)
             tunnel, tls = None, None
             if (await self._peek(connection)).startswith(b"CON"):
                 authority = await self._open_tunnel(connection)
                 tls = tls_context() if (await self._peek(connection)).startswith(_TLS_HANDSHAKE) else None
                 tunnel = f"{'https' if tls else 'http'}://{authority}"
+            # From here the transport closes it. If we did, the loop would go on watching its descriptor.
+            ours.pop_all()
             await self._loop.connect_accepted_socket(self._server_for(tunnel), connection, ssl=tls)
-        except OSError:
-            connection.close()
-        except asyncio.CancelledError:
-            connection.close()
-            raise
 
     async def _open_tunnel(self, connection: socket.socket) -> str:
         head = b""
