@@ -81,8 +81,6 @@ def read_diff(text: str) -> list[FileChange]:
         raise UnreadableDiff(f"The diff is larger than {MAX_DIFF_BYTES // 1_000_000} MB.")
     if not text.strip():
         raise UnreadableDiff("The diff is empty.")
-    if "\0" in text[:8]:
-        raise UnreadableDiff("The diff is not UTF-8 text, as after `>` in PowerShell. Use git diff --output.")
     lines = re.split(r"\r*\n", _COLOUR.sub("", text).removeprefix("\ufeff").rstrip("\r\n"))
     files: list[FileChange] = []
     in_git_header, at = False, 0
@@ -109,7 +107,7 @@ def read_diff(text: str) -> list[FileChange]:
             old, _, new = line.removeprefix("Binary files ").removesuffix(" differ").partition(" and ")
             files.append(FileChange(_path(old), _path(new), binary=True))
     if not files:
-        raise UnreadableDiff("The input is not a unified diff.")
+        raise UnreadableDiff("The input is not a unified diff, or is not UTF-8 text.")
     return files
 
 
