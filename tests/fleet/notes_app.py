@@ -15,10 +15,12 @@ _LOGIN = """<form method="post" action="/login" onsubmit="sessionStorage.pw = pw
 <label>Password <input name="pw" type="password"></label> <button>Log in</button></form>"""
 _NAV = """<nav><a href="/">Notes</a> <a href="/expenses">Expenses</a> <a href="/settings">Settings</a>
 <a href="/logout">Log out</a></nav>"""
-_NOTES = """<form method="post" action="/notes"><label>Title <input name="title" required></label>
+_NOTES = """<form method="post" action="/notes" onsubmit="event.submitter.disabled = true">
+<label>Title <input name="title" required></label>
 <button>Add note</button></form>"""
 _EXPENSES = """<p>Average: <span id="average"></span></p>
-<form method="post" action="/expenses"><label>Description <input name="what"></label>
+<form method="post" action="/expenses" onsubmit="event.submitter.disabled = true">
+<label>Description <input name="what"></label>
 <button>Add expense</button></form><script>average.textContent = "$" + (0 / [].length).toFixed(2)</script>"""
 _SETTINGS = """<button onclick="exportData()">Export data</button><script>function exportData() {
   fetch("/export?" + new URLSearchParams({as: sessionStorage.pw}));

@@ -238,7 +238,7 @@ def test_a_kill_in_the_middle_of_writing_loses_nothing(three):
 
 def test_an_interrupted_attempt_is_recorded(repo):
     with subprocess.Popen(
-        [*CLI, "attest", "sh", "-c", "echo begun; sleep 600"], stdout=subprocess.PIPE
+        [*CLI, "attest", "sh", "-c", "echo begun; exec sleep 600"], stdout=subprocess.PIPE
     ) as process:
         assert process.stdout.readline() == b"begun\n"
         process.terminate()

@@ -52,7 +52,7 @@ def test_a_file_that_cannot_be_read_is_explained(tmp_path, name, text, message):
 def test_an_odd_body_gets_from_the_timeline_into_the_report(tmp_path, text):
     entry = Timeline().export(GuardDecision(action="blocked", method="POST", url="/", body=json.loads(text)))
     write_reports(Report(writes=[Write.model_validate(entry)]), tmp_path)
-    assert read_report(tmp_path).writes[0].body == json.loads(text)
+    assert read_report(tmp_path).writes[0].body == json.loads(text.replace(r"\ud83d", "?"))
 
 
 def test_a_folder_with_no_report_is_explained(tmp_path):

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -26,7 +27,9 @@ def addition(name, lines):
 
 def audit(*arguments, diff=None, env=None):
     env = {"QA_MODEL": None} | (env or {})
-    return CliRunner().invoke(app, ["audit-diff", *map(str, arguments)], diff, env, catch_exceptions=False)
+    command = ["audit-diff", *map(str, arguments)]
+    with ThreadPoolExecutor() as thread:  # Playwright's loop may be running on this one
+        return thread.submit(CliRunner().invoke, app, command, diff, env, catch_exceptions=False).result()
 
 
 def outcome(*arguments, **options):
