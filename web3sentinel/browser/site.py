@@ -52,14 +52,20 @@ class Site:
     def __post_init__(self) -> None:
         # A supplied key is one account, which two contexts would spend from at once.
         supplied = self.config.wallet and self.config.wallet.private_key_env
-        self._seats = asyncio.Semaphore(1 if supplied else self.config.explore.contexts)
+        self._vacancies = 1 if supplied else self.config.explore.contexts
+        self._seats = asyncio.Semaphore(self._vacancies)
         self._shots = itertools.count(1)
+
+    @property
+    def has_room(self) -> bool:
+        """Whether one more visit would still leave a context free."""
+        return self._vacancies > 1
 
     @contextlib.asynccontextmanager
     async def visit(self, name: str, **options: Any) -> AsyncIterator[Driver]:
         """A fresh context with a fresh, funded wallet. `options` go to Playwright's `new_context`."""
         wallets = new_wallets(self.config)
-        async with self._seats, Sentinel(self.chains, wallet=wallets, guard=self.config.guard) as sentinel:
+        async with self._seat(), Sentinel(self.chains, wallet=wallets, guard=self.config.guard) as sentinel:
             try:
                 page = await sentinel.new_page(
                     self.browser, **context_options(self.url, self.config) | options
@@ -78,6 +84,15 @@ class Site:
                 with contextlib.suppress(PlaywrightError):  # the browser is gone, which is said elsewhere
                     await asyncio.shield(page.context.close())  # or a cancelled job leaves its page running
                 self.failure = self.failure or sentinel.guard.failure
+
+    @contextlib.asynccontextmanager
+    async def _seat(self) -> AsyncIterator[None]:
+        self._vacancies -= 1
+        try:
+            async with self._seats:
+                yield
+        finally:
+            self._vacancies += 1
 
     async def screenshot(self, driver: Driver, *, mark: int | None = None) -> str | None:
         """The picture's path in the run's folder. `mark` is the reference of an element to point out."""

@@ -30,6 +30,8 @@ _PERSONAL = wording.words(
     "portfolio|positions?|account|dashboard|orders?|my|me|wallet|rewards?|claims?|profile"
 )
 
+Milestone = asyncio.Future[None]
+
 
 class Explorer:
     def __init__(self, notebook: Notebook, progress: Callable[[str], None] = lambda _: None) -> None:
@@ -37,6 +39,8 @@ class Explorer:
         self.atlas = Atlas(notebook.site.config.explore)
         self.refusal: NotConnected | None = None
         """Why the wallet was never connected."""
+        self.is_mapped = False
+        """Whether only probes are left, which find no new routes or actions."""
         self._followed_up: set[Action] = set()
         self._probing: set[Action] = set()
 
@@ -58,15 +62,36 @@ class Explorer:
             await asyncio.wait([surveys])
             await self._rounds(group)
             self._start_probes(group, lambda action: True)
+            self.is_mapped = True
 
     async def _rounds(self, group: asyncio.TaskGroup) -> None:
         for _ in range(MAX_ROUNDS):
-            plans = {action: self._next(action) for action in self.atlas.actions.values()}
-            trials = [group.create_task(self._complete(a, n)) for a, n in plans.items() if n is not None]
-            self._start_probes(group, lambda action: action.done)
-            if not trials:
+            if not (trials := self._start_trials(group)):
                 break
-            await asyncio.wait(trials)
+            await self._probe_until(trials.values(), group)
+            # A second go at a form need not wait for the surveys that follow each success.
+            trials |= self._start_trials(group)
+            await self._probe_until([*trials, *trials.values()], group)
+        self._start_probes(group, lambda action: action.done)
+
+    def _start_trials(self, group: asyncio.TaskGroup) -> dict[Milestone, Milestone]:
+        """Each trial, with the earlier point at which it is known whether its action went through."""
+
+        def start(action: Action, needs: Sequence[Action]) -> tuple[Milestone, Milestone]:
+            decided: Milestone = asyncio.Future()
+            trial = group.create_task(self._complete(action, needs, decided))
+            trial.add_done_callback(lambda _: decided.cancel())  # its end decides it too
+            return trial, decided
+
+        plans = {action: self._next(action) for action in self.atlas.actions.values()}
+        return dict(start(action, needs) for action, needs in plans.items() if needs is not None)
+
+    async def _probe_until(self, milestones: Iterable[Milestone], group: asyncio.TaskGroup) -> None:
+        """Wait for them all, and meanwhile probe each action as soon as it is done."""
+        ahead = set(milestones)
+        while ahead:
+            self._start_probes(group, lambda action: action.done)
+            _, ahead = await asyncio.wait(ahead, return_when=asyncio.FIRST_COMPLETED)
 
     def _reached(self) -> list[str]:
         return [route for route, visit in self.atlas.routes.items() if not visit.error]
@@ -107,10 +132,11 @@ class Explorer:
                 return needs
         return None
 
-    async def _complete(self, action: Action, needs: Sequence[Action]) -> None:
+    async def _complete(self, action: Action, needs: Sequence[Action], decided: Milestone) -> None:
         action.tried_after.append(needs)
         if action.done:
             self._followed_up.add(action)
+            decided.set_result(None)
             async with self._obstacles(), self._visitor("after", action, [*needs, action]) as visitor:
                 await self._survey_all(visitor, self._routes_after(action))
             return
@@ -125,6 +151,7 @@ class Explorer:
                 await survey.look(before)
             if action.provides:
                 self._followed_up.add(action)
+                decided.set_result(None)
                 visitor.needs = [*needs, action]
                 await self._survey_all(visitor, self._routes_after(action), survey)
 

@@ -1,46 +1,82 @@
-"""The stages that find bugs with no model: explore, then verify."""
+"""The stages that find bugs with no model: explore, and verify."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from web3sentinel.browser.site import Site
+from web3sentinel.core import task_group
 from web3sentinel.errors import AppUnreachable, NotConnected
 from web3sentinel.explore.explorer import Explorer
+from web3sentinel.records.findings import Finding
 from web3sentinel.run.stages import Stages, leave_incomplete
 from web3sentinel.verdict.notebook import Notebook
-from web3sentinel.verdict.verify import verify
+from web3sentinel.verdict.verify import by_steps, verify
+
+_GLANCE_SECONDS = 0.25
 
 
-async def explore(notebook: Notebook, routes: Iterable[str], stage: Stages) -> Explorer:
-    site, report = notebook.site, stage.report
-    explorer = Explorer(notebook, lambda news: stage.progress("explore", news))
-    with stage("explore") as exploring:
-        try:
-            async with asyncio.timeout(seconds := site.config.explore.seconds):
-                await explorer.crawl(routes)
+class Exploration:
+    """Its methods run side by side. Exploring comes first: the rest gets the contexts that it leaves free."""
+
+    def __init__(self, notebook: Notebook, stage: Stages) -> None:
+        self._notebook, self._site, self._stage = notebook, notebook.site, stage
+        self._explorer = Explorer(notebook, lambda news: stage.progress("explore", news))
+        self.atlas = self._explorer.atlas
+        self._is_over = False
+
+    async def explore(self, routes: Iterable[str]) -> None:
+        explorer, site, report = self._explorer, self._site, self._stage.report
+        with self._stage("explore") as exploring:
+            try:
+                async with asyncio.timeout(seconds := site.config.explore.seconds):
+                    await explorer.crawl(routes)
+                    _require_a_start(explorer, site)
+                    if site.config.explore.enabled:
+                        await explorer.explore()
+            except TimeoutError:
                 _require_a_start(explorer, site)
-                if site.config.explore.enabled:
-                    await explorer.explore()
-        except TimeoutError:
-            _require_a_start(explorer, site)
-            leave_incomplete(exploring, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.", gates=False)
-        finally:
-            report.routes, report.actions = list(explorer.atlas.routes.values()), explorer.atlas.coverage()
-        if explorer.atlas.left_out:
-            exploring.detail = f"{len(explorer.atlas.left_out)} more routes are past explore.max_routes."
-    return explorer
+                leave_incomplete(exploring, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.", gates=False)
+            finally:
+                report.routes, report.actions = list(self.atlas.routes.values()), self.atlas.coverage()
+                report.findings += self._notebook.findings.values()
+                self._is_over = True
+            if self.atlas.left_out:
+                exploring.detail = f"{len(self.atlas.left_out)} more routes are past explore.max_routes."
 
+    async def verify(self) -> None:
+        """Replay each finding. The time limit starts when exploring ends."""
+        notebook, taken = self._notebook, dict[str, Finding]()
 
-async def verify_findings(notebook: Notebook, stage: Stages) -> None:
-    findings = list(notebook.findings.values())
-    stage.report.findings += findings
-    with stage("verify") as verifying:
-        stage.progress("verify", f"replaying {len(findings)} findings, each as a new user")
-        try:
-            async with asyncio.timeout(seconds := max(notebook.site.config.explore.seconds, 60)):
-                await verify(findings, notebook.site, notebook.rulebook, notebook.histories)
-        except TimeoutError:
-            leave_incomplete(verifying, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.")
+        def waiting() -> list[Finding]:  # a sighting with fewer steps takes the place of the one before
+            return [finding for finding in notebook.findings.values() if taken.get(finding.id) is not finding]
+
+        def replay(findings: list[Finding]) -> None:
+            taken.update({finding.id: finding for finding in findings})
+            group.create_task(verify(findings, self._site, notebook.rulebook, notebook.histories))
+
+        seconds = max(self._site.config.explore.seconds, 60)
+        with self._stage("verify") as verifying:
+            try:
+                async with asyncio.timeout(None) as limit, task_group() as group:
+                    while await self._lull(waiting):
+                        replay(by_steps(waiting())[0])
+                    limit.reschedule(asyncio.get_running_loop().time() + seconds)
+                    self._stage.progress("verify", f"{len(notebook.findings)} findings, each as a new user")
+                    replay(waiting())
+            except TimeoutError:
+                leave_incomplete(verifying, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.")
+
+    async def mapped(self) -> None:
+        """Wait until the atlas has all its routes and actions, and there is a context to spare."""
+        await self._lull(lambda: self._explorer.is_mapped)
+
+    async def _lull(self, has_work: Callable[[], object]) -> bool:
+        """Wait until there is work and a context for it. False, once exploring is over."""
+        while not self._is_over:
+            await asyncio.sleep(_GLANCE_SECONDS)
+            if self._site.has_room and has_work():
+                return True
+        return False
 
 
 def _require_a_start(explorer: Explorer, site: Site) -> None:

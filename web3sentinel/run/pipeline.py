@@ -6,7 +6,7 @@ from pathlib import Path
 
 from web3sentinel.agent.plan import Plan
 from web3sentinel.config.schema import Config
-from web3sentinel.core import all_of
+from web3sentinel.core import task_group
 from web3sentinel.errors import UsageError
 from web3sentinel.model.budget import Budget
 from web3sentinel.recon.items import Recon
@@ -18,7 +18,7 @@ from web3sentinel.run.agent import Agent
 from web3sentinel.run.aim import fit_to_store
 from web3sentinel.run.attesting import attest_run
 from web3sentinel.run.auditing import VisionModels, VisualAudit, vision_models
-from web3sentinel.run.exploring import explore, verify_findings
+from web3sentinel.run.exploring import Exploration
 from web3sentinel.run.flows import follow_all
 from web3sentinel.run.site import opened_site
 from web3sentinel.run.stages import Halted, Progress, Stages
@@ -88,9 +88,13 @@ async def _test(
             recon.teach(chain.decoder)
     if site.config.flows:
         await follow_all(site.config.flows, site, stage)
-    explorer = await explore(notebook, recon.static_routes if recon else (), stage)
-    audit = VisualAudit(notebook, explorer.atlas, vision, stage)
-    await all_of([audit.measure(), verify_findings(notebook, stage)])
+    exploration = Exploration(notebook, stage)
+    async with task_group() as group:
+        group.create_task(exploration.explore(recon.static_routes if recon else ()))
+        group.create_task(exploration.verify())
+        await exploration.mapped()
+        audit = VisualAudit(notebook, exploration.atlas, vision, stage)
+        await audit.measure()
     await audit.consult(budget, full=order.full)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -27,10 +28,9 @@ async def verify(
     findings: Iterable[Finding], site: Site, rulebook: Rulebook, histories: Mapping[str, Sequence[Step]] = {}
 ) -> None:
     """Set each finding's status. Where its few steps do not reproduce it, its whole history is tried."""
-    groups: defaultdict[str, list[Finding]] = defaultdict(list)
-    for finding in (finding for finding in findings if finding.steps):
+    groups = by_steps(findings)
+    for finding in chain.from_iterable(groups):
         finding.status, finding.note = "suspected", "There was no time to verify it."
-        groups["".join(step.model_dump_json() for step in finding.steps)].append(finding)
 
     async def settle(group: list[Finding]) -> None:
         await _replay(group, group[0].steps, site, rulebook)
@@ -39,8 +39,15 @@ async def verify(
             if finding.status != "confirmed" and 0 < len(history) <= _LONGEST_HISTORY:
                 await _replay([finding], history, site, rulebook)
 
-    # The longest first, so that no long replay starts when the others are nearly done.
-    await all_of(map(settle, sorted(groups.values(), key=lambda group: -len(group[0].steps))))
+    await all_of(map(settle, groups))
+
+
+def by_steps(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Those that one replay settles. The longest first, so that none starts as the others are ending."""
+    groups: defaultdict[str, list[Finding]] = defaultdict(list)
+    for finding in (finding for finding in findings if finding.steps):
+        groups["".join(step.model_dump_json() for step in finding.steps)].append(finding)
+    return sorted(groups.values(), key=lambda group: -len(group[0].steps))
 
 
 async def violation_of(driver: Driver, rule: Rule, subject: str | None) -> Violation | None:
