@@ -35,12 +35,17 @@ name = "admin"
 steps = [{ do = "connect" }, { do = "api", url = "/admin", status = 200 }]
 """
 PROMOTED = """
+import time
+
 import pytest
 
 @pytest.mark.dapp(config="web3sentinel.toml")
 def test_promoted(dapp):
     dapp.open()
     dapp.check(text="Tip jar")
+    dapp.do("fund", address="$wallet", amount="7")
+    dapp.do("move_time", seconds=86400, page_clock=True)
+    assert dapp.page.evaluate("Date.now()") / 1000 > time.time() + 80000
 """
 REPORT = ".web3sentinel/run/report.json"
 EVERYTHING = f"web3sentinel.toml {REPORT} plan.json test_promoted.py"

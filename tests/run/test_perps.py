@@ -39,7 +39,7 @@ def test_every_planted_bug_is_confirmed_where_it_is(buggy):
 
 @pytest.mark.whole_run
 def test_promoted_tests_fail_until_the_bugs_are_fixed(buggy):
-    chosen = ["amount-mismatch", "false-success", "connection-lost"]
+    chosen = ["amount-mismatch", "stale-value", "connection-lost"]
     assert web3sentinel(buggy.folder, "promote", *chosen).code == 0
     failing = pytest_in(buggy.folder, env={"PERPS_BUGS": "all"}).output
     assert sorted(re.findall(r"^FAILED .* - AssertionError: ([a-z-]+):", failing, re.M)) == sorted(chosen), (

@@ -27,6 +27,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture(scope="session")
 def _web3sentinel_apps() -> Iterator[Callable[[Aim], RunningApp]]:
     """Each app boots on a chain of its own when it is first asked for, and lasts as long as the worker."""
+    from web3sentinel import Anvil, RemoteChain
     from web3sentinel.run.aim import config_for
     from web3sentinel.run.rig import RunningApp, chain_for
 
@@ -35,7 +36,7 @@ def _web3sentinel_apps() -> Iterator[Callable[[Aim], RunningApp]]:
     def app_for(aim: Aim) -> RunningApp:
         if (key := aim.model_dump_json()) not in running:
             config = config_for(aim)
-            chain = stack.enter_context(chain_for(config.chain)) if config.chain else None
+            chain = stack.enter_context(chain_for(config.chain, Anvil, RemoteChain)) if config.chain else None
             running[key] = stack.enter_context(RunningApp(config, chain))
         return running[key]
 

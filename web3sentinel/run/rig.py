@@ -15,17 +15,19 @@ from web3sentinel.process.services import Launcher
 from web3sentinel.records.urls import node_label, origin_of, require_http_url
 
 
-def chain_for(config: ChainConfig) -> Chain:
+def chain_for(
+    config: ChainConfig, anvil: type[Anvil] = Anvil, remote: type[RemoteChain] = RemoteChain
+) -> Chain:
     rpc = secret_from(config.rpc_env) if config.rpc_env else config.rpc
     fork = secret_from(config.fork_env) if config.fork_env else config.fork
     if rpc:
         if config.fund:
             raise UsageError("Only an anvil can fund a wallet: give fork instead of rpc.")
-        return RemoteChain(rpc, chain_id=config.chain_id)
+        return remote(rpc, chain_id=config.chain_id)
     if config.anvil:
-        chain = Anvil.attach(config.anvil, chain_id=config.chain_id)
+        chain = anvil.attach(config.anvil, chain_id=config.chain_id)
     else:
-        chain = Anvil(fork_url=fork, fork_block=config.fork_block, chain_id=config.chain_id)
+        chain = anvil(fork_url=fork, fork_block=config.fork_block, chain_id=config.chain_id)
     chain.funding = dict(config.fund)
     return chain
 
