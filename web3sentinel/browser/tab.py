@@ -1,5 +1,6 @@
 """A Playwright page, sync or async, that can be read and waited on."""
 
+import asyncio
 import contextlib
 import json
 import re
@@ -91,7 +92,10 @@ class Tab:
         return self._session
 
     async def pause(self, seconds: float) -> None:
-        await either(self.page.wait_for_timeout(seconds * 1000))
+        if isinstance(self.page, Page):
+            await asyncio.sleep(seconds)
+        else:  # a sync page hears its events only inside a call
+            await either(self.page.wait_for_timeout(seconds * 1000))
 
     async def read(self) -> Screen:
         raw = await self._ask("read()")

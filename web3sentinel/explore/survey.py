@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from web3sentinel.browser import wording
+from web3sentinel.browser.driver import Moment
 from web3sentinel.browser.fields import amount_field, purpose_of
 from web3sentinel.browser.forms import Form, can_act, forms_on, is_approval
 from web3sentinel.browser.screen import Control, Screen, route_pattern, shape
@@ -71,7 +72,7 @@ class Survey:
             return
         elif _page_of(screen) != _page_of(view):
             self.new_routes += filter(self._atlas.add_route, [screen.route])
-        elif not seen >= set(map(key_of, screen.controls)):
+        elif not seen >= set(map(key_of, screen.controls)) and not _only_filled_in(visitor.last):
             self._atlas.reveals[key] = True
             if isinstance(step, Submit):  # it only opens something, so a click is all that it takes
                 visitor.here[-1] = Click(target=step.target)
@@ -151,6 +152,17 @@ class Survey:
 def _page_of(screen: Screen) -> str:
     """The route without a query or an anchor, in which tabs often keep their state."""
     return re.sub(r"\?[^#]*|#(?![/!]).*", "", screen.route)
+
+
+def _only_filled_in(moment: Moment) -> bool:
+    """As "Max" does. The form's button may have turned into "Approve", but it is the same form."""
+    before, after = (
+        {key_of(field): field.value for form in forms_on(screen) for field in form.fields}
+        for screen in (moment.before, moment.after)
+    )
+    is_a_choice = isinstance(moment.step, Select) or (moment.control and moment.control.role == "tab")
+    is_filled = any(value and not before.get(key) for key, value in after.items())
+    return is_filled and before.keys() == after.keys() and not is_a_choice
 
 
 def _is_same_form(one: Action, other: Action) -> bool:

@@ -14,6 +14,7 @@ from web3sentinel.verdict.notebook import Notebook
 
 RECONNECT_SECONDS = 2.5
 _PATIENCE_SECONDS = 6.0
+_GOES_AT_A_PREREQUISITE = 3
 
 
 class Visitor:
@@ -36,9 +37,7 @@ class Visitor:
         async with notebook.site.visit(name) as driver:
             visitor = cls(driver, atlas, notebook)
             for action in needs:
-                await visitor.arrive(action.route, action.steps)
-                if action.steps and not Attempt.of(driver).went_through:
-                    raise StepFailed(f"Its prerequisite {quoted(action.name)} failed.")
+                await visitor._repeat(action)
             visitor.needs = needs
             notebook.skip_to_now(driver)
             yield visitor
@@ -86,6 +85,16 @@ class Visitor:
         await self.driver.perform_all(undoing)
         self.way.signed_in &= not undoing
         return bool(undoing)
+
+    async def _repeat(self, action: Action) -> None:
+        """What reverts gets another go, since other users may move a price between quote and trade."""
+        for _ in range(_GOES_AT_A_PREREQUISITE):
+            await self.arrive(action.route, action.steps)
+            if not action.steps or (attempt := Attempt.of(self.driver)).went_through:
+                return
+            if not any(request.outcome == "reverted" for request in attempt.main):
+                break
+        raise StepFailed(f"Its prerequisite {quoted(action.name)} failed.")
 
     async def _await_reconnection(self) -> None:
         tab = self.driver.tab

@@ -1,0 +1,71 @@
+"""One form stays one action, and a prerequisite outlasts bad luck."""
+
+import pytest
+from playwright.async_api import async_playwright
+
+from tests.support.tipjar import tipjar
+from web3sentinel.async_api import Anvil
+from web3sentinel.browser.sentinel import launch_guarded
+from web3sentinel.browser.site import Site
+from web3sentinel.config.schema import Config
+from web3sentinel.core import block_on
+from web3sentinel.errors import StepFailed
+from web3sentinel.explore.explorer import Explorer
+from web3sentinel.explore.visitor import Visitor
+from web3sentinel.records.steps import Type
+from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.verdict.notebook import Notebook
+from web3sentinel.verdict.rule import Recipe
+from web3sentinel.verdict.rulebook import Rulebook
+
+MAX = """$('amount').insertAdjacentHTML('afterend', '<button id=max aria-label=Max>Max</button>');
+  $('send').textContent = 'Deposit';
+  $('max').onclick = () => { $('amount').value = 5; $('send').textContent = 'Approve USDC' }"""
+REVERTS_AT_FIRST = """const sound = $('send').onclick;
+  $('send').onclick = async () => {
+    if ((localStorage.goes = Number(localStorage.goes ?? 0) + 1) > %d) return sound();
+    await ask('eth_sendTransaction', {from: account, data: '0xfe', gas: '0x30000'}); say('Failed.') }"""
+
+
+@pytest.fixture
+def surveyed(site, tmp_path):
+    """What `then` makes of the atlas and the notebook, once the altered tip jar has been surveyed."""
+
+    async def survey(url, then):
+        async with (
+            Anvil() as chain,
+            async_playwright() as playwright,
+            await launch_guarded(playwright.chromium) as browser,
+        ):
+            app = Site(browser, url, [chain], Config(), tmp_path)
+            explorer = Explorer(notebook := Notebook(app, Rulebook(app.config.gate, tmp_path)))
+            await explorer.crawl()
+            await explorer._survey("/")
+            return await then(explorer.atlas, notebook)
+
+    return lambda script, then: block_on(survey(site(tipjar(script)), then))
+
+
+async def names(atlas, notebook):
+    return [action.name for action in atlas.actions.values()]
+
+
+async def outcomes_of_a_prerequisite(atlas, notebook):
+    (tip,) = atlas.actions.values()
+    tip.recipe = Recipe(target=tip.target, fill=[Type(target=tip.target, text="1")])
+    async with Visitor.after([tip], "next", atlas, notebook) as visitor:
+        requests = visitor.driver.tab.timeline.of(WalletRequest)
+        return [request.outcome for request in requests if request.method == "eth_sendTransaction"]
+
+
+def test_a_form_that_a_shortcut_has_filled_is_the_same_form(surveyed):
+    assert surveyed(MAX, names) == ["Deposit"]
+
+
+def test_a_prerequisite_that_reverts_is_tried_again(surveyed):
+    assert surveyed(REVERTS_AT_FIRST % 1, outcomes_of_a_prerequisite) == ["reverted", "mined"]
+
+
+def test_a_prerequisite_that_keeps_reverting_fails(surveyed):
+    with pytest.raises(StepFailed, match='prerequisite "Send tip" failed'):
+        surveyed(REVERTS_AT_FIRST % 3, outcomes_of_a_prerequisite)
