@@ -52,14 +52,10 @@ class Site:
     def __post_init__(self) -> None:
         # A supplied key is one account, which two contexts would spend from at once.
         supplied = self.config.wallet and self.config.wallet.private_key_env
-        self._vacancies = 1 if supplied else self.config.explore.contexts
-        self._seats = asyncio.Semaphore(self._vacancies)
+        self.vacancies = 1 if supplied else self.config.explore.contexts
+        """How many visits could start at once. Below zero, some are waiting."""
+        self._seats = asyncio.Semaphore(self.vacancies)
         self._shots = itertools.count(1)
-
-    @property
-    def has_room(self) -> bool:
-        """Whether one more visit would still leave a context free."""
-        return self._vacancies > 1
 
     @contextlib.asynccontextmanager
     async def visit(self, name: str, **options: Any) -> AsyncIterator[Driver]:
@@ -87,12 +83,12 @@ class Site:
 
     @contextlib.asynccontextmanager
     async def _seat(self) -> AsyncIterator[None]:
-        self._vacancies -= 1
+        self.vacancies -= 1
         try:
             async with self._seats:
                 yield
         finally:
-            self._vacancies += 1
+            self.vacancies += 1
 
     async def screenshot(self, driver: Driver, *, mark: int | None = None) -> str | None:
         """The picture's path in the run's folder. `mark` is the reference of an element to point out."""

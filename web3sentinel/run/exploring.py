@@ -74,7 +74,8 @@ class Exploration:
         """Wait until there is work and a context for it. False, once exploring is over."""
         while not self._is_over:
             await asyncio.sleep(_GLANCE_SECONDS)
-            if self._site.has_room and has_work():
+            kept_free = 0 if self._explorer.is_mapped else 1  # for a trial, on which others may wait
+            if self._site.vacancies > kept_free and has_work():
                 return True
         return False
 
