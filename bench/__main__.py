@@ -6,6 +6,7 @@ import os
 from bench import guard, wallet
 from bench.growth import growth
 from bench.page_text import page_text
+from bench.routes import routes
 from bench.rows import HEADING
 from bench.stage import opened_stage
 from bench.start_up import start_up
@@ -16,7 +17,7 @@ IN_A_BROWSER = {
     "modules": guard.modules,
     "reads": guard.reads,
 }
-ALONE = {"page-text": page_text, "start-up": start_up, "growth": growth}
+ALONE = {"page-text": page_text, "start-up": start_up, "growth": growth, "routes": routes}
 
 
 def measure(groups, rounds):

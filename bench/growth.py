@@ -22,7 +22,7 @@ from web3sentinel.wallet.bridge import Bridge
 
 USUAL_ROUTES, USUAL_REQUESTS = 30, 200
 # Work that grows in step has a ratio of 1, which noise alone would miss half of the time.
-_IN_STEP = 1.25
+IN_STEP = 1.25
 _FEATURE = {
     "app/thing{n}/page.tsx": """import {{ useWriteContract }} from "wagmi";
 import {{ abi }} from "../../lib/abi{n}";
@@ -43,9 +43,7 @@ def growth(rounds):
     with TemporaryDirectory() as folder:
         repos = {size: _repo(Path(folder, str(size)), size * USUAL_ROUTES) for size in (1, 10)}
         yield _row("Recon, 10x the routes and files", lambda size: scan(repos[size]), rounds)
-        yield Row(
-            "  its peak memory", _peak(repos[10]), 10 * _peak(repos[1]), "10x the usual", _IN_STEP, "MB"
-        )
+        yield Row("  its peak memory", _peak(repos[10]), 10 * _peak(repos[1]), "10x the usual", IN_STEP, "MB")
     app = web.Application()
     app.router.add_route("*", "/{path:.*}", answer)
     with serve(app) as url:
@@ -54,7 +52,7 @@ def growth(rounds):
 
 def _row(work, do, rounds):
     times = medians({size: partial(milliseconds, do, size) for size in (1, 10)}, rounds)
-    return Row(work, times[10], 10 * times[1], "10x the usual", _IN_STEP)
+    return Row(work, times[10], 10 * times[1], "10x the usual", IN_STEP)
 
 
 def _repo(folder, routes):
