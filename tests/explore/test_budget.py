@@ -48,6 +48,15 @@ class WithALongFollowUp(OnAnEndlessPage):
         action.probed = True
 
 
+class WithAFaucet(OnAnEndlessPage):
+    async def _survey(self, route):
+        self.atlas.faucets.append(
+            Action(key=("faucet",), name="faucet", route="/", target=Target(name="faucet"))
+        )
+        self.atlas.looked_at.add(route)
+        await super()._survey(route)
+
+
 def explored(kind, seconds):
     config = Config(explore={"seconds": seconds})
     explorer = kind(SimpleNamespace(site=SimpleNamespace(config=config)))
@@ -64,3 +73,7 @@ def test_probes_and_second_goes_do_not_wait_for_the_survey_after_a_success():
 
 def test_forms_do_not_wait_for_the_end_of_a_long_survey():
     assert [len(action.tried_after) for action in explored(OnAnEndlessPage, 0.1)] == [1, 1]
+
+
+def test_forms_wait_no_longer_once_there_is_a_faucet():
+    assert [len(action.tried_after) for action in explored(WithAFaucet, 3000)] == [1, 1]

@@ -68,6 +68,8 @@ class Atlas:
     routes: dict[str, RouteVisit] = field(default_factory=dict)
     left_out: set[str] = field(default_factory=set)
     """Routes past the limit."""
+    looked_at: set[str] = field(default_factory=set)
+    """Routes whose first forms have been noted."""
     actions: dict[tuple[str, ...], Action] = field(default_factory=dict)
     faucets: list[Action] = field(default_factory=list)
     """What every new user does first, since it only gives."""

@@ -56,13 +56,20 @@ class Explorer:
         patterns = {route_pattern(route): route for route in reversed(self._reached())}
         async with task_group() as group:
             surveys = group.create_task(all_of(map(self._survey, reversed(patterns.values()))))
-            await asyncio.wait([surveys], timeout=self._site.config.explore.seconds * SURVEY_HEAD_START)
+            await self._head_start(surveys, set(patterns.values()))
             if not surveys.done():
                 await self._rounds(group)
             await asyncio.wait([surveys])
             await self._rounds(group)
             self._start_probes(group, lambda action: True)
             self.is_mapped = True
+
+    async def _head_start(self, surveys: asyncio.Task[list[None]], routes: set[str]) -> None:
+        """Forms wait for the surveys mainly so that a faucet is found first."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(self._site.config.explore.seconds * SURVEY_HEAD_START):
+                while not surveys.done() and not (self.atlas.faucets and self.atlas.looked_at >= routes):
+                    await asyncio.wait([surveys], timeout=0.25)
 
     async def _rounds(self, group: asyncio.TaskGroup) -> None:
         for _ in range(MAX_ROUNDS):

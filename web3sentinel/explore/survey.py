@@ -45,6 +45,7 @@ class Survey:
         self.new_routes += filter(self._atlas.add_route, linked_routes(view, visitor.driver.base_url))
         for form in forms_on(view):
             self._note_form(form, view, reach)
+        self._atlas.looked_at.add(visitor.route)
         for control in list(self._worth_pressing(view, known)) if len(reach) < MAX_DEPTH else []:
             if (key := self._key(control)) in self._pressed or not self._atlas.reveals.get(key, True):
                 continue
