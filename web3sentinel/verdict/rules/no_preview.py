@@ -23,7 +23,8 @@ _REVIEWS_FIRST = wording.words("review|preview|quote|continue|next")
 
 
 def _just_typing(recipe: Recipe) -> Iterator[list[Step]]:
-    if recipe.amount:
+    if recipe.amount:  # twice, since a balance that loads late can pass for a preview
+        yield recipe.typing()
         yield recipe.typing()
 
 
