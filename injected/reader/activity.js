@@ -1,6 +1,8 @@
 // Telling a page that is still working from one where only prices tick.
 
 const now = performance.now.bind(performance);
+const whenIdle = requestIdleCallback.bind(window);
+const RESTLESS_MS = 4000;
 const INPUT_ECHO_MS = 400;
 const BURST_MS = 40;
 const LIVE_AFTER_CHANGES = 3;
@@ -14,6 +16,8 @@ const listenedTo = new WeakSet();
 let lastInput = -Infinity;
 let lastChange = 0;
 let changesSeen = 0;
+let hasRested = true;
+let neverRests = false;
 
 /** Whether the element keeps changing by itself, as a ticker does. @param {Element} element */
 function isLive(element) {
@@ -63,10 +67,19 @@ function observe(root) {
   });
 }
 
+/** Whether scripts have run without a break since the last call. Hydration shows in no other way. */
+function isComputing() {
+  if (neverRests || !hasRested) return !neverRests;
+  hasRested = false;
+  whenIdle(({ didTimeout }) => ([hasRested, neverRests] = [true, didTimeout]), { timeout: RESTLESS_MS });
+  return false;
+}
+
 function activity() {
   if (!observed.has(document)) lastChange = now();
   observe(document);
-  return { idle: (now() - Math.max(lastChange, lastInput)) / 1000, age: now() / 1000, changes: changesSeen };
+  const idle = (now() - Math.max(lastChange, lastInput)) / 1000;
+  return { idle, computing: isComputing(), age: now() / 1000, changes: changesSeen };
 }
 
 for (const type of ["pointerdown", "keydown", "input"]) {

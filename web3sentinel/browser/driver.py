@@ -12,7 +12,7 @@ from playwright.async_api import Error as PlaywrightError
 from web3sentinel.browser import page_actions
 from web3sentinel.browser.appearance import set_view
 from web3sentinel.browser.chain_actions import perform_on_chain
-from web3sentinel.browser.connecting import connect_wallet
+from web3sentinel.browser.connecting import connect_buttons, connect_wallet
 from web3sentinel.browser.market_actions import perform_on_market
 from web3sentinel.browser.screen import Control, Screen
 from web3sentinel.browser.submitting import Press, submit
@@ -29,6 +29,7 @@ from web3sentinel.records.timeline import StepTaken
 
 PATIENCE_SECONDS = 10.0
 _OPTIONAL_PATIENCE_SECONDS = 1.0
+_RECONNECT_SECONDS = 2.5
 _NAMING_THE_WALLET = steps.Open | steps.Type | steps.ApiRequest | steps.Check
 _ROLES: dict[type, Callable[[Control], bool]] = {
     steps.Type: lambda control: control.is_field or control.role == "combobox",
@@ -91,6 +92,12 @@ class Driver:
         self.moments.append(moment)
         return moment
 
+    async def reconnects(self) -> bool:
+        """Whether a page that has just loaded drops its connect button by itself."""
+        screen = await self.tab.until(lambda seen: not connect_buttons(seen), _RECONNECT_SECONDS)
+        self.moments[-1].after = await self.tab.settle()
+        return not connect_buttons(screen)
+
     async def _do(self, step: Step, moment: Moment) -> None:
         tab = self.tab
         if isinstance(step, _NAMING_THE_WALLET) and WALLET in (written := step.model_dump_json()):
@@ -123,8 +130,10 @@ class Driver:
                 await perform_on_chain(tab, step, self.patience)
 
     async def _do_on_control(self, step: steps.OnControl, moment: Moment) -> None:
+        if self._may_yet_reconnect():
+            await self.reconnects()
         for attempts_left in reversed(range(3)):
-            moment.before, moment.control = await self._find(step)
+            moment.before, moment.control = await self._find_hydrated(step)
             if moment.control is None:
                 return
             try:
@@ -134,6 +143,12 @@ class Driver:
                 # Redrawn between finding and touching it. Playwright says so only if nothing was clicked.
                 if not attempts_left or "not attached" not in error.message:
                     raise
+
+    def _may_yet_reconnect(self) -> bool:
+        if not self.moments or not isinstance((last := self.moments[-1]).step, steps.Open | steps.Reload):
+            return False
+        asks_anew = connect_buttons(last.after) and not connect_buttons(last.before)
+        return bool(asks_anew) and any(wallet.is_connected for wallet in self.tab.session.wallets)
 
     async def _work(self, step: steps.OnControl, control: Control, moment: Moment) -> None:
         tab = self.tab
@@ -163,6 +178,14 @@ class Driver:
             next((c for c in screen.controls if c.ref == control.ref), None) or (await self._find(step))[1]
         )
         return await self.tab.element((again or control).ref)
+
+    async def _find_hydrated(self, step: steps.OnControl) -> tuple[Screen, Control | None]:
+        """Or what the page does as it starts up would pass for the step's doing."""
+        screen, control = await self._find(step)
+        if control and not control.wired and await self.tab.hydration_of(await self.tab.element(control.ref)):
+            await self.tab.settle()
+            return await self._find(step)
+        return screen, control
 
     async def _find(self, step: steps.OnControl) -> tuple[Screen, Control | None]:
         fits = _ROLES.get(type(step), lambda _: True)

@@ -130,7 +130,7 @@ class Sentinel(Resource):
             await either(context.add_init_script(bridge.script))
         await either(context.add_init_script(reader_script()))
         watch(context, timeline)
-        register(context, Session(self.chains, self.wallets, self.guard, timeline))
+        register(context, Session(self.chains, self.wallets, self.guard, timeline, bridge))
         self._timelines[context] = timeline
         return page
 

@@ -7,6 +7,7 @@ from web3sentinel.chain.node import Chain
 from web3sentinel.errors import UsageError
 from web3sentinel.guard.guard import Guard
 from web3sentinel.records.timeline import Timeline
+from web3sentinel.wallet.bridge import Bridge
 from web3sentinel.wallet.wallet import Wallet
 
 
@@ -16,6 +17,7 @@ class Session:
     wallets: list[Wallet]
     guard: Guard
     timeline: Timeline
+    bridge: Bridge
 
     @property
     def chain(self) -> Chain:

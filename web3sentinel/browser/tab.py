@@ -134,8 +134,9 @@ class Tab:
         """Wait until the page, its requests and the wallet are at rest. Ticking prices do not count."""
         deadline, calm_before = time.monotonic() + SETTLE_LIMIT_SECONDS, False
         while time.monotonic() < deadline:
-            idle = (await self._ask("activity()"))["idle"]
-            calm = not self._awaits_network() and not self.awaits_wallet()
+            activity = await self._ask("activity()")
+            idle = activity["idle"]
+            calm = not (activity["computing"] or self._awaits_data() or self._awaits_block())
             # Twice, since one reply often leads to the next request.
             if calm and calm_before and idle >= QUIET_SECONDS:
                 break
@@ -143,18 +144,20 @@ class Tab:
             await self.pause(max(QUIET_SECONDS - idle, 0.04))
         return await self.read()
 
-    async def hydration_of(self, element: ElementHandle) -> None:
-        """Wait for the app's code to come to a control, as long as the page is young or loading scripts."""
+    async def hydration_of(self, element: ElementHandle) -> bool:
+        """Whether the app's code comes to a control while the page is starting up."""
         deadline = time.monotonic() + HYDRATION_LIMIT_SECONDS
         await self._ask("activity()")
         while not await either(element.evaluate(f"e => !e.isConnected || {_READER}.isWired(e)")):
             if not await self.is_young() or time.monotonic() > deadline:
-                return
+                return False
             await self.pause(0.05)
+        return True
 
     async def is_young(self) -> bool:
         """Whether the page may still be starting up."""
-        return self._is_loading_code() or (await self._ask("activity()"))["age"] < YOUNG_PAGE_SECONDS
+        activity = await self._ask("activity()")
+        return self._is_loading_code() or activity["computing"] or activity["age"] < YOUNG_PAGE_SECONDS
 
     async def loaded(self) -> None:
         """Wait for a new page to have its scripts, and something to show."""
@@ -181,19 +184,16 @@ class Tab:
         """A count that grows when the page changes other than by ticking, however briefly."""
         return int((await self._ask("activity()"))["changes"])
 
-    def awaits_wallet(self) -> bool:
-        """Whether a transaction is on its way to a block."""
+    def _awaits_block(self) -> bool:
         return any(r.outcome == "pending" and not r.injected for r in self.timeline.of(WalletRequest))
 
     def _is_loading_code(self) -> bool:
         return any(request.resource_type in _CODE for request in self._in_flight)
 
-    def _awaits_network(self) -> bool:
-        recent = time.monotonic() - LONG_POLL_SECONDS
-        return any(
-            request.resource_type in _CODE + _DATA and started > recent
-            for request, started in self._in_flight.items()
-        )
+    def _awaits_data(self) -> bool:
+        starts = [at for request, at in self._in_flight.items() if request.resource_type in _CODE + _DATA]
+        starts += self._session.bridge.open_reads.values() if self._session else ()
+        return any(time.monotonic() - start < LONG_POLL_SECONDS for start in starts)
 
     async def _ask(self, call: str) -> Any:
         # As JSON text: Playwright's own serialiser is many times slower on a large value.

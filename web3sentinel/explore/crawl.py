@@ -11,7 +11,7 @@ from web3sentinel.browser.forms import can_act, form_of
 from web3sentinel.browser.screen import Control, Screen, route_of
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.explore.atlas import Action, ControlKey, key_of
-from web3sentinel.explore.visitor import RECONNECT_SECONDS, Visitor
+from web3sentinel.explore.visitor import Visitor
 from web3sentinel.records.steps import Connect, Open, Submit
 from web3sentinel.records.urls import origin_of
 
@@ -77,10 +77,8 @@ class Crawl:
             self.refusal = None
 
     async def _still_asks_to_connect(self) -> bool:
-        tab, patience = self._driver.tab, 0 if self._atlas.forgets_connection else RECONNECT_SECONDS
-        asks = connect_buttons(await tab.until(lambda seen: not connect_buttons(seen), patience))
-        self._visitor.last.after = await tab.settle()
-        return bool(asks)
+        asks = bool(connect_buttons(self._driver.screen))
+        return asks and (self._atlas.forgets_connection or not await self._driver.reconnects())
 
     def _has_the_same_header(self) -> bool:
         """Then it has the connect button too, for a user who starts there."""

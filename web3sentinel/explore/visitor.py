@@ -12,7 +12,6 @@ from web3sentinel.records.steps import Connect, Open, Step, Submit, WalletAction
 from web3sentinel.verdict.attempt import Attempt
 from web3sentinel.verdict.notebook import Notebook
 
-RECONNECT_SECONDS = 2.5
 _PATIENCE_SECONDS = 6.0
 _GOES_AT_A_PREREQUISITE = 3
 
@@ -97,8 +96,6 @@ class Visitor:
         raise StepFailed(f"Its prerequisite {quoted(action.name)} failed.")
 
     async def _await_reconnection(self) -> None:
-        tab = self.driver.tab
-        if connect_buttons(self.screen) and self.route in self.atlas.connectable:
-            if connect_buttons(await tab.until(lambda seen: not connect_buttons(seen), RECONNECT_SECONDS)):
-                await self.driver.perform(Connect())
-            self.last.after = await tab.settle()
+        is_asked = connect_buttons(self.screen) and self.route in self.atlas.connectable
+        if is_asked and not await self.driver.reconnects():
+            await self.driver.perform(Connect())

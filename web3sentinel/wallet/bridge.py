@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -31,6 +32,8 @@ class Bridge:
         self._states = [wallet.state for wallet in wallets]
         self._timeline, self._is_stubbed = timeline, is_stubbed
         self.path = f"/.web3sentinel/{secrets.token_hex(16)}"
+        self.open_reads: dict[int, float] = {}
+        """When each read of the chain began that the page is still waiting for."""
 
     @property
     def address(self) -> str:
@@ -75,8 +78,12 @@ class Bridge:
                 frame.acknowledge(number)
             case {"id": int(request_id), "wallet": int(number), "method": str(method), "params": str(params)}:
                 state = self._states[number]
-                state.spawn(_reply(Call(state, frame, well_formed(method)), params, request_id))
+                state.spawn(self._reply(Call(state, frame, well_formed(method)), params, request_id))
 
-
-async def _reply(call: Call, params: str, request_id: int) -> None:
-    call.frame.post({"id": request_id, **await answer(call, params)})
+    async def _reply(self, call: Call, params: str, request_id: int) -> None:
+        if call.state.policy.is_read(call.method):
+            self.open_reads[id(call)] = time.monotonic()
+        try:
+            call.frame.post({"id": request_id, **await answer(call, params)})
+        finally:
+            self.open_reads.pop(id(call), None)

@@ -23,8 +23,7 @@ _REVIEWS_FIRST = wording.words("review|preview|quote|continue|next")
 
 
 def _just_typing(recipe: Recipe) -> Iterator[list[Step]]:
-    if recipe.amount:  # twice, since a balance that loads late can pass for a preview
-        yield recipe.typing()
+    if recipe.amount:
         yield recipe.typing()
 
 

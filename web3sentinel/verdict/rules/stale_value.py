@@ -19,7 +19,6 @@ from web3sentinel.verdict.rule import Violation, rule
 from web3sentinel.verdict.scene import Scene
 
 POLLING_SECONDS = 11.0
-_RECONNECT_SECONDS = 1.5
 _PERSONAL = wording.words("you|your|my|dein\\w*|ihr\\w*|mein\\w*|tus?|votre|vos")
 _ACCRUING = wording.words(
     r"rewards?|earn\w*|interest|pnl|p&l|profit|accru\w+|claimable|yield|value|worth|share|%"
@@ -121,7 +120,7 @@ async def _in_another_tab(scene: Scene) -> Screen:
     other = Driver(page, scene.driver.base_url)
     try:
         await other.perform(Open(url=scene.screen.route))
-        if connect_buttons(await other.tab.until(lambda seen: not connect_buttons(seen), _RECONNECT_SECONDS)):
+        if connect_buttons(other.screen) and not await other.reconnects():
             await other.perform(Connect())
         for step in reversed(since_open):
             if isinstance(step, Click):
