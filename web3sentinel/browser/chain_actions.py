@@ -1,11 +1,10 @@
 """Perform the steps that act on the chain."""
 
 import asyncio
-import re
 from collections.abc import Mapping
 from typing import Any
 
-from web3sentinel.browser.figures import FigureAssertions
+from web3sentinel.browser.figures import LabelledFigure
 from web3sentinel.browser.session import Session
 from web3sentinel.browser.tab import Tab
 from web3sentinel.browser.waiting import eventually
@@ -17,20 +16,6 @@ from web3sentinel.errors import SentinelError, StepFailed, UsageError
 from web3sentinel.records import chain_steps as steps
 from web3sentinel.records.intent import Event
 from web3sentinel.records.timeline import StepTaken
-
-_TEXT_AT_LABEL = """(label, name) => {
-  const heading = label.closest("thead th");
-  if (heading) return heading.closest("table").tBodies[0]?.rows[0]?.cells[heading.cellIndex]?.innerText ?? "";
-  const rest = label.innerText.trim().slice(name.length);
-  if (/\\d/.test(rest)) return rest;
-  for (let box = label; box; box = box.parentElement) {
-    for (let next = box.nextSibling; next; next = next.nextSibling) {
-      const text = next.innerText ?? next.wholeText ?? "";
-      if (/[^\\s:]/.test(text)) return text;
-    }
-  }
-  return "";
-}"""
 
 
 def chain_in_use(session: Session) -> Chain:
@@ -113,9 +98,7 @@ async def _check_call(tab: Tab, chain: Chain, step: steps.CheckCall, patience: f
 
 
 async def _check_figure(tab: Tab, chain: Chain, step: steps.CheckFigure, patience: float) -> None:
-    alone_or_before_a_number = re.compile(rf"^\s*{re.escape(step.label)}[^a-z\d]*($|\d)", re.IGNORECASE)
-    label = tab.page.get_by_text(alone_or_before_a_number).filter(visible=True).nth(step.nth)
-    figure = FigureAssertions(label, chain=chain, reader=(_TEXT_AT_LABEL, step.label), nth=0)
+    figure = LabelledFigure(tab.page, step.label, chain=chain, nth=step.nth)
     await figure.to_match_call(
         *(step.contract, step.function, *step.arguments),
         field=step.field,

@@ -1,6 +1,7 @@
 """Compare a number on the screen with the truth: a contract, an API or a Python function."""
 
 import json
+import re
 from collections.abc import Awaitable, Callable
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -16,7 +17,20 @@ from web3sentinel.errors import StepFailed, UsageError
 from web3sentinel.records.numbers import numbers_in
 
 Number = int | str | Decimal
-_OWN_TEXT = "element => element.matches('input, textarea') ? element.value : element.innerText"
+_OWN_TEXTS = "found => found.map(one => one.matches('input, textarea') ? one.value : one.innerText)"
+_TEXTS_AT_LABELS = """(labels, name) => labels.map(label => {
+  const heading = label.closest("thead th");
+  if (heading) return heading.closest("table").tBodies[0]?.rows[0]?.cells[heading.cellIndex]?.innerText ?? "";
+  const rest = label.innerText.trim().slice(name.length);
+  if (/\\d/.test(rest)) return rest;
+  for (let box = label; box; box = box.parentElement) {
+    for (let next = box.nextSibling; next; next = next.nextSibling) {
+      const text = next.innerText ?? next.wholeText ?? "";
+      if (/[^\\s:]/.test(text)) return text;
+    }
+  }
+  return "";
+})"""
 _FETCH = """async url => {
   const response = await fetch(url, {credentials: "same-origin", signal: AbortSignal.timeout(10000)});
   return [response.status, await response.text()];
@@ -30,15 +44,8 @@ class FigureAssertions:
     rounding: an amount, or a share such as "0.1%". `timeout` is in seconds.
     """
 
-    def __init__(
-        self,
-        locator: Any,
-        *,
-        chain: Chain | None = None,
-        nth: int | None = None,
-        reader: tuple[str, Any] = (_OWN_TEXT, None),
-    ) -> None:
-        self._locator, self._given_chain, self._nth, self._reader = locator, chain, nth, reader
+    def __init__(self, locator: Any, *, chain: Chain | None = None, nth: int | None = None) -> None:
+        self._locator, self._given_chain, self._nth = locator, chain, nth
 
     @page_verb
     async def to_equal(
@@ -137,9 +144,11 @@ class FigureAssertions:
         page = self._locator.page
         await eventually(problem, timeout, lambda seconds: either(page.wait_for_timeout(seconds * 1000)))
 
+    async def _texts(self) -> list[str]:
+        return await either(self._locator.evaluate_all(_OWN_TEXTS))
+
     async def _disagreement(self, value: Decimal, allowed: Decimal) -> str | None:
-        script = f"(elements, argument) => elements.map(element => ({self._reader[0]})(element, argument))"
-        texts = await either(self._locator.evaluate_all(script, self._reader[1]))
+        texts = await self._texts()
         if len(texts) != 1:
             return f"{len(texts) or 'no'} elements match"
         shown, figures = repr(texts[0][:200]), numbers_in(texts[0])
@@ -147,6 +156,19 @@ class FigureAssertions:
             return f"{shown}, which holds {len(figures)} numbers: choose one with nth="
         chosen = figures[self._nth or 0 :][:1]
         return None if chosen and chosen[0].matches(value, allowed) else shown
+
+
+class LabelledFigure(FigureAssertions):
+    """The first number after a label or, under a column's heading, in the first row."""
+
+    def __init__(self, page: Any, label: str, *, chain: Chain, nth: int) -> None:
+        alone_or_before_a_number = re.compile(rf"^\s*{re.escape(label)}[^a-z\d]*($|\d)", re.IGNORECASE)
+        labels = page.get_by_text(alone_or_before_a_number).filter(visible=True)
+        super().__init__(labels.nth(nth), chain=chain, nth=0)
+        self._label = label
+
+    async def _texts(self) -> list[str]:
+        return await either(self._locator.evaluate_all(_TEXTS_AT_LABELS, self._label))
 
 
 def _decimal(given: Any, decimals: int = 0) -> Decimal | None:
