@@ -42,7 +42,7 @@ class Action:
     signs_in: bool = False
     tried_after: list[Sequence["Action"]] = field(default_factory=list)
     probed: bool = False
-    obstacle: str | None = "There was no time for it."
+    obstacle: str | None = "Exploring ended before its turn."
 
     @property
     def steps(self) -> list[Step]:
@@ -92,7 +92,7 @@ class Atlas:
         if len(self.routes) >= self.config.max_routes:
             self.left_out.add(route)
             return False
-        self.routes[route] = RouteVisit(route=route, error="There was no time for it.")
+        self.routes[route] = RouteVisit(route=route, error="Exploring ended before its turn.")
         return True
 
     def avoids(self, name: str) -> bool:

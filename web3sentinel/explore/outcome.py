@@ -27,7 +27,7 @@ def record(action: Action, visitor: Visitor) -> None:
 
 def _obstacle(action: Action, attempt: Attempt) -> str:
     if action.done:
-        return "There was no time to probe it."
+        return "Exploring ended before it was probed."
     if action.hangs:
         return "It hangs."
     if requests := [*attempt.evidence, *attempt.refusals]:

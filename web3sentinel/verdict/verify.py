@@ -71,7 +71,9 @@ async def _replay(findings: list[Finding], steps: Sequence[Step], site: Site, ru
                     violation = failed_check and _as_violation(finding, _why(failed_check, driver))
                 else:
                     violation = await violation_of(driver, rulebook.named(finding.rule), finding.subject)
-                if violation:
+                if outage := driver.tab.session.guard.failure:  # what follows from it is not the app's fault
+                    finding.status, finding.note = "suspected", str(outage)
+                elif violation:
                     finding.status, finding.note, finding.steps = "confirmed", None, list(steps)
                     await describe(finding, violation, site, driver)
                 elif reason := _untried(driver):
