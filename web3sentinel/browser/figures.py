@@ -145,7 +145,7 @@ class FigureAssertions:
         await eventually(problem, timeout, lambda seconds: either(page.wait_for_timeout(seconds * 1000)))
 
     async def _texts(self) -> list[str]:
-        return await either(self._locator.evaluate_all(_OWN_TEXTS))
+        return list(await either(self._locator.evaluate_all(_OWN_TEXTS)))
 
     async def _disagreement(self, value: Decimal, allowed: Decimal) -> str | None:
         texts = await self._texts()
@@ -168,7 +168,7 @@ class LabelledFigure(FigureAssertions):
         self._label = label
 
     async def _texts(self) -> list[str]:
-        return await either(self._locator.evaluate_all(_TEXTS_AT_LABELS, self._label))
+        return list(await either(self._locator.evaluate_all(_TEXTS_AT_LABELS, self._label)))
 
 
 def _decimal(given: Any, decimals: int = 0) -> Decimal | None:
