@@ -15,6 +15,7 @@ from tests.support.servers import serve
 from web3sentinel import Anvil, RemoteChain, Sentinel, Wallet
 from web3sentinel.core import block_on
 from web3sentinel.errors import NodeUnreachable, SafetyError
+from web3sentinel.guard.proxy import Proxy
 from web3sentinel.process.toolchain import find_browser
 from web3sentinel.records import timeline
 
@@ -139,3 +140,16 @@ def test_nothing_is_kept_for_each_request(net, visit, monkeypatch):
 
     warm = objects_after(range(100))
     assert objects_after(range(100, 600)) - warm < 200
+
+
+def test_a_context_that_closes_while_the_guard_is_asked_is_no_failure(visit):
+    guard = visit().sentinel.guard
+
+    def closed_meanwhile(proxy):
+        patch.undo()
+        block_on(guard.close_proxy(proxy))
+        return proxy.alive
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Proxy, "alive", property(closed_meanwhile))
+        assert guard.failure is None

@@ -46,7 +46,8 @@ class Guard(Resource):
     @property
     def failure(self) -> SentinelError | None:
         """Why what was seen through this guard cannot be trusted, if it cannot."""
-        if any(not proxy.alive for proxy in self._proxies.copy()):
+        # Any thread may ask. A proxy leaves the set before it is closed, so the set is looked at last.
+        if any(not proxy.alive and proxy in self._proxies for proxy in self._proxies.copy()):
             self._failure = SafetyError("The guard's proxy stopped, so the browser lost its network.")
         return self._failure
 
