@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+# The tests start Python hundreds of times.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test quick bench lint
 
@@ -20,6 +22,7 @@ demo: setup
 	@echo "  $(BIN)/web3sentinel run --config examples/perps/web3sentinel.toml"
 
 test: setup
+	@$(BIN)/python -m tests.support.npm anvil examples/perps $(dir $(wildcard tests/apps/*/package.json))
 	$(PYTEST)
 
 quick: setup
