@@ -120,6 +120,6 @@ def test_init_writes_a_config_that_loads_and_overwrites_none(tmp_path):
 
 def test_doctor_says_how_to_get_what_is_missing(tmp_path):
     bare = {"PATH": str(tmp_path), "HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
-    ran = web3sentinel(tmp_path, "doctor", env=bare)
+    ran = web3sentinel(tmp_path, "doctor", env=bare | {"WEB3SENTINEL_BROWSER": ""})
     assert ran.code == 3
     assert "missing  anvil" in ran.output and "doctor --fix" in ran.output

@@ -145,7 +145,8 @@ async def launch_guarded(
     _require_chromium(browser_type)
     options["args"] = [_NO_AUTOFILL_QUERIES, *options.get("args", ()), *launch_args()]
     if not options.get("channel"):
-        browser = find_browser(browser_type.executable_path, executable_path)
+        headless = options.get("headless") is not False
+        browser = find_browser(browser_type.executable_path, executable_path, headless=headless)
         options["executable_path"] = _LEAN_CHROMIUM
         options["args"].append(f"--web3sentinel-browser={browser}")
     try:

@@ -11,7 +11,9 @@ from web3sentinel.errors import ToolMissing
 from web3sentinel.process.toolchain import ANVIL_VERSION, anvil_home
 
 _SYSTEM_PACKAGES = {
-    "apt-get": "apt-get update && apt-get install -y chromium",
+    # Chromium recommends a desktop's services. The pattern matches nothing where there is no headless shell.
+    "apt-get": "apt-get update && apt-get install -y --no-install-recommends"
+    ' chromium fonts-liberation "?exact-name(chromium-headless-shell)"',
     "dnf": "dnf install -y chromium",
     "pacman": "pacman -S --noconfirm chromium",
     "zypper": "zypper install -y chromium",

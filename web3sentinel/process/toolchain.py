@@ -11,6 +11,8 @@ from web3sentinel.errors import ToolMissing, UsageError
 ANVIL_VERSION = "1.7.1"
 BROWSER_VARIABLE = "WEB3SENTINEL_BROWSER"
 
+# Chromium without its window, with which a run takes a fifth less CPU.
+_HEADLESS_SHELLS = ["chromium-headless-shell", "chrome-headless-shell"]
 _BROWSERS = [
     "chromium",
     "chromium-browser",
@@ -35,13 +37,13 @@ def find_anvil() -> Path:
     raise ToolMissing("anvil was not found on PATH. Run `web3sentinel doctor --fix`, or install Foundry.")
 
 
-def find_browser(playwrights: str, configured: str | Path | None = None) -> Path:
+def find_browser(playwrights: str, configured: str | Path | None = None, *, headless: bool = True) -> Path:
     """The configured browser, else the one at Playwright's path, else Chromium or Chrome."""
     if configured := configured or os.environ.get(BROWSER_VARIABLE):
         if found := shutil.which(Path(configured).expanduser()):
             return Path(found)
         raise UsageError(f"The configured browser is not an executable file: {configured}")
-    for candidate in [playwrights, *_BROWSERS]:
+    for candidate in [playwrights, *(_HEADLESS_SHELLS if headless else ()), *_BROWSERS]:
         if found := shutil.which(candidate):
             return Path(found)
     raise ToolMissing(
