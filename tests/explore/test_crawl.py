@@ -1,25 +1,17 @@
 """What the first walk learns, and what it leaves behind when it is cut short."""
 
 import asyncio
-from contextlib import asynccontextmanager
 
-from playwright.async_api import async_playwright
+import pytest
 
-from web3sentinel.browser.sentinel import launch_guarded
-from web3sentinel.browser.site import Site
-from web3sentinel.config.schema import Config
+from tests.support.sites import opened
 from web3sentinel.core import block_on
 from web3sentinel.explore.explorer import Explorer
 from web3sentinel.verdict.notebook import Notebook
 from web3sentinel.verdict.rulebook import Rulebook
 
+pytestmark = pytest.mark.slow
 HEADER = '<a href="/pools">Pools</a> <a href="/broken">Stats</a> <button>Theme</button>'
-
-
-@asynccontextmanager
-async def opened(url, out):
-    async with async_playwright() as playwright, await launch_guarded(playwright.chromium) as browser:
-        yield Site(browser, url, [], Config(wallet=False), out)
 
 
 def test_a_bare_error_page_does_not_hide_what_all_others_share(site, tmp_path):

@@ -1,13 +1,10 @@
 """One form stays one action, and a prerequisite outlasts bad luck."""
 
 import pytest
-from playwright.async_api import async_playwright
 
+from tests.support.sites import opened
 from tests.support.tipjar import tipjar
 from web3sentinel.async_api import Anvil
-from web3sentinel.browser.sentinel import launch_guarded
-from web3sentinel.browser.site import Site
-from web3sentinel.config.schema import Config
 from web3sentinel.core import block_on
 from web3sentinel.errors import StepFailed
 from web3sentinel.explore.explorer import Explorer
@@ -18,6 +15,7 @@ from web3sentinel.verdict.notebook import Notebook
 from web3sentinel.verdict.rule import Recipe
 from web3sentinel.verdict.rulebook import Rulebook
 
+pytestmark = pytest.mark.slow
 MAX = """$('amount').insertAdjacentHTML('afterend', '<button id=max aria-label=Max>Max</button>');
   $('send').textContent = 'Deposit';
   $('max').onclick = () => { $('amount').value = 5; $('send').textContent = 'Approve USDC' }"""
@@ -32,12 +30,7 @@ def surveyed(site, tmp_path):
     """What `then` makes of the atlas and the notebook, once the altered tip jar has been surveyed."""
 
     async def survey(url, then):
-        async with (
-            Anvil() as chain,
-            async_playwright() as playwright,
-            await launch_guarded(playwright.chromium) as browser,
-        ):
-            app = Site(browser, url, [chain], Config(), tmp_path)
+        async with Anvil() as chain, opened(url, tmp_path, chain) as app:
             explorer = Explorer(notebook := Notebook(app, Rulebook(app.config.gate, tmp_path)))
             await explorer.crawl()
             await explorer._survey("/")

@@ -15,6 +15,7 @@ from web3sentinel.config.load import load_config
 from web3sentinel.errors import ProcessError
 from web3sentinel.run.rig import RunningApp
 
+pytestmark = pytest.mark.slow
 SERVER = f"{sys.executable} -m http.server --bind 127.0.0.1 $PORT"
 # The server leaves its parent's process group, as a package manager's child does.
 SPAWN = f"import subprocess; subprocess.run('{SERVER}', shell=True, start_new_session=True)"
@@ -70,7 +71,6 @@ def test_a_busy_port(tmp_path, site):
         RunningApp(load_config(write_config(tmp_path, url=url)), None).__enter__()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_run_that_is_ended_leaves_no_process(tmp_path, cleanup, ending):
     waiting = '[chain]\n[[flows]]\nname = "wait"\nsteps = [{ do = "check", text = "never shown" }]'
