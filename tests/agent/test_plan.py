@@ -9,6 +9,7 @@ from web3sentinel.model.client import ModelClient
 from web3sentinel.model.errors import ModelError
 from web3sentinel.recon.scan import scan
 
+pytestmark = pytest.mark.slow
 PLAN = {"flows": [{"name": "Buy", "goal": "Buy one apple"}]}
 
 

@@ -9,6 +9,8 @@ from web3sentinel.verdict.rules.contrast import contrast
 from web3sentinel.verdict.rules.sideways_overflow import sideways_overflow
 from web3sentinel.verdict.scene import Scene
 
+pytestmark = pytest.mark.slow
+
 LIGHT, DARK, MOBILE = View(), View(theme="dark"), View(device="mobile")
 VIEWPORT = '<meta name=viewport content="width=device-width">'
 BREAKPOINT = "<style>@media (max-width: 500px) { h1 { margin: 0 } }</style>"

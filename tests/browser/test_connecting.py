@@ -1,7 +1,10 @@
 """Connecting, on pages whose ways to a wallet stay on screen afterwards."""
 
+import pytest
+
 from web3sentinel import Sentinel, Wallet, connect
 
+pytestmark = pytest.mark.slow
 PAGE = """<button>Use MetaMask</button><button>Sign in with Ethereum</button><p></p><script>
   pressed = [];
   onclick = async ({ target }) => {

@@ -8,6 +8,7 @@ from tests.support.servers import folder_app, serve
 from web3sentinel import Sentinel, connect, type_text
 from web3sentinel.errors import NotConnected, StepFailed
 
+pytestmark = pytest.mark.slow
 LATE_HANDLER = """<button id="order">Place order</button><button id="connect">Connect</button><p></p>
 <script>
   let orders = 0;
@@ -68,7 +69,6 @@ def test_a_connect_button_that_never_works(tab, site):
     assert tab.evaluate("orders") == 0
 
 
-@pytest.mark.slow
 def test_connecting_before_react_hydrates(react, sentinel):
     react.evaluate("setTimeout(hydrate, 1500)")
     connect(react)
@@ -76,7 +76,6 @@ def test_connecting_before_react_hydrates(react, sentinel):
     assert approvals(sentinel) == ["answered"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("filled_early", [False, True])
 def test_typing_before_react_hydrates(react, filled_early):
     field = react.get_by_label("Size")

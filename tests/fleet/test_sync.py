@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.model_server import cut_off, http_error, text_of
 
+pytestmark = pytest.mark.slow
 GOOD = {"path": "README.md", "old": "1%", "new": "2%"}
 KEY = "4c0883a69102937d6231471b5dbb6204fe5129617082792ae468d01a3f362318"
 SEED = "legal winner thank year wave sausage worth useful legal winner thank yellow"

@@ -10,6 +10,7 @@ from web3sentinel.config.fleet import Agent
 from web3sentinel.fleet.due import due
 from web3sentinel.fleet.state import Progress, Run
 
+pytestmark = pytest.mark.slow
 TICK = [sys.executable, "-m", "web3sentinel.cli", "tick"]
 
 
@@ -80,7 +81,6 @@ def test_one_broken_target_does_not_stop_the_rest(fleet, cli, state, broken, sai
     assert not state or file.read_text() == state
 
 
-@pytest.mark.slow
 def test_a_tick_shuts_out_another_and_is_recovered_after_a_kill(fleet):
     fleet.configure(docs=True, review=True)
     asked = threading.Event()

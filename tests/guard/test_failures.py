@@ -19,6 +19,7 @@ from web3sentinel.guard.proxy import Proxy
 from web3sentinel.process.toolchain import find_browser
 from web3sentinel.records import timeline
 
+pytestmark = pytest.mark.slow
 NODE = "https://node.test/rpc"
 SEND = rpc("eth_sendRawTransaction", signed_transaction())
 ASK_WALLET = "ethereum.request({ method: 'eth_gasPrice' }).catch(() => 'failed')"
@@ -117,7 +118,6 @@ def test_a_body_or_frame_past_the_limit_is_refused(net, visit):
     assert ["limit of 1 MB" in d.reason for d in app.decisions if d.action == "blocked"] == [True] * 3
 
 
-@pytest.mark.slow
 def test_nothing_is_kept_for_each_request(net, visit, monkeypatch):
     """bench/guard_memory.py does this at full size."""
     monkeypatch.setattr(timeline, "MAX_ENTRIES_OF_A_KIND", 50)

@@ -16,6 +16,7 @@ from web3sentinel.core import finish
 from web3sentinel.errors import StepFailed, UsageError
 from web3sentinel.records.steps import Flow
 
+pytestmark = pytest.mark.slow
 FEED = "https://api.test/prices"
 GONE = "https://not-in-the-certificate.test"
 """A host that cannot be reached."""
@@ -278,7 +279,6 @@ steps = [
 """
 
 
-@pytest.mark.slow
 def test_every_verb_is_a_step(app, site, tmp_path):
     (tmp_path / "crash.jsonl").write_text('{"text": "Crashed"}\n')
     flow = Flow(**tomllib.loads(FLOW))

@@ -7,6 +7,7 @@ from eth_account import Account
 from tests.guard.network import CHAIN_ID, answer, rpc, signed_transaction
 from web3sentinel import Anvil, RemoteChain
 
+pytestmark = pytest.mark.slow
 NODE = "https://node.test/rpc"
 PAYEE = "0x" + "22" * 20
 

@@ -12,6 +12,7 @@ from tests.support.servers import serve
 from web3sentinel.guard import node_client
 from web3sentinel.records.timeline import FailedRequest, PageError
 
+pytestmark = pytest.mark.slow
 NODE = "https://node.test/rpc"
 
 

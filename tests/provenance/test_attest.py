@@ -24,6 +24,7 @@ from web3sentinel.records.report import Report, RouteVisit, Stage
 from web3sentinel.review.audit import audit_diff
 from web3sentinel.run.attesting import attest_run
 
+pytestmark = pytest.mark.slow
 CLI = [sys.executable, "-m", "web3sentinel.cli"]
 PYTHON = [sys.executable, "-B"]
 KEPT = 'from dates import parse\n\n\ndef test_year():\n    assert parse("2024") == 2024\n'

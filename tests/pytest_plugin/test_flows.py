@@ -13,6 +13,7 @@ from tests.support.tipjar import tipjar
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.report import ActionCoverage, Aim, Report
 
+pytestmark = pytest.mark.slow
 TIP = [
     {"do": "open", "url": "/"},
     {"do": "connect"},
@@ -116,7 +117,6 @@ def outcomes(pytester):
     return {case.get("name"): next((part.tag for part in case), "passed") for case in cases}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("workers", ["none", "local", "socket"])
 def test_results_do_not_depend_on_the_workers(project, pytester, doubting_model, socket_workers, workers):
     flags = socket_workers() if workers == "socket" else {"none": [], "local": ["-n2"]}[workers]
@@ -129,7 +129,6 @@ def test_results_do_not_depend_on_the_workers(project, pytester, doubting_model,
     assert len(boots) == len(ports) == len(chains) == (1 if workers == "none" else 2)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("workers", ["local", "socket"])
 def test_a_lost_worker_is_never_a_pass(project, pytester, socket_workers, workers):
     pytester.makeconftest("""

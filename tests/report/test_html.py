@@ -6,6 +6,8 @@ from tests.support.reports import failed_run, report_saying
 from web3sentinel.records.report import ContextTimeline, Report, RouteVisit, Stage
 from web3sentinel.report.files import write_reports
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def out(tmp_path):

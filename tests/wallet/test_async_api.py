@@ -8,6 +8,7 @@ from web3sentinel import async_api, sync_api
 from web3sentinel.async_api import Anvil, Sentinel, Wallet, connect, expect_wallet, type_text
 from web3sentinel.errors import StepFailed
 
+pytestmark = pytest.mark.slow
 RECIPIENT = "0x" + "be" * 20
 PAY = f"""<button onclick="ethereum.enable()">Connect wallet</button><input aria-label="Wei">
 <button onclick="pay()">Pay</button><output></output>

@@ -3,6 +3,7 @@ import pytest
 from tests.support.contracts import logged_node
 from web3sentinel import Anvil, GuardSettings, RemoteChain
 
+pytestmark = pytest.mark.slow
 AWAY = {"chainId": "0x7a6a"}
 SWITCHED = [["chainChanged", "0x7a6a"], ["networkChanged", "31338"]]
 ETHER = {"name": "Ether", "symbol": "ETH", "decimals": 18}

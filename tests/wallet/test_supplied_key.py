@@ -10,6 +10,7 @@ from tests.support.servers import serve
 from web3sentinel import Anvil, RemoteChain, Sentinel, Wallet
 from web3sentinel.errors import SafetyError
 
+pytestmark = pytest.mark.slow
 KEY = "0x" + "11" * 32
 ADDRESS = "0x19E7E376E7C213B7E7e7e46cc70A5dD086DAff2A"
 DELEGATION = "0xef0100" + "12" * 20
