@@ -8,8 +8,9 @@ from web3sentinel.async_api import Anvil
 from web3sentinel.core import block_on
 from web3sentinel.errors import StepFailed
 from web3sentinel.explore.explorer import Explorer
+from web3sentinel.explore.trials import Trial
 from web3sentinel.explore.visitor import Visitor
-from web3sentinel.records.steps import Type
+from web3sentinel.records.steps import Click, Target, Type
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.verdict.notebook import Notebook
 from web3sentinel.verdict.rule import Recipe
@@ -23,6 +24,11 @@ REVERTS_AT_FIRST = """const sound = $('send').onclick;
   $('send').onclick = async () => {
     if ((localStorage.goes = Number(localStorage.goes ?? 0) + 1) > %d) return sound();
     await ask('eth_sendTransaction', {from: account, data: '0xfe', gas: '0x30000'}); say('Failed.') }"""
+TAKES_ONLY_A_LITTLE = """$('send').insertAdjacentHTML('beforebegin', '<input aria-label=Recipient>');
+  objection = (text) => text >= 1 && 'That amount is too large.';
+  $('amount').oninput = () => say('');"""
+COPIES = """document.body.insertAdjacentHTML('beforeend', '<button id=copy>Copy</button>');
+  $('copy').onclick = () => navigator.clipboard.writeText(account).then(() => say('Copied'), say)"""
 
 
 @pytest.fixture
@@ -49,6 +55,30 @@ async def outcomes_of_a_prerequisite(atlas, notebook):
     async with Visitor.after([tip], "next", atlas, notebook) as visitor:
         requests = visitor.driver.tab.timeline.of(WalletRequest)
         return [request.outcome for request in requests if request.method == "eth_sendTransaction"]
+
+
+async def entries_of_the_recipe(atlas, notebook):
+    (tip,) = atlas.actions.values()
+    async with Visitor.after([], "trial", atlas, notebook) as visitor:
+        await Trial(visitor, tip).complete()
+    assert tip.done
+    assert len(tip.tried_after) > 1
+    return [step.target.name for step in tip.recipe.fill]
+
+
+async def screen_after_copying(atlas, notebook):
+    async with Visitor.after([], "copy", atlas, notebook) as visitor:
+        await visitor.arrive("/")
+        await visitor.do([Click(target=Target(name="Copy"))])
+        return visitor.screen.text
+
+
+def test_a_second_go_at_a_form_records_every_field(surveyed):
+    assert surveyed(TAKES_ONLY_A_LITTLE, entries_of_the_recipe) == ["Recipient", "Amount"]
+
+
+def test_a_page_may_copy_as_it_may_in_a_users_browser(surveyed):
+    assert "Copied" in surveyed(COPIES, screen_after_copying)
 
 
 def test_a_form_that_a_shortcut_has_filled_is_the_same_form(surveyed):

@@ -116,7 +116,11 @@ def new_wallets(config: Config, kind: type[Wallet] = Wallet) -> list[Wallet]:
 def context_options(url: str, config: Config) -> dict[str, Any]:
     items = [{"name": name, "value": value} for name, value in config.app.local_storage.items()]
     stored = {"cookies": [], "origins": [{"origin": origin_of(url), "localStorage": items}]}
-    return {"viewport": VIEWPORTS["desktop"], "storage_state": stored if items else None}
+    return {
+        "viewport": VIEWPORTS["desktop"],
+        "storage_state": stored if items else None,
+        "permissions": ["clipboard-write"],  # a user's browser grants it unasked; the headless shell does not
+    }
 
 
 async def log_in(driver: Driver, config: Config) -> None:

@@ -73,18 +73,23 @@ def _amounts_moved(timeline: Timeline) -> list[Decimal]:
     ]
 
 
-async def fill(visitor: Visitor, action: Action, amount: str | None) -> Recipe:
-    """Type into the action's form, leaving alone the fields that the page fills."""
+async def fill(visitor: Visitor, action: Action, amount: str | None, earlier: Recipe | None) -> Recipe:
+    """Type into the action's form, leaving alone the fields that the page fills.
+
+    What an `earlier` go has left in a field is typed again, since a new user would find it empty.
+    """
     screen = visitor.screen
     if not (form := _form_of(action, screen)):
         return Recipe(target=action.target)
     main, steps, amount_step = amount_field(form, screen), [], None
+    ours = [step.target for step in earlier.fill] if earlier else []
     for field in sorted(form.fields, key=lambda field: purpose_of(field, screen) == "amount"):
         now = next((control for control in visitor.screen.controls if control.ref == field.ref), field)
-        if field != main and (now.disabled or now.value.strip("0.,")):
+        target = screen.target_for(field)
+        if field != main and target not in ours and (now.disabled or now.value.strip("0.,")):
             continue
         text = amount if purpose_of(field, screen) == "amount" else _sample(field, screen)
-        steps.append(step := Type(target=screen.target_for(field), text=text or "1", optional=True))
+        steps.append(step := Type(target=target, text=text or "1", optional=True))
         amount_step = step if field == main else amount_step
         await visitor.do([step])
     balance = max(balances_for(main, form, screen), default=None) if main else None

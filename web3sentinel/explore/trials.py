@@ -31,7 +31,7 @@ class Trial:
         for amount in amounts_to_try(action, self.blank, visitor.driver.tab.timeline):
             if recipe:
                 await self._start_over(recipe)
-            recipe = await fill(visitor, action, amount)
+            recipe = await fill(visitor, action, amount, earlier=recipe)
             await visitor.do([Submit(target=action.target, optional=True)])
             attempt = Attempt.of(visitor.driver)
             action.hangs = "action-hangs" in await visitor.judge(action.key)
