@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 from datetime import timedelta
 from decimal import Decimal
@@ -232,6 +234,14 @@ def test_an_attached_anvil_is_left_as_it_was_set_up():
         assert theirs.rpc("anvil_getIntervalMining") == 3600
         assert theirs.rpc("eth_getCode", f"0x{0x64:040x}", "latest") == "0xfe"
         assert clock_lead(theirs) == pytest.approx(86_400, abs=30)
+
+
+def test_an_attached_anvil_that_nobody_closed_is_let_go_at_exit():
+    script = "import sys, web3sentinel; web3sentinel.Anvil.attach(sys.argv[1]).pause_mining()"
+    with Anvil() as theirs:
+        done = subprocess.run([sys.executable, "-c", script, theirs.url], capture_output=True, text=True)
+        assert (done.returncode, done.stderr) == (0, "")
+        assert theirs.rpc("anvil_getAutomine") is True
 
 
 def test_a_remote_chain_reads_and_never_sends(node):

@@ -1,5 +1,6 @@
 """An anvil as the wallet and the guard use it: started or attached to, read from and sent to."""
 
+import atexit
 import os
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
@@ -47,7 +48,9 @@ class AnvilNode(Chain):
         chain.url, chain.attached = require_http_url(url, "The anvil's URL"), True
         if not is_loopback(chain.url):
             raise UsageError(f"{node_label(url)} is not on loopback, so it is not a local anvil.")
-        return chain.__enter__() if isinstance(chain, Blocking) else chain
+        if isinstance(chain, Blocking):  # it is ready with no `with` block, so nobody else may close it
+            atexit.register(chain.__enter__().close)
+        return chain
 
     @property
     def upstream_url(self) -> str | None:
