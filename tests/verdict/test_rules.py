@@ -25,6 +25,9 @@ ASKS_AROUND = """$('send').onclick = () => { say(Math.random());
   fetch('/flags', {method: 'POST', body: '{"jsonrpc": "2.0", "id": 1, "method": "eth_gasPrice"}'}) }"""
 TRACKED = "fetch('/track', {method: 'POST', body: 'seen'}).catch("
 DROPS = "$('send').onclick = () => onAccounts([]);"
+PAYS_FROM_THE_NODE = """$('send').onclick = () => {};
+  fetch('/', {method: 'POST', body: '{"jsonrpc": "2.0", "id": 1, "method": "eth_accounts"}'});"""
+FAUCET = "$('send').textContent = 'Get test tokens';"
 SWAP = "$('send').textContent = 'Swap';"
 
 
@@ -82,6 +85,8 @@ BUGS = [
     ("no-preview", SWAP + TICKER, typing, "no text or figure changed"),
     ("no-slippage-limit", SWAP, tipping("7.5"), "no limit on the page"),
     ("action-hangs", TICKER + "$('send').onclick = () => {}", tipping("7.5"), "Nothing changed"),
+    ("action-hangs", PAYS_FROM_THE_NODE, tipping("7.5"), "Nothing changed"),
+    ("action-hangs", FAUCET + "$('send').onclick = () => {}", tipping("7.5"), "Nothing changed"),
     ("double-submit", "setBusy = () => {}", tipping("7.5", "double-click"), "Two requests"),
     ("rejection-unhandled", "setBusy = () => (busy = true)", tipping("7.5", "reject"), "does nothing"),
     ("false-success", "onError = () => say('Tip sent!')", tipping("7.5", "fail"), "Tip sent!"),
@@ -112,6 +117,7 @@ LOOK_ALIKES = [
     ("no-preview", SWAP + "$('amount').oninput = () => setTimeout(say, 900, 'About 9 USD')", typing),
     ("no-slippage-limit", "$('send').textContent = 'Buy'", tipping("7.5")),
     ("action-hangs", "$('send').onclick = () => setTimeout(say, 2000, 'Closed today')", tipping("7.5")),
+    ("action-hangs", FAUCET + PAYS_FROM_THE_NODE, tipping("7.5")),
     ("double-submit", "setBusy = (now) => (busy = now)", tipping("7.5", "double-click")),
     ("double-submit", POSTS_ONCE, tipping("1", "double-click")),
     ("double-submit", ASKS_AROUND, tipping("1", "double-click")),

@@ -30,6 +30,8 @@ def _obstacle(action: Action, attempt: Attempt) -> str:
         return "Exploring ended before it was probed."
     if action.hangs:
         return "It hangs."
+    if attempt.is_a_dry_faucet:
+        return "It seems to pay from the node's unlocked accounts, which the guard hides."
     if requests := [*attempt.evidence, *attempt.refusals]:
         return f"It did not go through: {requests[-1].describe()}"
     said = f" The page says {quoted(attempt.complaints[-1].text)}." if attempt.complaints else ""

@@ -31,6 +31,7 @@ def sort_calls(
             ledger.call("rerouted", method, url, call, Ruling("write", "it lands on the anvil"))
             result.passed[position] = call
         elif call.method == "eth_accounts":  # as a public node answers: an anvil's accounts are unlocked
+            ledger.timeline.accounts_hidden = True
             result.answered[position] = {"jsonrpc": "2.0", "id": call.id, "result": []}
         else:
             ledger.call("blocked", method, url, call, refusal)

@@ -144,6 +144,8 @@ class Timeline:
         """How many entries there were of each kind, and tallies of what is too frequent to list."""
         self.cut_urls: set[str] = set()
         """Those whose last request a test or a stub cut off, so that its failure is not the app's."""
+        self.accounts_hidden = False
+        """The page asked a node for its unlocked accounts, and was told of none."""
 
     def now(self) -> float:
         return time.monotonic() - self._opened

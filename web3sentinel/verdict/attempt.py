@@ -78,6 +78,7 @@ class Attempt:
     screens: list[tuple[float, Screen]]
     off_chain: bool
     """The wallet was on a chain that the app does not use."""
+    accounts_hidden: bool
 
     @classmethod
     def of(cls, driver: Driver) -> Self:
@@ -97,6 +98,7 @@ class Attempt:
             ],
             screens=[(at, screen) for at, screen in driver.tab.glimpses if at >= moment.at],
             off_chain=bool(known) and any(chain_id not in known for chain_id in used),
+            accounts_hidden=timeline.accounts_hidden,
         )
 
     @property
@@ -151,6 +153,12 @@ class Attempt:
             return self.undisturbed
         sound = entered.value is not None and entered.value > 0 and entered.kept
         return self.undisturbed and sound and (self.went_through or not entered.exceeds_balance)
+
+    @property
+    def is_a_dry_faucet(self) -> bool:
+        """A faucet that has asked for the node's own accounts, so the guard left it nothing to pay from."""
+        words = f"{self.button.name} {self.button.section}" if self.button else ""
+        return self.accounts_hidden and not self.evidence and bool(wording.FAUCET.search(words))
 
     @property
     def moved(self) -> list[TokenAmount]:

@@ -22,7 +22,7 @@ async def action_hangs(scene: Scene) -> AsyncIterator[Violation]:
     if not attempt or not attempt.is_fair or not attempt.moment.presses:
         return
     press = attempt.moment.presses[-1]
-    if attempt.complaints or not _promises_something(press.button, press.before):
+    if attempt.complaints or attempt.is_a_dry_faucet or not _promises_something(press.button, press.before):
         return
 
     def symptom(screen: Screen) -> str | None:
