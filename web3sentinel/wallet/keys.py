@@ -1,17 +1,17 @@
 """An account, and the only code that touches its key."""
 
 import sys
-from typing import Any, Self
+from typing import Self
 
-import eth_account
+import py_ecc  # noqa: F401
 from coincurve import PrivateKey, PublicKey
 from eth_utils.address import is_hex_address, to_checksum_address
 from eth_utils.crypto import keccak
 
 from web3sentinel.errors import UsageError
 
-# eth_account imports py_ecc, which lifts this limit to 100,000. Under that, deeply nested JSON from a page
-# overflows Python 3.11's C stack and kills the process, where it should raise RecursionError.
+# py_ecc lifts this limit to 100,000 when first imported, which web3.py would do later. Under that, deeply
+# nested JSON from a page overflows Python 3.11's C stack and kills the process, where it should raise.
 sys.setrecursionlimit(min(sys.getrecursionlimit(), 5_000))
 
 
@@ -57,14 +57,15 @@ class Account:
         """What must be masked in anything shown."""
         return self._key.to_hex() if self._key else ""
 
-    def sign_digest(self, digest: bytes) -> str:
+    def sign(self, digest: bytes) -> tuple[int, int, int]:
+        """The signature's parity, r and s."""
         assert self._key
         signature = self._key.sign_recoverable(digest, hasher=None)
-        return f"0x{signature[:64].hex()}{signature[64] + 27:02x}"
+        return signature[64], int.from_bytes(signature[:32]), int.from_bytes(signature[32:64])
 
-    def sign_transaction(self, fields: dict[str, Any]) -> bytes:
-        assert self._key
-        return bytes(eth_account.Account.sign_transaction(fields, self._key.secret).raw_transaction)
+    def sign_digest(self, digest: bytes) -> str:
+        parity, r, s = self.sign(digest)
+        return f"0x{r:064x}{s:064x}{parity + 27:02x}"
 
 
 def recover(digest: bytes, signature: bytes) -> str:

@@ -3,8 +3,6 @@
 import re
 from typing import Any
 
-from eth_utils.address import to_checksum_address
-
 from web3sentinel.chain.rpc import RpcError
 from web3sentinel.wallet.call import Call
 from web3sentinel.wallet.js_values import hex_bytes, is_hex
@@ -83,18 +81,6 @@ async def doomed(call: Call, transaction: Transaction) -> Transaction:
         return starved
     # It needs no more than that, as a plain transfer does not. This precompile does.
     return starved | {"to": _PAIRING_PRECOMPILE}
-
-
-def signable(transaction: Transaction) -> dict[str, Any]:
-    """In eth-account's form."""
-    fields: dict[str, Any] = {key: int(transaction[key], 16) for key in _QUANTITIES if key in transaction}
-    fields["data"] = transaction["data"]
-    if "to" in transaction:
-        fields["to"] = to_checksum_address(transaction["to"])
-    if "accessList" in transaction or fields.get("type") == 1:
-        fields["accessList"] = transaction.get("accessList", [])
-    fields.pop("type", None)  # it follows from the other fields
-    return fields
 
 
 async def _gas_limit(call: Call, transaction: Transaction, block_limit: int) -> int:

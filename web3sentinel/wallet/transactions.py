@@ -11,13 +11,14 @@ from eth_utils.crypto import keccak
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.errors import SentinelError
 from web3sentinel.wallet.call import Call
+from web3sentinel.wallet.envelope import signed_by
 from web3sentinel.wallet.js_values import hex_bytes, is_hex
 from web3sentinel.wallet.keys import Account
 from web3sentinel.wallet.network import Withheld
 from web3sentinel.wallet.prompts import ON_CHAIN_FAULTS
 from web3sentinel.wallet.refusals import Blocked, invalid_params
 from web3sentinel.wallet.supplied_key import is_exposed
-from web3sentinel.wallet.transaction_fields import Transaction, checked, doomed, priced, signable
+from web3sentinel.wallet.transaction_fields import Transaction, checked, doomed, priced
 
 _MINING_SECONDS = 1.0
 """How long the page waits for its hash, so that as a rule the test finds the transaction mined."""
@@ -74,7 +75,7 @@ async def broadcast(call: Call, account: Account, transaction: Transaction) -> s
             transaction = await doomed(call, transaction)
         # Such a signature would be good on the real network too, so anvil acts as the account instead.
         impersonates = not account.can_sign or is_exposed(call, account)
-        signed = b"" if impersonates else account.sign_transaction(signable(transaction))
+        signed = b"" if impersonates else signed_by(account, transaction)
         if fault and fault.kind == "drop":
             # Not its own hash, which an identical retry would get too.
             return _withhold(call, transaction, secrets.token_bytes(32), dropped=True)
