@@ -7,8 +7,10 @@ from web3sentinel.core import finish
 
 
 def pytest_collection_modifyitems(items):
-    # The longest start first, so that no worker is left alone with one at the end.
-    items.sort(key=lambda item: not item.get_closest_marker("whole_run"))
+    # The longest files start first, so that no worker is left alone with one at the end.
+    for marker in ("slow", "whole_run"):
+        long_files = {item.path for item in items if item.get_closest_marker(marker)}
+        items[:] = sorted(items, key=lambda item: item.path not in long_files)
 
 
 @pytest.fixture(scope="session")
