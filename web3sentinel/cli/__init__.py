@@ -3,6 +3,8 @@
 Commands import the package inside their functions, so that `--help` stays quick.
 """
 
+import atexit
+import gc
 import signal
 import sys
 
@@ -37,6 +39,7 @@ app.command()(fleet.schedule)
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    atexit.register(gc.freeze)  # Python's last collection only delays the exit
     try:
         app()
     except SentinelError as error:
