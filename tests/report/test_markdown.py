@@ -14,7 +14,9 @@ def tokens(markdown):
 
 def test_it_opens_with_the_verdict_and_gives_the_command(written, tmp_path):
     text = written(failed_run(), "report.md")
-    assert text.startswith("## ❌ web3sentinel: fail\n\n**2 confirmed findings and 1 failed flow.**")
+    assert text.startswith(
+        "## ❌ web3sentinel: fail\n\n**2 confirmed findings and 1 failed flow. 1 of 2 actions"
+    )
     assert "- Expected: 25 USDC, as typed into Collateral" in text
     assert f"--report {tmp_path}/report.json`" in text
     assert "2 proposed, 1 reproduced, 1 refuted, 0 not checkable" in text

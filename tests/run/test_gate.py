@@ -11,7 +11,7 @@ from tests.support.servers import serve
 from tests.support.tipjar import tipjar
 
 pytestmark = pytest.mark.slow
-ROUTES_ONLY = "[chain]\n[explore]\nenabled = false\n"
+ROUTES_ONLY = "has_actions = false\n[chain]\n[explore]\nenabled = false\n"
 BROKEN = tipjar(html="<p>Fee: NaN</p>")
 
 

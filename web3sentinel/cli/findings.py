@@ -62,20 +62,30 @@ def promote(
 
 def accept(
     findings: Annotated[
-        list[str] | None, typer.Argument(metavar="[FINDING]...", help="Default: all that are confirmed.")
+        list[str] | None,
+        typer.Argument(
+            metavar="[FINDING or ACTION]...", help="Default: all confirmed findings and untested actions."
+        ),
     ] = None,
     report: ReportFile = DEFAULT_OUT,
     config: ConfigFile = None,
 ) -> None:
-    """Add findings to the baseline, so that they no longer fail a run."""
+    """Add findings and untested actions to the baseline, so that a run can pass with them."""
     from web3sentinel.config.load import load_config
     from web3sentinel.report.files import read_report
+    from web3sentinel.report.text import counted
     from web3sentinel.run.replaying import finding_in
     from web3sentinel.verdict import gate
 
     earlier = read_report(report)
     settings = load_config(config or (Path(earlier.aim.config) if earlier.aim.config else None))
-    confirmed = [finding for finding in earlier.findings if finding.status == "confirmed"]
-    chosen = [finding_in(earlier, name) for name in findings] if findings else confirmed
-    gate.accept(chosen, path := settings.root / settings.gate.baseline)
-    say(f"Accepted {len(chosen)} in {path}")
+    chosen = [finding for finding in earlier.findings if finding.status == "confirmed"]
+    actions = [action for action in earlier.actions if action.id and not action.is_completed]
+    if findings:
+        actions = [a for a in actions if any(a.id.startswith(n) or a.control == n for n in findings)]
+        others = [n for n in findings if not any(a.id.startswith(n) or a.control == n for a in actions)]
+        chosen = [finding_in(earlier, name) for name in others]
+    gate.accept(chosen, actions, path := settings.root / settings.gate.baseline)
+    say(
+        f"Accepted {counted(len(chosen), 'finding')} and {counted(len(actions), 'untested action')} in {path}"
+    )

@@ -24,6 +24,8 @@ class AppConfig(Strict):
     url: str | None = None
     routes: list[str] = Field(default_factory=list)
     """To visit, beside those that the app links to."""
+    has_actions: bool = True
+    """If not, a run that finds nothing to do in the app may pass."""
     local_storage: dict[str, str] = Field(default_factory=dict)
     login: list[Step] = Field(default_factory=list)
     """Steps that every fresh context takes first."""

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from web3sentinel.browser import wording
 from web3sentinel.browser.screen import Control, route_pattern, shape
 from web3sentinel.config.schema import ExploreConfig
+from web3sentinel.records.findings import finding_id
 from web3sentinel.records.report import ActionCoverage, RouteVisit
 from web3sentinel.records.steps import Connect, Open, Step, Submit, Target
 from web3sentinel.records.timeline import WalletOutcome
@@ -105,9 +106,10 @@ class Atlas:
     def _coverage_of(self, action: Action) -> ActionCoverage:
         tested = action.done and (action.probed or action.signs_in)
         return ActionCoverage(
+            id=finding_id("action", *action.key),
             route=action.route,
             control=action.name,
-            status="tested" if tested else "partly tested" if action.recipe or action.hangs else "untested",
+            status="tested" if tested else "partly tested" if action.done else "untested",
             reason=None if tested else action.obstacle,
             steps=Way(self).through([*action.needs, action]) if action.done else [],
             outcome=action.outcome,

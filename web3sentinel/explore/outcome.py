@@ -35,4 +35,4 @@ def _obstacle(action: Action, attempt: Attempt) -> str:
     if requests := [*attempt.evidence, *attempt.refusals]:
         return f"It did not go through: {requests[-1].describe()}"
     said = f" The page says {quoted(attempt.complaints[-1].text)}." if attempt.complaints else ""
-    return f"It took none of the entries that were tried. The wallet may lack the funds for it.{said}"
+    return f"It took none of the entries that were tried.{said}"

@@ -93,16 +93,44 @@ class RouteVisit(BaseModel):
 
 
 class ActionCoverage(BaseModel):
-    """A form or a button that the explorer came to."""
+    """Something that a user can do in the app, and how far the run got with it."""
 
+    id: str = ""
+    """The same in every run."""
     route: str
     control: str
     status: Literal["tested", "partly tested", "untested"]
+    """Completed and probed; completed; not completed."""
     reason: str | None = None
+    """What was seen, if it is not fully tested."""
+    accepted: bool = False
+    """The baseline accepts that it is untested."""
+    state: str | None = None
+    """The id of the `AppState` that offers it."""
+    to: str | None = None
+    selector: str | None = None
+    """Of its transaction, as in `wallet_requests`."""
+    function: str | None = None
+    """What it asks of the wallet: a function's name or selector, a typed-data type, "send" or "sign-in"."""
     steps: list[Step] = Field(default_factory=list)
     """A flow that completes it, which `replay` can rerun."""
     outcome: WalletOutcome | None = None
     """Of that flow's last wallet request."""
+
+    @property
+    def is_completed(self) -> bool:
+        return self.status == "tested" or bool(self.steps)
+
+
+class AppState(BaseModel):
+    """A node of the app's graph: a page, or what a control or an action brings up on one."""
+
+    id: str
+    route: str
+    parent: str | None = None
+    """The state that it is reached from. None for a page that can be opened."""
+    via: str = ""
+    """What leads to it from there, such as 'click "Withdraw"' or 'after "Deposit"'."""
 
 
 class Write(BaseModel):
@@ -155,6 +183,8 @@ class Report(BaseModel):
     model_use: dict[str, ModelUse] = Field(default_factory=dict)
     """By stage."""
     routes: list[RouteVisit] = Field(default_factory=list)
+    seed: int = 0
+    states: list[AppState] = Field(default_factory=list)
     actions: list[ActionCoverage] = Field(default_factory=list)
     screens: list[ScreenAudit] = Field(default_factory=list)
     wallet_requests: list[dict[str, Any]] = Field(default_factory=list)

@@ -56,10 +56,14 @@ class Outline:
     @property
     def headline(self) -> str:
         """Why the verdict is what it is. It holds no text from the page."""
+        return " ".join(filter(None, [self._reason, self.report.actions and f"{self.completion}."]))
+
+    @property
+    def _reason(self) -> str:
         if self.report.verdict == "incomplete":
-            return "The run did not finish its checks, so this is not a pass."
+            return "Not everything was checked, so this is not a pass."
         if self.report.verdict == "pass":
-            return f"No new confirmed finding of {self.report.fail_on} severity or more in what was tested."
+            return f"No new confirmed finding of {self.report.fail_on} severity or more."
         causes = {
             "confirmed finding": len(self.groups.get(Standing.FAILING, [])),
             "failed flow": sum(flow.status == "failed" for flow in self.report.flows),
@@ -89,15 +93,18 @@ class Outline:
         passed = len(report.flows) - len(self.unpassed_flows)
         parts = [
             counted(sum(not visit.error for visit in report.routes), "route") + " reached",
-            report.actions and f"{self.actions_tested} of {counted(len(report.actions), 'action')} tested",
             report.flows and f"{passed} of {counted(len(report.flows), 'flow')} passed",
             "wallet connected" if report.wallet.connected else "no wallet connected",
         ]
         return ", ".join(part for part in parts if isinstance(part, str))
 
     @property
-    def actions_tested(self) -> int:
-        return len(self.report.actions) - len(self.untested)
+    def actions_completed(self) -> int:
+        return sum(action.is_completed for action in self.report.actions)
+
+    @property
+    def completion(self) -> str:
+        return f"{self.actions_completed} of {counted(len(self.report.actions), 'action')} completed"
 
     @property
     def writes(self) -> list[Write]:

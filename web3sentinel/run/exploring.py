@@ -35,13 +35,16 @@ class Exploration:
                         await explorer.explore()
             except TimeoutError:
                 _require_a_start(explorer, site)
-                leave_incomplete(exploring, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.", gates=False)
+                leave_incomplete(exploring, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.")
             finally:
                 report.routes, report.actions = list(self.atlas.routes.values()), self.atlas.coverage()
                 report.findings += self._notebook.findings.values()
                 self._is_over = True
             if self.atlas.left_out:
-                exploring.detail = f"{len(self.atlas.left_out)} more routes are past explore.max_routes."
+                detail = f"{len(self.atlas.left_out)} more routes are past explore.max_routes."
+                leave_incomplete(exploring, "BUDGET_EXHAUSTED", detail)
+            elif missed := [v for v in report.routes if v.error and "another site" not in v.error]:
+                leave_incomplete(exploring, "APP_UNREACHABLE", f"{missed[0].route}: {missed[0].error}")
 
     async def verify(self) -> None:
         """Replay each finding. The time limit starts when exploring ends."""

@@ -21,8 +21,8 @@ from web3sentinel.run.auditing import VisionModels, VisualAudit, vision_models
 from web3sentinel.run.exploring import Exploration
 from web3sentinel.run.flows import follow_all
 from web3sentinel.run.site import opened_site
-from web3sentinel.run.stages import Halted, Progress, Stages
-from web3sentinel.verdict.gate import Baseline, read_baseline, verdict_of
+from web3sentinel.run.stages import Halted, Progress, Stages, leave_incomplete
+from web3sentinel.verdict.gate import Baseline, read_baseline, shortfall, verdict_of
 from web3sentinel.verdict.notebook import Notebook
 from web3sentinel.verdict.rulebook import Rulebook
 
@@ -113,6 +113,11 @@ def baseline_of(config: Config) -> Baseline:
 def conclude(report: Report, config: Config, baseline: Baseline) -> Report:
     for finding in report.findings:
         finding.accepted = finding.id in baseline.accepted
+    for action in report.actions:
+        action.accepted = not action.is_completed and action.id in baseline.untested
+    exploring = report.stages.get("explore")
+    if exploring and exploring.status == "complete" and (gap := shortfall(report, config)):
+        leave_incomplete(exploring, *gap)
     report.findings.sort(key=lambda finding: (-rank(finding.severity), not finding.requests, finding.id))
     report.verdict = verdict_of(report, config.gate.fail_on)
     return report

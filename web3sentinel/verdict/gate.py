@@ -6,19 +6,25 @@ from typing import Literal
 
 from pydantic import Field
 
+from web3sentinel.config.schema import Config
 from web3sentinel.records.atomic import write_atomically
 from web3sentinel.records.files import read_model
 from web3sentinel.records.findings import Finding, Severity, rank
-from web3sentinel.records.report import Report, Verdict
+from web3sentinel.records.report import ActionCoverage, Report, Verdict
+from web3sentinel.records.steps import quoted
 from web3sentinel.records.strict import Strict
+
+_NAMED_ACTIONS = 8
 
 
 class Baseline(Strict):
-    """Findings that are known and put up with."""
+    """Findings and untested actions that are known and put up with."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     accepted: dict[str, str] = Field(default_factory=dict)
-    """Each id with its title, which is for the reader."""
+    """Each finding's id with its title."""
+    untested: dict[str, str] = Field(default_factory=dict)
+    """Each action's id with its name, which is for the reader."""
 
 
 def read_baseline(path: Path) -> Baseline:
@@ -26,9 +32,35 @@ def read_baseline(path: Path) -> Baseline:
     return read_model(Baseline, path) if path.exists() else Baseline()
 
 
-def accept(findings: Iterable[Finding], path: Path) -> None:
-    accepted = read_baseline(path).accepted | {finding.id: finding.title for finding in findings}
-    write_atomically(path, Baseline(accepted=dict(sorted(accepted.items()))).model_dump_json(indent=2) + "\n")
+def accept(findings: Iterable[Finding], actions: Iterable[ActionCoverage], path: Path) -> None:
+    earlier = read_baseline(path)
+    accepted = earlier.accepted | {finding.id: finding.title for finding in findings}
+    untested = earlier.untested | {action.id: f"{action.control} on {action.route}" for action in actions}
+    baseline = Baseline(accepted=dict(sorted(accepted.items())), untested=dict(sorted(untested.items())))
+    write_atomically(path, baseline.model_dump_json(indent=2) + "\n")
+
+
+def shortfall(report: Report, config: Config) -> tuple[str, str] | None:
+    """Why an exploration that ran to its end is still no pass: a reason code, and how to go on."""
+    if left := [action for action in report.actions if not action.is_completed and not action.accepted]:
+        names = ", ".join(f"{quoted(action.control)} on {action.route}" for action in left[:_NAMED_ACTIONS])
+        more = f" and {len(left) - _NAMED_ACTIONS} more" if len(left) > _NAMED_ACTIONS else ""
+        return "ACTIONS_UNTESTED", (
+            f"Not completed: {names}{more}. Give what is missing under [explore.hints] in the config, "
+            "or run `web3sentinel accept` to put up with these being untested."
+        )
+    if report.actions or not config.app.has_actions:
+        return None
+    if config.explore.enabled:
+        return "NOTHING_TESTED", (
+            "No action was found. If the app has none, set `has_actions = false` under [app] in the config."
+        )
+    if not report.flows:
+        return "NOTHING_TESTED", (
+            "Exploring is switched off and no flow is configured. Add a flow, "
+            "or set `has_actions = false` under [app] in the config."
+        )
+    return None
 
 
 def fails_gate(finding: Finding, fail_on: Severity) -> bool:
