@@ -9,7 +9,7 @@ from tests.support.npm import npm_project
 from web3sentinel.agent.snapshots import Snapshots
 from web3sentinel.config.load import load_config
 from web3sentinel.records.steps import Click, Connect, Open, Slide, Submit, Type
-from web3sentinel.run.site import opened_site
+from web3sentinel.run.environment import opened_environment
 from web3sentinel.run.stages import Stages
 
 TARGET = 0.4
@@ -41,7 +41,7 @@ async def measure(out):
     npm_project("anvil")
     config = load_config(npm_project("examples/perps") / "web3sentinel.toml")
     ours = full = 0
-    async with opened_site(config, out, Stages()) as site, site.visit("bench") as driver:
+    async with opened_environment(config, out, Stages()) as site, site.visit("bench") as driver:
         snapshots = Snapshots(driver.tab.timeline.redact)
         for step in FLOW:
             sent = len(snapshots.changes((await driver.perform(step)).after))

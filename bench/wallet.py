@@ -4,7 +4,7 @@ from functools import partial
 
 from bench.rows import Row, medians, milliseconds
 from bench.stage import PEERS, Ours
-from web3sentinel.browser import sentinel as launching
+from web3sentinel.drive import sentinel as launching
 from web3sentinel.process.toolchain import find_browser
 
 _CALLS = [

@@ -16,7 +16,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def chromium(playwright):
     """One browser with the guard's flags, for every test's own Sentinel."""
-    from web3sentinel.browser.sentinel import launch_guarded
+    from web3sentinel.drive.sentinel import launch_guarded
 
     browser = finish(launch_guarded(playwright.chromium))
     yield browser

@@ -1,12 +1,12 @@
 """The async API: the names of `web3sentinel`, awaited."""
 
-from web3sentinel.browser.assertions import ChainAssertions, DownloadAssertions, WalletAssertions
-from web3sentinel.browser.figures import FigureAssertions
-from web3sentinel.browser.helpers import connect, type_text
-from web3sentinel.browser.market import Market
-from web3sentinel.browser.sentinel import Sentinel
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.node import RemoteChain
+from web3sentinel.drive.assertions import ChainAssertions, DownloadAssertions, WalletAssertions
+from web3sentinel.drive.figures import FigureAssertions
+from web3sentinel.drive.helpers import connect, type_text
+from web3sentinel.drive.market import Market
+from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.guard.settings import GuardSettings
 from web3sentinel.wallet.wallet import Wallet
 

@@ -12,27 +12,27 @@ from web3sentinel.agent import tools
 from web3sentinel.agent.toolbox import Result
 from web3sentinel.model.prompts import UNTRUSTED_NOTICE
 from web3sentinel.model.replies import parsed
-from web3sentinel.run.pipeline import Order
+from web3sentinel.run.mcp_session import McpSession, Start
+from web3sentinel.run.pipeline import RunOptions
 from web3sentinel.run.stages import Progress
-from web3sentinel.run.workbench import Start, Workbench
 
 _TOOLS: dict[str, type[tools.Call]] = {"start": Start, **tools.TOOLS}
 _INSTRUCTIONS = f"Test a dApp, one flow at a time. Call start first.\n{tools.MANUAL}\n{UNTRUSTED_NOTICE}"
 
 
-async def serve(order: Order, progress: Progress) -> None:
+async def serve(options: RunOptions, progress: Progress) -> None:
     """On stdin and stdout, until the client leaves."""
-    async with Workbench(order, progress) as workbench, stdio_server() as (reading, writing):
-        server = _server_for(workbench)
+    async with McpSession(options, progress) as session, stdio_server() as (reading, writing):
+        server = _server_for(session)
         await server.run(reading, writing, server.create_initialization_options())
 
 
-def _server_for(workbench: Workbench) -> Server[Any]:
+def _server_for(session: McpSession) -> Server[Any]:
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listed(name, tool) for name, tool in _TOOLS.items()])
 
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        result = await _answer(workbench, params.name, params.arguments or {})
+        result = await _answer(session, params.name, params.arguments or {})
         return types.CallToolResult(content=[types.TextContent(text=result.text)], is_error=result.failed)
 
     return Server(
@@ -50,11 +50,11 @@ def _listed(name: str, tool: type[tools.Call]) -> types.Tool:
     )
 
 
-async def _answer(workbench: Workbench, name: str, arguments: dict[str, Any]) -> Result:
+async def _answer(session: McpSession, name: str, arguments: dict[str, Any]) -> Result:
     if name not in _TOOLS:
         return Result(f"There is no tool named {name[:80]!r}.", failed=True)
     try:
         call = parsed(json.dumps(arguments), _TOOLS[name])
     except ValueError as error:
         return Result(f"The arguments of {name} cannot be used: {error}", failed=True)
-    return await workbench.call(call)
+    return await session.call(call)

@@ -4,8 +4,8 @@ import tomllib
 
 import pytest
 
-from web3sentinel.browser.driver import Driver
 from web3sentinel.core import finish
+from web3sentinel.drive.driver import Driver
 from web3sentinel.records.steps import Flow
 
 pytestmark = pytest.mark.slow

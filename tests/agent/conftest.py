@@ -8,9 +8,9 @@ from tests.agent.shop import PASSWORD, listening_app, shop_app
 from tests.support.model_server import model_server
 from tests.support.servers import serve
 from web3sentinel import Anvil
-from web3sentinel.records.report import Aim
+from web3sentinel.records.report import RunTarget
 from web3sentinel.run import pipeline
-from web3sentinel.run.aim import config_for
+from web3sentinel.run.target import config_for
 
 CONFIG = """
 [app]
@@ -82,7 +82,9 @@ def wait():
 @pytest.fixture
 def run(shop, wait, tmp_path):
     def start(**options):
-        order = pipeline.Order(config=config_for(Aim()), aim=Aim(), out=tmp_path / "out", **options)
+        order = pipeline.RunOptions(
+            config=config_for(RunTarget()), aim=RunTarget(), out=tmp_path / "out", **options
+        )
         return wait(pipeline.run(order))
 
     return start

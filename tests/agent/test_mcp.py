@@ -11,11 +11,11 @@ from tests.agent.shop import PAYEE
 from tests.support.contracts import deploy
 from tests.support.npm import npm_project
 from web3sentinel.agent.tools import TOOLS
-from web3sentinel.records.report import Aim
+from web3sentinel.records.report import RunTarget
 from web3sentinel.report.files import read_report
-from web3sentinel.run.aim import config_for
-from web3sentinel.run.pipeline import Order
+from web3sentinel.run.pipeline import RunOptions
 from web3sentinel.run.replaying import replay
+from web3sentinel.run.target import config_for
 
 pytestmark = pytest.mark.slow
 
@@ -102,7 +102,7 @@ def test_a_coding_agent_works_the_page_the_wallet_and_the_chain(shop, anvil, wai
         for step in [{"do": "api", "url": "/gone"}, {"do": "deal", "token": "gone", "amount": "1"}]
     ]
     unreplayable = report.findings[0].model_copy(update={"steps": broken[1].steps})
-    order = Order(config=config_for(Aim()), aim=Aim(), out=tmp_path / "again")
+    order = RunOptions(config=config_for(RunTarget()), aim=RunTarget(), out=tmp_path / "again")
     again = wait(replay([paying, *broken, unreplayable], order, print))
     assert [flow.status for flow in again.agent_flows] == ["passed", "failed", "incomplete"]
     assert (again.findings[0].status, again.verdict) == ("suspected", "pass")

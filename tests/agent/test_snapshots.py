@@ -3,8 +3,8 @@ import re
 import pytest
 
 from web3sentinel.agent.snapshots import MAX_CHARS, Snapshots
-from web3sentinel.browser.tab import Tab
 from web3sentinel.core import finish
+from web3sentinel.drive.tab import Tab
 
 FORM = """<title>Vault</title><h1>Deposit into the vault, which takes the other side of every trade</h1>
 <dl><dt>Balance</dt><dd id="balance">—</dd></dl>

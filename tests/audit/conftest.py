@@ -2,8 +2,8 @@ import pytest
 
 from tests.support.servers import pages_app, serve
 from web3sentinel import Sentinel
-from web3sentinel.browser.driver import Driver
 from web3sentinel.core import finish
+from web3sentinel.drive.driver import Driver
 from web3sentinel.records.steps import Open
 
 

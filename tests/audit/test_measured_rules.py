@@ -1,13 +1,13 @@
 import pytest
 
+from web3sentinel.check.rulebook import judged
+from web3sentinel.check.rules import unreachable_control as unreachable
+from web3sentinel.check.rules.contrast import contrast
+from web3sentinel.check.rules.sideways_overflow import sideways_overflow
+from web3sentinel.check.scene import Scene
 from web3sentinel.core import finish
 from web3sentinel.errors import StepFailed
 from web3sentinel.records.steps import Check, Upload, View
-from web3sentinel.verdict.rulebook import judged
-from web3sentinel.verdict.rules import unreachable_control as unreachable
-from web3sentinel.verdict.rules.contrast import contrast
-from web3sentinel.verdict.rules.sideways_overflow import sideways_overflow
-from web3sentinel.verdict.scene import Scene
 
 pytestmark = pytest.mark.slow
 

@@ -5,9 +5,9 @@ from tests.support.vision import claim
 from web3sentinel.audit.claims import Audit, Case, Observation
 from web3sentinel.audit.evidence import VIEWS, Evidence, Sight
 from web3sentinel.audit.vetting import objection_to, why_unchecked
-from web3sentinel.browser import appearance
 from web3sentinel.config.schema import ExploreConfig
 from web3sentinel.core import finish
+from web3sentinel.drive import appearance
 from web3sentinel.explore.atlas import Atlas
 
 PAGE = """<h1>Vault</h1><p style="color: #aaa">Yield: 4.2%</p>

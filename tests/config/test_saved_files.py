@@ -11,11 +11,11 @@ from tests.support.servers import pages_app, serve
 from web3sentinel.agent.plan import Plan
 from web3sentinel.chain.decoder import Decoder
 from web3sentinel.config.load import load_config
+from web3sentinel.confirm.gate import read_baseline
 from web3sentinel.core import block_on
 from web3sentinel.errors import SentinelError
 from web3sentinel.records.files import read_model
 from web3sentinel.review.diff import read_diff
-from web3sentinel.verdict.gate import read_baseline
 
 VAULT = "0xaf88d065e77c8cC2239327C5EDb3A432268e5831"
 CONFIG = '''

@@ -3,13 +3,13 @@
 import asyncio
 from types import SimpleNamespace
 
+from web3sentinel.check.rule import Recipe
 from web3sentinel.config.schema import Config
 from web3sentinel.core import block_on
 from web3sentinel.explore.atlas import Action
 from web3sentinel.explore.explorer import Explorer
 from web3sentinel.records.report import RouteVisit
 from web3sentinel.records.steps import Target
-from web3sentinel.verdict.rule import Recipe
 
 
 class OnAnEndlessPage(Explorer):

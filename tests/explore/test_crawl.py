@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 
-from tests.support.sites import opened
+from tests.support.environments import opened
+from web3sentinel.check.rulebook import Rulebook
+from web3sentinel.confirm.findings import Findings
 from web3sentinel.core import block_on
 from web3sentinel.explore.explorer import Explorer
-from web3sentinel.verdict.notebook import Notebook
-from web3sentinel.verdict.rulebook import Rulebook
 
 pytestmark = pytest.mark.slow
 HEADER = '<a href="/pools">Pools</a> <a href="/broken">Stats</a> <button>Theme</button>'
@@ -19,7 +19,7 @@ def test_a_bare_error_page_does_not_hide_what_all_others_share(site, tmp_path):
 
     async def shared():
         async with opened(url, tmp_path) as app:
-            explorer = Explorer(Notebook(app, Rulebook(app.config.gate, tmp_path)))
+            explorer = Explorer(Findings(app, Rulebook(app.config.gate, tmp_path)))
             await explorer.crawl()
             return explorer.atlas.everywhere
 
@@ -54,7 +54,7 @@ def test_a_form_that_only_reads_is_no_action(site, tmp_path):
 
     async def actions():
         async with opened(url, tmp_path) as app:
-            explorer = Explorer(Notebook(app, Rulebook(app.config.gate, tmp_path)))
+            explorer = Explorer(Findings(app, Rulebook(app.config.gate, tmp_path)))
             await explorer.crawl()
             await explorer._survey("/")
             return [action.name for action in explorer.atlas.actions.values()]

@@ -2,9 +2,12 @@
 
 import pytest
 
-from tests.support.sites import opened
+from tests.support.environments import opened
 from tests.support.tipjar import tipjar
 from web3sentinel.async_api import Anvil
+from web3sentinel.check.rule import Recipe
+from web3sentinel.check.rulebook import Rulebook
+from web3sentinel.confirm.findings import Findings
 from web3sentinel.core import block_on
 from web3sentinel.errors import StepFailed
 from web3sentinel.explore.explorer import Explorer
@@ -12,9 +15,6 @@ from web3sentinel.explore.trials import Trial
 from web3sentinel.explore.visitor import Visitor
 from web3sentinel.records.steps import Click, Target, Type
 from web3sentinel.records.timeline import WalletRequest
-from web3sentinel.verdict.notebook import Notebook
-from web3sentinel.verdict.rule import Recipe
-from web3sentinel.verdict.rulebook import Rulebook
 
 pytestmark = pytest.mark.slow
 MAX = """$('amount').insertAdjacentHTML('afterend', '<button id=max aria-label=Max>Max</button>');
@@ -37,7 +37,7 @@ def surveyed(site, tmp_path):
 
     async def survey(url, then):
         async with Anvil() as chain, opened(url, tmp_path, chain) as app:
-            explorer = Explorer(notebook := Notebook(app, Rulebook(app.config.gate, tmp_path)))
+            explorer = Explorer(notebook := Findings(app, Rulebook(app.config.gate, tmp_path)))
             await explorer.crawl()
             await explorer._survey("/")
             return await then(explorer.atlas, notebook)

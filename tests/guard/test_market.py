@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from tests.guard.network import CORS, hung_up, rpc, signed_transaction
 from web3sentinel import Market
-from web3sentinel.browser.driver import Driver
 from web3sentinel.core import finish
+from web3sentinel.drive.driver import Driver
 from web3sentinel.errors import StepFailed, UsageError
 from web3sentinel.records.steps import Flow
 

@@ -7,13 +7,13 @@ import pytest
 
 from web3sentinel.agent.plan import Plan
 from web3sentinel.config.load import load_config
+from web3sentinel.confirm.gate import read_baseline
 from web3sentinel.fleet.state import read_state
 from web3sentinel.provenance.envelope import unseal
 from web3sentinel.provenance.keys import load_public_key
 from web3sentinel.records.files import read_data, read_model
 from web3sentinel.records.steps import Flow
 from web3sentinel.report.files import read_report, write_reports
-from web3sentinel.verdict.gate import read_baseline
 
 STORED = Path(__file__).with_name("stored")
 READERS = {

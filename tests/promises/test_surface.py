@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from web3sentinel.cli import app
-from web3sentinel.verdict.dapp import Dapp
+from web3sentinel.confirm.dapp import Dapp
 
 PINNED = Path(__file__).with_name("surface.txt")
 # What our own packages call on each other is no part of the API.

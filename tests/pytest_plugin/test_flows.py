@@ -11,7 +11,7 @@ import pytest
 from tests.support.model_server import call, model_server
 from tests.support.tipjar import tipjar
 from web3sentinel.records.findings import Finding
-from web3sentinel.records.report import ActionCoverage, Aim, Report
+from web3sentinel.records.report import ActionCoverage, Report, RunTarget
 
 pytestmark = pytest.mark.slow
 TIP = [
@@ -77,7 +77,7 @@ def project(pytester, monkeypatch, run_pytest):
         steps=TIP[:1],
     )
     action = ActionCoverage(route="/", control="Send tip", status="tested", steps=TIP, outcome="mined")
-    report = Report(aim=Aim(config=str(config)), findings=[finding], actions=[action])
+    report = Report(aim=RunTarget(config=str(config)), findings=[finding], actions=[action])
     (pytester.path / REPORT).parent.mkdir(parents=True)
     for name, text in {
         config: APP + FLOWS,

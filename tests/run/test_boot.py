@@ -13,7 +13,7 @@ from tests.support.provider import until
 from web3sentinel import Anvil
 from web3sentinel.config.load import load_config
 from web3sentinel.errors import ProcessError
-from web3sentinel.run.rig import RunningApp
+from web3sentinel.run.boot import RunningApp
 
 pytestmark = pytest.mark.slow
 SERVER = f"{sys.executable} -m http.server --bind 127.0.0.1 $PORT"

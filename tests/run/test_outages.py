@@ -19,7 +19,7 @@ from web3sentinel.rules import Violation, rule
 
 @rule("stops-the-proxy", "high")
 async def stop(scene):
-    page, session = scene.tab.page, scene.tab.session
+    page, session = scene.tab.page, scene.tab.user
     if session.wallet.is_connected:
         await on_core(session.guard.proxy_of(scene.timeline).aclose())
         await page.evaluate("void ask('eth_sendTransaction', {from: account, to: account})")

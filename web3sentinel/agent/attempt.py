@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from web3sentinel.agent import tools
-from web3sentinel.agent.casebook import Casebook
+from web3sentinel.agent.findings import AgentFindings
 from web3sentinel.agent.plan import PlannedFlow
 from web3sentinel.agent.toolbox import Toolbox
-from web3sentinel.browser.site import Site
+from web3sentinel.drive.environment import Environment
 from web3sentinel.errors import SentinelError
 from web3sentinel.model.client import ModelClient
 from web3sentinel.model.conversation import Conversation, Tool, ToolCall
@@ -31,19 +31,21 @@ _WORST_FIRST = ("failed", "incomplete", "passed")
 @dataclass(frozen=True)
 class Outcome:
     record: AgentAttempt
-    casebook: Casebook
+    notes: AgentFindings
     error: SentinelError | None
     """What kept the model from finishing."""
 
 
-async def attempt(flow: PlannedFlow, site: Site, client: ModelClient, *, max_calls: int) -> Outcome:
+async def attempt(
+    flow: PlannedFlow, environment: Environment, client: ModelClient, *, max_calls: int
+) -> Outcome:
     """What was reported before a failure is kept."""
-    before, casebook, failure = client.usage, Casebook(), None
+    before, notes, failure = client.usage, AgentFindings(), None
     record = AgentAttempt(status="incomplete", summary="")
     try:
-        async with site.visit(f"agent {flow.name}") as driver:
-            toolbox = Toolbox(site, driver)
-            casebook = toolbox.casebook
+        async with environment.visit(f"agent {flow.name}") as driver:
+            toolbox = Toolbox(environment, driver)
+            notes = toolbox.notes
             conversation = Conversation(client, system=SYSTEM, tools=_TOOLS)
             conversation.say(f"Test this flow, in at most {max_calls} calls.")
             conversation.say(flow.brief())
@@ -55,7 +57,7 @@ async def attempt(flow: PlannedFlow, site: Site, client: ModelClient, *, max_cal
     record.tokens = client.usage.tokens - before.tokens
     if client.usage.dollars is not None and before.dollars is not None:
         record.dollars = client.usage.dollars - before.dollars
-    return Outcome(record, casebook, failure)
+    return Outcome(record, notes, failure)
 
 
 def worst_of(attempts: list[AgentAttempt]) -> Literal["passed", "failed", "incomplete"]:

@@ -4,22 +4,22 @@ import json
 from collections.abc import Sequence
 
 from web3sentinel.agent.tools import ListFunctions, OnFunction
-from web3sentinel.browser.chain_actions import chain_in_use
-from web3sentinel.browser.session import Session
 from web3sentinel.chain.abi import Fragment, Parameter
+from web3sentinel.drive.chain_actions import chain_in_use
+from web3sentinel.drive.user import User
 from web3sentinel.records.chain_steps import WALLET
 from web3sentinel.records.plain import plain
 
 
-async def answer_to(call: OnFunction, session: Session) -> str:
+async def answer_to(call: OnFunction, user: User) -> str:
     written = json.dumps(call.arguments)
-    arguments = json.loads(written.replace(WALLET, session.wallet.address) if WALLET in written else written)
-    answer = await chain_in_use(session).call(call.contract, call.function, *arguments)
+    arguments = json.loads(written.replace(WALLET, user.wallet.address) if WALLET in written else written)
+    answer = await chain_in_use(user).call(call.contract, call.function, *arguments)
     return f"{call.function.partition('(')[0]} returns {json.dumps(plain(answer))}"
 
 
-async def functions_of(call: ListFunctions, session: Session) -> str:
-    chain = chain_in_use(session)
+async def functions_of(call: ListFunctions, user: User) -> str:
+    chain = chain_in_use(user)
     code = await chain.rpc("eth_getCode", await chain.address(call.contract), "latest")
     if code == "0x":
         return "There is no contract at that address."

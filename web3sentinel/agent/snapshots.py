@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby
 
-from web3sentinel.browser.screen import Control, Line, Screen, route_of, shape
+from web3sentinel.page.screen import Control, Line, Screen, route_of, shape
 from web3sentinel.records.steps import quoted
 from web3sentinel.records.urls import origin_of
 

@@ -10,12 +10,12 @@ from playwright.async_api import Error as PlaywrightError
 from pydantic import TypeAdapter, ValidationError
 
 from web3sentinel.agent import reading, tools
-from web3sentinel.agent.casebook import Casebook, Checked
-from web3sentinel.agent.news import News, told
+from web3sentinel.agent.event_digest import News, told
+from web3sentinel.agent.findings import AgentFindings, Checked
 from web3sentinel.agent.snapshots import Snapshots
-from web3sentinel.browser.driver import Driver
-from web3sentinel.browser.page_actions import explain, own_url
-from web3sentinel.browser.site import Site
+from web3sentinel.drive.driver import Driver
+from web3sentinel.drive.environment import Environment
+from web3sentinel.drive.page_actions import explain, own_url
 from web3sentinel.errors import BrowserError, SentinelError, StepFailed, UsageError
 from web3sentinel.model.prompts import untrusted
 from web3sentinel.records import steps
@@ -36,11 +36,11 @@ class Result:
 
 
 class Toolbox:
-    def __init__(self, site: Site, driver: Driver) -> None:
-        self._site, self._driver = site, driver
-        self.casebook = Casebook()
+    def __init__(self, environment: Environment, driver: Driver) -> None:
+        self._environment, self._driver = environment, driver
+        self.notes = AgentFindings()
         self._snapshots, self._news = Snapshots(self._timeline.redact), News()
-        for variable in site.config.secret_variables:
+        for variable in environment.config.secret_variables:
             self._timeline.keep_secret(os.environ.get(variable, "").strip())
 
     @property
@@ -49,10 +49,10 @@ class Toolbox:
 
     async def begin(self) -> str:
         """Open the app, and say what there is to work with."""
-        session, uploads = self._driver.tab.session, self._site.config.agent.uploads
+        user, uploads = self._driver.tab.user, self._environment.config.agent.uploads
         await self._take(steps.Open(url=""))
-        facts = [f"The wallet is {wallet.address}." for wallet in session.wallets] or ["There is no wallet."]
-        for chain in session.chains:
+        facts = [f"The wallet is {wallet.address}." for wallet in user.wallets] or ["There is no wallet."]
+        for chain in user.chains:
             facts.append(
                 f"Chain {chain.chain_id} {'takes' if chain.accepts_sends else 'blocks'} transactions."
             )
@@ -72,14 +72,14 @@ class Toolbox:
             problem = explain(error)
         except (SentinelError, ValueError, TypeError) as error:  # the last two, from arguments of any shape
             problem = str(error)
-        if not self._site.browser.is_connected():
+        if not self._environment.browser.is_connected():
             raise BrowserError("The browser has closed.")
         if self._driver.tab.page.is_closed():
             problem = "This tab has closed. Use switch_tab."
         return Result(f"Not done.\n{untrusted(self._timeline.redact(problem), source='error')}", failed=True)
 
     async def screenshot(self) -> str | None:
-        return await self._site.screenshot(self._driver)
+        return await self._environment.screenshot(self._driver)
 
     async def _answer(self, call: tools.Call) -> Result:
         match call:
@@ -89,9 +89,9 @@ class Toolbox:
                 entries = self._timeline.of(Entry)[-call.last :]
                 return Result(self._fenced(*(told(entry, self._timeline) for entry in entries)))
             case tools.ReadChain():
-                return Result(self._fenced(_cut(await reading.answer_to(call, self._driver.tab.session))))
+                return Result(self._fenced(_cut(await reading.answer_to(call, self._driver.tab.user))))
             case tools.ListFunctions():
-                return Result(self._fenced(_cut(await reading.functions_of(call, self._driver.tab.session))))
+                return Result(self._fenced(_cut(await reading.functions_of(call, self._driver.tab.user))))
             case tools.ReportBug():
                 return self._report(call)
             case tools.Check():
@@ -110,24 +110,24 @@ class Toolbox:
                 raise UsageError(f"The page has no control [{call.ref}]. Take a snapshot.")
             fields["target"] = screen.target_for(control)
         if isinstance(call, tools.Open | tools.ApiRequest):
-            url = own_url(self._driver.tab, fields["url"], self._site.url)
-            path = url.removeprefix(origin_of(self._site.url))
+            url = own_url(self._driver.tab, fields["url"], self._environment.url)
+            path = url.removeprefix(origin_of(self._environment.url))
             fields["url"] = path if re.match(r"/(?![/\\\s])", path) else url
         if type(call) is tools.ApiRequest:
             fields["status"] = "any"
-        offered = self._site.config.agent.uploads
+        offered = self._environment.config.agent.uploads
         if isinstance(call, tools.Upload) and call.content is None and call.file not in offered:
             raise UsageError("That file is not one of those offered. Give its content.")
         return _STEP.validate_python({"do": call.do, **fields})
 
     def _for_any_wallet(self, text: str) -> str:
-        wallets = self._driver.tab.session.wallets
+        wallets = self._driver.tab.user.wallets
         return re.sub(wallets[0].address, WALLET, text, flags=re.IGNORECASE) if wallets else text
 
     async def _take(self, step: Step) -> str:
         """The answer, if it is a request."""
         moment = await self._driver.perform(step)
-        self.casebook.steps.append(step)
+        self.notes.steps.append(step)
         return moment.reply or ""
 
     async def _act(self, step: Step) -> Result:
@@ -139,7 +139,7 @@ class Toolbox:
         return Result(self._fenced(_cut(reply), await self._page(since=since)), failed)
 
     async def _check(self, step: Step) -> Result:
-        since, before, problem = self._timeline.now(), list(self.casebook.steps), ""
+        since, before, problem = self._timeline.now(), list(self.notes.steps), ""
         try:
             await self._driver.perform(step)
         except StepFailed as error:
@@ -149,30 +149,32 @@ class Toolbox:
         if isinstance(step, steps.ApiRequest):
             self._require_delivery(step, since)
         if not problem:
-            self.casebook.steps.append(step)
+            self.notes.steps.append(step)
         elif (
             isinstance(step, steps.ApiRequest) and step.method != "GET"
         ):  # later steps may rest on its effect
-            self.casebook.steps.append(
+            self.notes.steps.append(
                 step.model_copy(update={"status": "any", "contains": None, "lacks": None})
             )
         page = await self._page(since=since)
         screenshot = await self.screenshot() if problem else None
         route = self._timeline.redact(self._snapshots.screen.route)
-        self.casebook.checks.append(Checked([*before, step], route, not problem, screenshot))
-        outcome = f"Check {len(self.casebook.checks)} {'failed' if problem else 'holds'}."
+        self.notes.checks.append(Checked([*before, step], route, not problem, screenshot))
+        outcome = f"Check {len(self.notes.checks)} {'failed' if problem else 'holds'}."
         return Result(f"{outcome}\n{self._fenced(problem, page)}")
 
     async def _require_a_subject(self, call: tools.Check) -> None:
         """A wrong function or label would make a check fail, and so pass for a bug."""
         tab = self._driver.tab
         if isinstance(call, tools.OnFunction):
-            await reading.answer_to(call, tab.session)
+            await reading.answer_to(call, tab.user)
         if isinstance(call, tools.CheckFigure) and not (await tab.read()).shows(call.label):
             raise UsageError(f"The page has no label {steps.quoted(call.label)}.")
 
     def _require_delivery(self, step: steps.ApiRequest, since: float) -> None:
-        url = own_url(self._driver.tab, step.url, self._site.url).partition("?")[0].partition(WALLET)[0]
+        url = (
+            own_url(self._driver.tab, step.url, self._environment.url).partition("?")[0].partition(WALLET)[0]
+        )
         for decision in self._timeline.of(GuardDecision, since=since):
             if (
                 decision.action == "blocked"
@@ -184,8 +186,8 @@ class Toolbox:
                 )
 
     def _report(self, call: tools.ReportBug) -> Result:
-        finding = self.casebook.file(call)
-        held = self.casebook.checks[call.check - 1].held
+        finding = self.notes.file(call)
+        held = self.notes.checks[call.check - 1].held
         doubt = " Its check held, so expect the replay to refute it." if held else ""
         return Result(f"Filed as {finding.id}.{doubt}")
 
@@ -204,7 +206,7 @@ class Toolbox:
 
     def _fenced(self, *parts: str) -> str:
         text = self._timeline.redact("\n".join(filter(None, parts)))
-        self.casebook.saw(text)
+        self.notes.saw(text)
         return untrusted(text, source="app")
 
 

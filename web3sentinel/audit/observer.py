@@ -5,9 +5,9 @@ import json
 from collections.abc import Iterable, Sequence
 
 from web3sentinel.audit.evidence import VARYING, VIEWS, Evidence, Picture, Sight, State, steady
-from web3sentinel.browser import appearance
-from web3sentinel.browser.axe import run_axe
-from web3sentinel.browser.tab import Tab
+from web3sentinel.drive import appearance
+from web3sentinel.drive.axe import run_axe
+from web3sentinel.drive.tab import Tab
 from web3sentinel.explore.visitor import Visitor
 from web3sentinel.records.steps import Open, Step, View
 from web3sentinel.records.timeline import Entry, FailedRequest, PageError, WalletRequest

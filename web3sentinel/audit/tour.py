@@ -7,22 +7,22 @@ from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.audit.evidence import Evidence, State
 from web3sentinel.audit.observer import Observer
-from web3sentinel.browser.page_actions import explain
-from web3sentinel.browser.screen import route_pattern
+from web3sentinel.confirm.findings import Findings
 from web3sentinel.core import all_of
+from web3sentinel.drive.page_actions import explain
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.explore.atlas import Action, Atlas, Way
 from web3sentinel.explore.visitor import Visitor
+from web3sentinel.page.screen import route_pattern
 from web3sentinel.records.report import ScreenAudit
 from web3sentinel.records.steps import Open, Step, Type, WalletAction
-from web3sentinel.verdict.notebook import Notebook
 
 FORMS_OF_A_ROUTE = 2
 PENDING_SCREENS = 3
 
 
 class Tour:
-    def __init__(self, atlas: Atlas, notebook: Notebook, *, for_model: bool) -> None:
+    def __init__(self, atlas: Atlas, notebook: Findings, *, for_model: bool) -> None:
         self._atlas, self._notebook, self._for_model = atlas, notebook, for_model
         reached = [route for route, visit in atlas.routes.items() if not visit.error]
         self.routes = sorted({route_pattern(r): r for r in reversed(reached)}.values(), key=reached.index)

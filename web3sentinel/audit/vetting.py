@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from web3sentinel.audit.claims import Case, Observation
 from web3sentinel.audit.evidence import Evidence, Sight, steady
-from web3sentinel.browser import wording
-from web3sentinel.browser.appearance import inks_saying, primary_controls
-from web3sentinel.browser.screen import shape
+from web3sentinel.drive.appearance import inks_saying, primary_controls
 from web3sentinel.explore.atlas import Atlas
+from web3sentinel.page import wording
+from web3sentinel.page.screen import shape
 from web3sentinel.records import steps
 from web3sentinel.records.steps import Check, Target, quoted
 

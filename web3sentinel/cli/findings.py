@@ -28,19 +28,21 @@ def replay(
     """Rerun a report's findings and flows, with no model."""
     import asyncio
 
-    from web3sentinel.records.report import Aim
+    from web3sentinel.records.report import RunTarget
     from web3sentinel.report.files import read_report
     from web3sentinel.run import replaying
-    from web3sentinel.run.aim import again, config_for
-    from web3sentinel.run.pipeline import Order
+    from web3sentinel.run.pipeline import RunOptions
+    from web3sentinel.run.target import again, config_for
 
     earlier = read_report(report)
     items = [replaying.chosen(earlier, name) for name in names] if names else replaying.recorded_in(earlier)
     if not items:
         raise UsageError("The report has no confirmed finding and no flow to replay.")
-    aim = again(earlier.aim, Aim(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config)))
-    order = Order(config=config_for(aim), aim=aim, out=out)
-    finish_with(asyncio.run(replaying.replay(items, order, show_progress)), out)
+    aim = again(
+        earlier.aim, RunTarget(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config))
+    )
+    options = RunOptions(config=config_for(aim), aim=aim, out=out)
+    finish_with(asyncio.run(replaying.replay(items, options, show_progress)), out)
 
 
 def promote(
@@ -49,9 +51,9 @@ def promote(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the tests go.")] = Path("tests"),
 ) -> None:
     """Turn a finding into a pytest that fails until the bug is fixed."""
+    from web3sentinel.confirm.promote import write_test
     from web3sentinel.report.files import read_report
     from web3sentinel.run.replaying import finding_in
-    from web3sentinel.verdict.promote import write_test
 
     earlier = read_report(report)
     for finding in [finding_in(earlier, name) for name in findings]:
@@ -72,10 +74,10 @@ def accept(
 ) -> None:
     """Add findings and untested actions to the baseline, so that a run can pass with them."""
     from web3sentinel.config.load import load_config
+    from web3sentinel.confirm import gate
     from web3sentinel.report.files import read_report
     from web3sentinel.report.text import counted
     from web3sentinel.run.replaying import finding_in
-    from web3sentinel.verdict import gate
 
     earlier = read_report(report)
     settings = load_config(config or (Path(earlier.aim.config) if earlier.aim.config else None))

@@ -21,9 +21,9 @@ def mcp(
     import asyncio
 
     from web3sentinel.mcp_server import serve
-    from web3sentinel.records.report import Aim
-    from web3sentinel.run.aim import config_for
-    from web3sentinel.run.pipeline import Order
+    from web3sentinel.records.report import RunTarget
+    from web3sentinel.run.pipeline import RunOptions
+    from web3sentinel.run.target import config_for
 
-    aim = Aim(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config))
-    asyncio.run(serve(Order(config=config_for(aim), aim=aim, out=out, repo=repo), show_progress))
+    aim = RunTarget(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config))
+    asyncio.run(serve(RunOptions(config=config_for(aim), aim=aim, out=out, repo=repo), show_progress))

@@ -53,12 +53,12 @@ def run(
     import asyncio
 
     from web3sentinel.config.fleet import TARGET_NAME
-    from web3sentinel.records.report import Aim
+    from web3sentinel.records.report import RunTarget
     from web3sentinel.run import pipeline
-    from web3sentinel.run.aim import config_for
+    from web3sentinel.run.target import config_for
 
     funding = dict(map(_token_and_amount, fund or ()))
-    aim = Aim(url=url, rpc=rpc, fork=fork, anvil=anvil, fund=funding, config=config and str(config))
+    aim = RunTarget(url=url, rpc=rpc, fork=fork, anvil=anvil, fund=funding, config=config and str(config))
     planned = _given_plan(goal, plan, no_model)
     if url and re.fullmatch(TARGET_NAME, url):
         from web3sentinel.fleet.qa import run_by_hand
@@ -67,10 +67,10 @@ def run(
             raise UsageError("A target names its own repo, so leave out --repo.")
         running = run_by_hand(url, aim, out, show_progress, use_models=not no_model, full=full, plan=planned)
         finish_with(asyncio.run(running), out)
-    order = pipeline.Order(
+    options = pipeline.RunOptions(
         config=config_for(aim), aim=aim, out=out, repo=repo, use_models=not no_model, full=full, plan=planned
     )
-    finish_with(asyncio.run(pipeline.run(order, show_progress)), out)
+    finish_with(asyncio.run(pipeline.run(options, show_progress)), out)
 
 
 def show_progress(stage: str, news: str) -> None:

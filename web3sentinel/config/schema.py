@@ -65,6 +65,19 @@ class WalletConfig(Strict):
     connected: bool = False
 
 
+class Hints(Strict):
+    """What the explorer cannot guess."""
+
+    tokens: list[str] = Field(default_factory=list)
+    """To deal, and to choose first in a picker: addresses, or configured names."""
+    amounts: list[HumanAmount] = Field(default_factory=list)
+    """To try first."""
+    fields: dict[str, str] = Field(default_factory=dict)
+    """What to enter, by a glob of the field's name or caption."""
+    flows: list[str] = Field(default_factory=list)
+    """The names of flows from whose end to explore too."""
+
+
 class ExploreConfig(Strict):
     enabled: bool = True
     """If not, the routes are only visited."""
@@ -74,6 +87,11 @@ class ExploreConfig(Strict):
     max_routes: int = Field(30, ge=1)
     avoid: list[str] = Field(default_factory=list)
     """Globs of routes and control names to leave alone."""
+    seed: int = 0
+    shared_chain: bool | None = None
+    """Whether all users act on the run's chain, rather than each on a fork of it. By default they do
+    if the page talks to a server on this machine, which may be reading that chain."""
+    hints: Hints = Hints()
 
 
 class AuditConfig(Strict):
@@ -132,6 +150,12 @@ class Config(Strict):
         for name, target in self.targets.items():
             if target.brain and not self.fleet.knowledge:
                 raise ValueError(f"targets.{name}.brain needs a [fleet.knowledge] table")
+        return self
+
+    @model_validator(mode="after")
+    def _hinted_flows_exist(self) -> Self:
+        for name in set(self.explore.hints.flows) - {flow.name for flow in self.flows}:
+            raise ValueError(f'explore.hints.flows names "{name}", and there is no such flow')
         return self
 
     @property

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from web3sentinel.browser import wording
-from web3sentinel.browser.screen import Control, route_pattern, shape
+from web3sentinel.check.rule import Recipe
 from web3sentinel.config.schema import ExploreConfig
+from web3sentinel.page import wording
+from web3sentinel.page.screen import Control, route_pattern, shape
 from web3sentinel.records.findings import finding_id
 from web3sentinel.records.report import ActionCoverage, RouteVisit
 from web3sentinel.records.steps import Connect, Open, Step, Submit, Target
 from web3sentinel.records.timeline import WalletOutcome
-from web3sentinel.verdict.rule import Recipe
 
 ROUTES_OF_A_PATTERN = 2
 ControlKey = tuple[str, str, str]

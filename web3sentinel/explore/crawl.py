@@ -5,13 +5,13 @@ from collections import deque
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
-from web3sentinel.browser import wording
-from web3sentinel.browser.connecting import NoConnectButton, connect_buttons
-from web3sentinel.browser.forms import can_act, form_of
-from web3sentinel.browser.screen import Control, Screen, route_of
+from web3sentinel.drive.connecting import NoConnectButton, connect_buttons
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.explore.atlas import Action, ControlKey, key_of
 from web3sentinel.explore.visitor import Visitor
+from web3sentinel.page import wording
+from web3sentinel.page.forms import can_act, form_of
+from web3sentinel.page.screen import Control, Screen, route_of
 from web3sentinel.records.steps import Connect, Open, Submit
 from web3sentinel.records.urls import origin_of
 
@@ -21,7 +21,7 @@ _A_FILE = re.compile(r"\.(?!html?$|php$)[a-z][a-z0-9]{1,4}$")
 class Crawl:
     def __init__(self, visitor: Visitor) -> None:
         self._visitor, self._driver, self._atlas = visitor, visitor.driver, visitor.atlas
-        self._wallets = visitor.driver.tab.session.wallets
+        self._wallets = visitor.driver.tab.user.wallets
         self._sightings: list[set[ControlKey]] = []
         self.refusal: NotConnected | None = None
         """Why the wallet is not connected, if it is not."""
@@ -38,7 +38,7 @@ class Crawl:
                 continue
             screen = self._driver.screen
             visit.error, visit.title = None, screen.title
-            visit.screenshot = await self._visitor.notebook.site.screenshot(self._driver)
+            visit.screenshot = await self._visitor.notebook.environment.screenshot(self._driver)
             self._sightings.append({key_of(control) for control in screen.controls})
             queue.extend(filter(atlas.add_route, linked_routes(screen, self._driver.base_url)))
         reached = [route for route, visit in atlas.routes.items() if not visit.error]

@@ -7,18 +7,18 @@ from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 
 from playwright.async_api import Error as PlaywrightError
 
-from web3sentinel.browser import wording
-from web3sentinel.browser.page_actions import explain
-from web3sentinel.browser.screen import route_of, route_pattern
+from web3sentinel.confirm.findings import Findings
 from web3sentinel.core import all_of, task_group
+from web3sentinel.drive.page_actions import explain
 from web3sentinel.errors import BrowserError, NotConnected, StepFailed
 from web3sentinel.explore.atlas import Action, Atlas, in_order, key_of
 from web3sentinel.explore.crawl import Crawl
 from web3sentinel.explore.survey import Survey
 from web3sentinel.explore.trials import Trial
 from web3sentinel.explore.visitor import Visitor
+from web3sentinel.page import wording
+from web3sentinel.page.screen import route_of, route_pattern
 from web3sentinel.records.steps import Submit, WalletAction, quoted
-from web3sentinel.verdict.notebook import Notebook
 
 SURVEY_HEAD_START = 1 / 3
 """Of the budget. After that, the forms found so far no longer wait for a page with many controls."""
@@ -34,9 +34,9 @@ Milestone = asyncio.Future[None]
 
 
 class Explorer:
-    def __init__(self, notebook: Notebook, progress: Callable[[str], None] = lambda _: None) -> None:
-        self._notebook, self._site, self._progress = notebook, notebook.site, progress
-        self.atlas = Atlas(notebook.site.config.explore)
+    def __init__(self, notebook: Findings, progress: Callable[[str], None] = lambda _: None) -> None:
+        self._notebook, self._environment, self._progress = notebook, notebook.environment, progress
+        self.atlas = Atlas(notebook.environment.config.explore)
         self.refusal: NotConnected | None = None
         """Why the wallet was never connected."""
         self.is_mapped = False
@@ -47,7 +47,7 @@ class Explorer:
     async def crawl(self, routes: Iterable[str] = ()) -> None:
         async with Visitor.after([], "crawl", self.atlas, self._notebook) as visitor:
             crawl = Crawl(visitor)
-            await crawl.walk([route_of(self._site.url), *self._site.config.app.routes, *routes])
+            await crawl.walk([route_of(self._environment.url), *self._environment.config.app.routes, *routes])
             self.refusal = crawl.refusal
         self._progress(f"found {', '.join(self.atlas.routes)}")
 
@@ -67,7 +67,7 @@ class Explorer:
     async def _head_start(self, surveys: asyncio.Task[list[None]], routes: set[str]) -> None:
         """Forms wait for the surveys mainly so that a faucet is found first."""
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(self._site.config.explore.seconds * SURVEY_HEAD_START):
+            async with asyncio.timeout(self._environment.config.explore.seconds * SURVEY_HEAD_START):
                 while not surveys.done() and not (self.atlas.faucets and self.atlas.looked_at >= routes):
                     await asyncio.wait([surveys], timeout=0.25)
 
@@ -200,12 +200,12 @@ class Explorer:
         try:
             yield
         except (StepFailed, NotConnected, PlaywrightError) as error:
-            if not self._site.browser.is_connected():
+            if not self._environment.browser.is_connected():
                 raise BrowserError("The browser has closed.") from error
             if action:
                 action.obstacle = explain(error) if isinstance(error, PlaywrightError) else str(error)
-        if self._site.failure:
-            raise self._site.failure
+        if self._environment.failure:
+            raise self._environment.failure
 
 
 def _takes_a_wallet(step: object) -> bool:

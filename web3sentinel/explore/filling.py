@@ -4,23 +4,23 @@ import zlib
 from datetime import date, timedelta
 from decimal import ROUND_DOWN, Context, Decimal
 
-from web3sentinel.browser import wording
-from web3sentinel.browser.fields import (
+from web3sentinel.check.rule import Recipe
+from web3sentinel.errors import StepFailed
+from web3sentinel.explore.atlas import Action
+from web3sentinel.explore.visitor import Visitor
+from web3sentinel.page import wording
+from web3sentinel.page.fields import (
     Purpose,
     amount_field,
     balances_for,
     purpose_of,
     uses_decimal_comma,
 )
-from web3sentinel.browser.forms import Form, form_of
-from web3sentinel.browser.labels import labelled_figures
-from web3sentinel.browser.screen import Control, Screen
-from web3sentinel.errors import StepFailed
-from web3sentinel.explore.atlas import Action
-from web3sentinel.explore.visitor import Visitor
+from web3sentinel.page.forms import Form, form_of
+from web3sentinel.page.labels import labelled_figures
+from web3sentinel.page.screen import Control, Screen
 from web3sentinel.records.steps import Type
 from web3sentinel.records.timeline import Timeline, WalletRequest
-from web3sentinel.verdict.rule import Recipe
 
 _SAMPLES: dict[Purpose, str] = {
     "address": "0x7e57000000000000000000000000000000007e57",

@@ -1,10 +1,10 @@
 """What a go at an action teaches the atlas."""
 
-from web3sentinel.browser import wording
+from web3sentinel.check.attempt import Attempt
 from web3sentinel.explore.atlas import Action
 from web3sentinel.explore.visitor import Visitor
+from web3sentinel.page import wording
 from web3sentinel.records.steps import quoted
-from web3sentinel.verdict.attempt import Attempt
 
 
 def record(action: Action, visitor: Visitor) -> None:

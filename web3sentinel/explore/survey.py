@@ -5,20 +5,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from web3sentinel.browser import wording
-from web3sentinel.browser.driver import Moment
-from web3sentinel.browser.fields import amount_field, purpose_of
-from web3sentinel.browser.forms import Form, can_act, forms_on, is_approval
-from web3sentinel.browser.screen import Control, Screen, route_pattern, shape
+from web3sentinel.check.rule import Recipe
+from web3sentinel.drive.driver import Moment
 from web3sentinel.errors import StepFailed
 from web3sentinel.explore.atlas import Action, ControlKey, key_of
 from web3sentinel.explore.crawl import linked_routes
 from web3sentinel.explore.outcome import record
 from web3sentinel.explore.visitor import Visitor
+from web3sentinel.page import wording
+from web3sentinel.page.fields import amount_field, purpose_of
+from web3sentinel.page.forms import Form, can_act, forms_on, is_approval
+from web3sentinel.page.screen import Control, Screen, route_pattern, shape
 from web3sentinel.records.report import ActionCoverage
 from web3sentinel.records.steps import Click, Press, Select, Step, Submit
 from web3sentinel.records.urls import origin_of
-from web3sentinel.verdict.rule import Recipe
 
 MAX_DEPTH = 3
 CONTROLS_OF_A_VIEW = 40

@@ -3,16 +3,16 @@
 from collections import deque
 from collections.abc import Sequence
 
-from web3sentinel.browser.forms import form_of
-from web3sentinel.browser.screen import Screen, shape
+from web3sentinel.check.attempt import Attempt
+from web3sentinel.check.rule import Recipe
 from web3sentinel.errors import StepFailed
 from web3sentinel.explore.atlas import Action
 from web3sentinel.explore.filling import amounts_to_try, fill
 from web3sentinel.explore.outcome import record
 from web3sentinel.explore.visitor import Visitor
+from web3sentinel.page.forms import form_of
+from web3sentinel.page.screen import Screen, shape
 from web3sentinel.records.steps import Step, Submit, Type
-from web3sentinel.verdict.attempt import Attempt
-from web3sentinel.verdict.rule import Recipe
 
 
 class Trial:

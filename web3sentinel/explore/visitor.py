@@ -3,21 +3,21 @@
 import contextlib
 from collections.abc import AsyncIterator, Iterable, Sequence
 
-from web3sentinel.browser.connecting import connect_buttons
-from web3sentinel.browser.driver import Driver, Moment
-from web3sentinel.browser.screen import Screen
+from web3sentinel.check.attempt import Attempt
+from web3sentinel.confirm.findings import Findings
+from web3sentinel.drive.connecting import connect_buttons
+from web3sentinel.drive.driver import Driver, Moment
 from web3sentinel.errors import StepFailed
 from web3sentinel.explore.atlas import Action, Atlas, Way
+from web3sentinel.page.screen import Screen
 from web3sentinel.records.steps import Connect, Open, Step, Submit, WalletAction, quoted
-from web3sentinel.verdict.attempt import Attempt
-from web3sentinel.verdict.notebook import Notebook
 
 _PATIENCE_SECONDS = 6.0
 _GOES_AT_A_PREREQUISITE = 3
 
 
 class Visitor:
-    def __init__(self, driver: Driver, atlas: Atlas, notebook: Notebook) -> None:
+    def __init__(self, driver: Driver, atlas: Atlas, notebook: Findings) -> None:
         self.driver, self.atlas, self.notebook = driver, atlas, notebook
         driver.patience = _PATIENCE_SECONDS
         self.way = Way(atlas)
@@ -25,15 +25,15 @@ class Visitor:
         self.route = ""
         self.here: list[Step] = []
         """The steps that matter since arriving at the route."""
-        self._home_chain = next((wallet.chain_id for wallet in driver.tab.session.wallets), None)
+        self._home_chain = next((wallet.chain_id for wallet in driver.tab.user.wallets), None)
 
     @classmethod
     @contextlib.asynccontextmanager
     async def after(
-        cls, needs: Sequence[Action], name: str, atlas: Atlas, notebook: Notebook
+        cls, needs: Sequence[Action], name: str, atlas: Atlas, notebook: Findings
     ) -> AsyncIterator["Visitor"]:
         """A new user, who has done what is needed."""
-        async with notebook.site.visit(name) as driver:
+        async with notebook.environment.visit(name) as driver:
             visitor = cls(driver, atlas, notebook)
             for action in needs:
                 await visitor._repeat(action)
@@ -76,7 +76,7 @@ class Visitor:
     async def restore_wallet(self) -> bool:
         """Go back to the first chain and account. Whether that changed anything."""
         undoing: list[Step] = []
-        for wallet in self.driver.tab.session.wallets:
+        for wallet in self.driver.tab.user.wallets:
             if wallet.chain_id != self._home_chain:
                 undoing.append(WalletAction(action="switch_chain", value=self._home_chain))
             if wallet.address != wallet.addresses[0]:

@@ -16,16 +16,16 @@ from web3sentinel.fleet.state import Remark
 from web3sentinel.fleet.target import Target
 from web3sentinel.model.budget import Usage
 from web3sentinel.records.findings import finding_id
-from web3sentinel.records.report import Aim, Report
+from web3sentinel.records.report import Report, RunTarget
 from web3sentinel.report.outline import Outline
 from web3sentinel.run import pipeline
-from web3sentinel.run.aim import config_for
 from web3sentinel.run.stages import Progress
+from web3sentinel.run.target import config_for
 
 
 async def qa(job: Job) -> None:
-    with _order(job.target, job.mirror, job.commit, Aim(), job.out, use_models=True) as order:
-        report = await pipeline.run(order)
+    with _options(job.target, job.mirror, job.commit, RunTarget(), job.out, use_models=True) as options:
+        report = await pipeline.run(options)
     run = job.run
     run.verdict, run.summary = report.verdict, Outline(report, job.out).headline
     run.findings = list(_remarks(report))
@@ -39,7 +39,7 @@ async def qa(job: Job) -> None:
 
 async def run_by_hand(
     name: str,
-    aim: Aim,
+    aim: RunTarget,
     out: Path,
     progress: Progress,
     *,
@@ -57,14 +57,14 @@ async def run_by_hand(
         raise UsageError(f"--goal and --plan need a model, and {name} does not have allow_models = true.")
     with TemporaryDirectory(prefix="web3sentinel-") as home:
         mirror = target.mirror("qa", Path(home))
-        with _order(target, mirror, None, aim, out, use_models=use_models) as order:
-            return await pipeline.run(replace(order, full=full, plan=plan), progress)
+        with _options(target, mirror, None, aim, out, use_models=use_models) as options:
+            return await pipeline.run(replace(options, full=full, plan=plan), progress)
 
 
 @contextmanager
-def _order(
-    target: Target, mirror: Mirror, commit: str | None, aim: Aim, out: Path, *, use_models: bool
-) -> Iterator[pipeline.Order]:
+def _options(
+    target: Target, mirror: Mirror, commit: str | None, aim: RunTarget, out: Path, *, use_models: bool
+) -> Iterator[pipeline.RunOptions]:
     fleet, given = target.config, (target.settings.qa or QaAgent()).config
     # The config is never read from the branch, which so cannot loosen the guard or redirect a model's key.
     path = fleet.root / Path(given).expanduser() if given else mirror.folder / CONFIG_NAME
@@ -81,7 +81,7 @@ def _order(
         changes = {"root": moved(config.root), "models": models, "withheld": withheld}
         # Beside the fleet's config, since a worktree lasts only for this run.
         changes["audit"] = config.audit.model_copy(update={"cache": str(fleet.root / config.audit.cache)})
-        yield pipeline.Order(
+        yield pipeline.RunOptions(
             config=config.model_copy(update=changes),
             aim=aim,
             out=out,

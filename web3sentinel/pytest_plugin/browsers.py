@@ -21,8 +21,8 @@ def guarded_browser(
     browser_type: Any, browser_type_launch_args: dict[str, Any], connect_options: Any
 ) -> Iterator[Any]:
     """The worker's Chromium with the guard's flags, for `Sentinel.new_context`."""
-    from web3sentinel.browser.sentinel import launch_guarded
     from web3sentinel.core import finish
+    from web3sentinel.drive.sentinel import launch_guarded
 
     if connect_options:
         raise UsageError("A remote browser cannot be guarded: the guard listens on loopback only.")
@@ -81,11 +81,11 @@ def pytest_runtest_call(item: Any) -> None:
         return
     from playwright.sync_api import BrowserContext, Page
 
-    from web3sentinel.browser.session import session_of
+    from web3sentinel.drive.user import user_of
 
     if "browser" in item.fixturenames:
         item._request.getfixturevalue("_web3sentinel")
     for given in map(item.funcargs.get, ("page", "context")):
         context = given.context if isinstance(given, Page) else given
-        if isinstance(context, BrowserContext) and session_of(context) is None:
+        if isinstance(context, BrowserContext) and user_of(context) is None:
             raise UsageError(_UNGUARDED)

@@ -8,36 +8,36 @@ import pytest
 from playwright.async_api import Browser, async_playwright
 
 from web3sentinel.agent.plan import Plan, PlannedFlow
-from web3sentinel.browser.sentinel import launch_guarded
-from web3sentinel.browser.site import Site
+from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.config.load import load_config
 from web3sentinel.config.schema import Config
 from web3sentinel.core import Resource, block_on
+from web3sentinel.drive.environment import Environment
+from web3sentinel.drive.sentinel import launch_guarded
 from web3sentinel.errors import SentinelError, UsageError
 from web3sentinel.model.budget import Budget
 from web3sentinel.pytest_plugin.reporting import tail
 from web3sentinel.records.files import read_model
 from web3sentinel.records.findings import Finding
-from web3sentinel.records.report import Aim, Report
+from web3sentinel.records.report import Report, RunTarget
 from web3sentinel.report.files import read_report
 from web3sentinel.run.agent import Agent
-from web3sentinel.run.aim import fit_to_store
+from web3sentinel.run.boot import RunningApp
+from web3sentinel.run.environment import environment_of
 from web3sentinel.run.pipeline import baseline_of, conclude
 from web3sentinel.run.replaying import Recorded, recorded_in, replay_on
-from web3sentinel.run.rig import RunningApp
-from web3sentinel.run.site import site_of
 from web3sentinel.run.stages import Halted, Stages
-from web3sentinel.verdict.rulebook import Rulebook
+from web3sentinel.run.target import fit_to_store
 
 Case = Recorded | PlannedFlow
 
 
-def cases_in(file: Path) -> tuple[Aim, Sequence[Case]]:
+def cases_in(file: Path) -> tuple[RunTarget, Sequence[Case]]:
     cases: Sequence[Case]
     if file.suffix == ".toml":
-        aim, cases = Aim(config=str(file)), load_config(file).flows
+        aim, cases = RunTarget(config=str(file)), load_config(file).flows
     elif file.match("*plan.json"):
-        aim, cases = fit_to_store(Aim()), read_model(Plan, file).flows
+        aim, cases = fit_to_store(RunTarget()), read_model(Plan, file).flows
     else:
         report = read_report(file)
         aim, cases = report.aim, recorded_in(report)
@@ -55,7 +55,7 @@ def name_of(case: Case) -> str:
 class Runner(Resource):
     """A worker's browser and model budget, which its cases share."""
 
-    def __init__(self, app_for: Callable[[Aim], RunningApp], *, headed: bool) -> None:
+    def __init__(self, app_for: Callable[[RunTarget], RunningApp], *, headed: bool) -> None:
         self._app_for, self._headed = app_for, headed
         self._browsers: dict[str | None, Browser] = {}
         self._budget: Budget | None = None
@@ -64,7 +64,7 @@ class Runner(Resource):
         self._chromium = (await cleanup.enter_async_context(async_playwright())).chromium
         self._closing = cleanup.enter_async_context
 
-    def test(self, case: Case, aim: Aim, item: pytest.Item, out: Path) -> None:
+    def test(self, case: Case, aim: RunTarget, item: pytest.Item, out: Path) -> None:
         """What would not fail a run, as a model's word or an accepted finding, is an expected failure."""
         try:
             report = block_on(self._run(case, self._app_for(aim), item, out))
@@ -79,19 +79,19 @@ class Runner(Resource):
     async def _run(self, case: Case, app: RunningApp, item: pytest.Item, out: Path) -> Report:
         config, stage = app.config, Stages()
         with suppress(Halted):
-            async with site_of(app, await self._browser(config.browser), out, stage) as site:
-                await self._follow(case, site, stage)
-            for visit in site.visits:
+            async with environment_of(app, await self._browser(config.browser), out, stage) as environment:
+                await self._follow(case, environment, stage)
+            for visit in environment.visits:
                 item.add_report_section("call", f"timeline of {visit.name}", tail(str(visit.timeline)))
         return conclude(stage.report, config, baseline_of(config))
 
-    async def _follow(self, case: Case, site: Site, stage: Stages) -> None:
-        config = site.config
+    async def _follow(self, case: Case, environment: Environment, stage: Stages) -> None:
+        config = environment.config
         rulebook = Rulebook(config.gate, config.root)
         if not isinstance(case, PlannedFlow):
-            await replay_on(site, [case], rulebook, stage)
+            await replay_on(environment, [case], rulebook, stage)
         else:
-            await self._agent(config, case).run(site, rulebook, None, None, stage)
+            await self._agent(config, case).run(environment, rulebook, None, None, stage)
 
     def _agent(self, config: Config, flow: PlannedFlow) -> Agent:
         models = config.models

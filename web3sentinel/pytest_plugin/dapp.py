@@ -13,9 +13,9 @@ from web3sentinel.pytest_plugin.fixtures import SENTINEL
 from web3sentinel.pytest_plugin.options import options_of
 
 if TYPE_CHECKING:
-    from web3sentinel.records.report import Aim
-    from web3sentinel.run.rig import RunningApp
-    from web3sentinel.verdict.dapp import Dapp
+    from web3sentinel.confirm.dapp import Dapp
+    from web3sentinel.records.report import RunTarget
+    from web3sentinel.run.boot import RunningApp
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -25,15 +25,15 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.fixture(scope="session")
-def _web3sentinel_apps() -> Iterator[Callable[[Aim], RunningApp]]:
+def _web3sentinel_apps() -> Iterator[Callable[[RunTarget], RunningApp]]:
     """Each app boots on a chain of its own when it is first asked for, and lasts as long as the worker."""
     from web3sentinel import Anvil, RemoteChain
-    from web3sentinel.run.aim import config_for
-    from web3sentinel.run.rig import RunningApp, chain_for
+    from web3sentinel.run.boot import RunningApp, chain_for
+    from web3sentinel.run.target import config_for
 
     running: dict[str, RunningApp] = {}
 
-    def app_for(aim: Aim) -> RunningApp:
+    def app_for(aim: RunTarget) -> RunningApp:
         if (key := aim.model_dump_json()) not in running:
             config = config_for(aim)
             chain = stack.enter_context(chain_for(config.chain, Anvil, RemoteChain)) if config.chain else None
@@ -48,13 +48,13 @@ def _web3sentinel_apps() -> Iterator[Callable[[Aim], RunningApp]]:
 def dapp(request: pytest.FixtureRequest, _web3sentinel_apps: Any, guarded_browser: Any) -> Iterator[Dapp]:
     """A new user of the app. The chain is not rolled back, or the app's database would be ahead of it."""
     from web3sentinel import Sentinel, Wallet
-    from web3sentinel.browser.driver import Driver
-    from web3sentinel.browser.site import context_options, log_in, new_wallets
+    from web3sentinel.check.rulebook import Rulebook
+    from web3sentinel.confirm.dapp import Dapp
     from web3sentinel.core import finish
-    from web3sentinel.verdict.dapp import Dapp
-    from web3sentinel.verdict.rulebook import Rulebook
+    from web3sentinel.drive.driver import Driver
+    from web3sentinel.drive.environment import context_options, log_in, new_wallets
 
-    app = _web3sentinel_apps(aim_of(request))
+    app = _web3sentinel_apps(target_of(request))
     config, chains = app.config, [app.chain] if app.chain else []
     with Sentinel(chains, wallet=new_wallets(config, Wallet), guard=config.guard) as sentinel:
         page: Any = sentinel.new_page(guarded_browser, **context_options(app.url, config))
@@ -70,11 +70,11 @@ def dapp(request: pytest.FixtureRequest, _web3sentinel_apps: Any, guarded_browse
         raise sentinel.guard.failure
 
 
-def aim_of(request: pytest.FixtureRequest) -> Aim:
+def target_of(request: pytest.FixtureRequest) -> RunTarget:
     """The marker's, with `--base-url` and the flags that name a node in its place."""
     from web3sentinel.records.files import validated
-    from web3sentinel.records.report import Aim
-    from web3sentinel.run.aim import again
+    from web3sentinel.records.report import RunTarget
+    from web3sentinel.run.target import again
 
     marker = request.node.get_closest_marker("dapp")
     marked = dict(marker.kwargs) if marker else {}
@@ -82,4 +82,4 @@ def aim_of(request: pytest.FixtureRequest) -> Aim:
         marked["config"] = str((Path(request.path).parent / marked["config"]).resolve())
     given = options_of(request.session).only("rpc", "fork", "anvil", "fund")
     url = request.config.getoption("base_url", None) or None
-    return again(validated(Aim, marked, source="The dapp marker"), Aim(url=url, **given))
+    return again(validated(RunTarget, marked, source="The dapp marker"), RunTarget(url=url, **given))

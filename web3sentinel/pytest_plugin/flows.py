@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from web3sentinel.errors import UsageError
-from web3sentinel.pytest_plugin.dapp import aim_of
+from web3sentinel.pytest_plugin.dapp import target_of
 
 if TYPE_CHECKING:
     from web3sentinel.pytest_plugin.cases import Case, Runner
@@ -62,7 +62,7 @@ class FlowItem(pytest.Function):
 
 def _test_of(case: Case) -> Any:
     def test(request: pytest.FixtureRequest, _web3sentinel_runner: Runner, tmp_path: Path) -> None:
-        _web3sentinel_runner.test(case, aim_of(request), request.node, tmp_path)
+        _web3sentinel_runner.test(case, target_of(request), request.node, tmp_path)
 
     return test
 

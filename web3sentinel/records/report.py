@@ -23,7 +23,7 @@ class Stage(BaseModel):
     """Whether its being incomplete makes the whole run so."""
 
 
-class Aim(Strict):
+class RunTarget(Strict):
     """Which app and which chain, as the command line names them."""
 
     url: str | None = None
@@ -174,7 +174,7 @@ class Report(BaseModel):
     started: str = ""
     seconds: float = 0
     fail_on: Severity = "medium"
-    aim: Aim = Field(default_factory=Aim)
+    aim: RunTarget = Field(default_factory=RunTarget)
     stages: dict[str, Stage] = Field(default_factory=dict)
     wallet: WalletSummary = Field(default_factory=WalletSummary)
     findings: list[Finding] = Field(default_factory=list)

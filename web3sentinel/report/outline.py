@@ -56,7 +56,7 @@ class Outline:
     @property
     def headline(self) -> str:
         """Why the verdict is what it is. It holds no text from the page."""
-        return " ".join(filter(None, [self._reason, self.report.actions and f"{self.completion}."]))
+        return self._reason + (f" {self.completion}." if self.report.actions else "")
 
     @property
     def _reason(self) -> str:

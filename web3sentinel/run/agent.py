@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Self
 
 from web3sentinel.agent import attempt, plan
-from web3sentinel.agent.casebook import Casebook, merge
 from web3sentinel.agent.confinement import confined, verify_advice
+from web3sentinel.agent.findings import AgentFindings, merge
 from web3sentinel.agent.plan import Plan, PlannedFlow
-from web3sentinel.browser.site import Site
+from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.config.schema import AgentConfig, Config
+from web3sentinel.drive.environment import Environment
 from web3sentinel.errors import SentinelError, UsageError
 from web3sentinel.model.budget import Budget
 from web3sentinel.model.client import ModelClient
@@ -24,7 +25,6 @@ from web3sentinel.records.report import AgentAttempt, AgentFlow, Report
 from web3sentinel.records.steps import Flow
 from web3sentinel.run.flows import follow
 from web3sentinel.run.stages import Stages, leave_incomplete
-from web3sentinel.verdict.rulebook import Rulebook
 
 PLAN_FILE = "plan.json"
 _LIMITS = ("flow_max", "flow_attempts", "flow_steps")
@@ -53,16 +53,21 @@ class Agent:
         return cls(planner, tester, validated(AgentConfig, limits, source=source), given)
 
     async def run(
-        self, site: Site, rulebook: Rulebook, repo: Path | None, recon: Recon | None, stage: Stages
+        self,
+        environment: Environment,
+        rulebook: Rulebook,
+        repo: Path | None,
+        recon: Recon | None,
+        stage: Stages,
     ) -> None:
         planned = self.given
         if not planned and self.planner and repo and recon:
-            planned = await self._plan(self.planner, repo, recon, site.out, stage)
+            planned = await self._plan(self.planner, repo, recon, environment.out, stage)
         if not self.tester:
             return
         if planned:
-            with confined(site):
-                await self._test(self.tester, planned, site, rulebook, stage)
+            with confined(environment):
+                await self._test(self.tester, planned, environment, rulebook, stage)
         elif (planning := stage.report.stages["plan"]).reason:
             leave_incomplete(stage.report.stages["agent"], planning.reason, "There is no plan.", gates=False)
         else:
@@ -80,7 +85,7 @@ class Agent:
         return None
 
     async def _test(
-        self, client: ModelClient, planned: Plan, site: Site, rulebook: Rulebook, stage: Stages
+        self, client: ModelClient, planned: Plan, environment: Environment, rulebook: Rulebook, stage: Stages
     ) -> None:
         flows = planned.flows[: self.limits.flow_max]
         results = [AgentFlow(name=flow.name, note="It was not attempted.") for flow in flows]
@@ -91,9 +96,9 @@ class Agent:
             # Each flow once before any has a second go, in case the budget ends first.
             turns: list[tuple[PlannedFlow, AgentFlow]] = list(zip(flows, results, strict=True))
             for flow, result in turns * self.limits.flow_attempts:
-                outcome = await attempt.attempt(flow, site, client, max_calls=self.limits.flow_steps)
+                outcome = await attempt.attempt(flow, environment, client, max_calls=self.limits.flow_steps)
                 record = outcome.record
-                await verify_advice(enter(record, outcome.casebook, result, stage.report), site, rulebook)
+                await verify_advice(enter(record, outcome.notes, result, stage.report), environment, rulebook)
                 stage.progress("agent", f"{flow.name}: {record.status}. {record.summary}")
                 if isinstance(outcome.error, ProviderUnavailable | BudgetExhausted):
                     raise outcome.error
@@ -101,28 +106,32 @@ class Agent:
                     leave_incomplete(testing, record.reason, f"{flow.name}: {record.summary}", gates=False)
 
 
-def enter(record: AgentAttempt, casebook: Casebook, flow: AgentFlow, report: Report) -> list[Finding]:
+def enter(record: AgentAttempt, notes: AgentFindings, flow: AgentFlow, report: Report) -> list[Finding]:
     """Put an attempt into the report, and return the findings that need a replay."""
-    record.findings = [finding.id for finding in casebook.findings]
+    record.findings = [finding.id for finding in notes.findings]
     flow.attempts.append(record)
     flow.status, flow.note = attempt.worst_of(flow.attempts), None
-    if record.status != "incomplete" and len(casebook.steps) > len(flow.steps):
-        flow.steps = casebook.steps
-    return merge(casebook.findings, report.findings)
+    if record.status != "incomplete" and len(notes.steps) > len(flow.steps):
+        flow.steps = notes.steps
+    return merge(notes.findings, report.findings)
 
 
 async def replay_advice(
-    flows: Sequence[AgentFlow], findings: Sequence[Finding], site: Site, rulebook: Rulebook, stage: Stages
+    flows: Sequence[AgentFlow],
+    findings: Sequence[Finding],
+    environment: Environment,
+    rulebook: Rulebook,
+    stage: Stages,
 ) -> None:
     """Rerun what models have left, with no model. However it goes, the verdict stays as it is."""
-    with stage("agent", gates=False), confined(site):
+    with stage("agent", gates=False), confined(environment):
         for flow in flows:
             stage.report.agent_flows.append(again := AgentFlow(name=flow.name, steps=flow.steps))
             try:
-                result, _ = await follow(Flow(name=flow.name, steps=flow.steps), site)
+                result, _ = await follow(Flow(name=flow.name, steps=flow.steps), environment)
                 again.status, again.note = result.status, result.error
             except SentinelError as error:
                 again.note = redact(str(error))
             stage.progress("agent", f"{flow.name}: {again.status}")
         stage.report.findings += findings
-        await verify_advice(findings, site, rulebook)
+        await verify_advice(findings, environment, rulebook)

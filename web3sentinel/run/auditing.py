@@ -8,6 +8,8 @@ from web3sentinel.audit.bundles import write_bundle
 from web3sentinel.audit.evidence import Evidence
 from web3sentinel.audit.tour import Tour
 from web3sentinel.config.schema import Config
+from web3sentinel.confirm.findings import Findings
+from web3sentinel.confirm.replay import verify
 from web3sentinel.errors import UsageError
 from web3sentinel.explore.atlas import Atlas
 from web3sentinel.model.budget import Budget
@@ -17,8 +19,6 @@ from web3sentinel.records.findings import Finding, rank
 from web3sentinel.records.redact import redact
 from web3sentinel.records.report import ScreenAudit, Stage
 from web3sentinel.run.stages import Stages, leave_incomplete
-from web3sentinel.verdict.notebook import Notebook
-from web3sentinel.verdict.verify import verify
 
 if TYPE_CHECKING:
     from web3sentinel.audit.adviser import Adviser
@@ -32,12 +32,12 @@ def vision_models(config: Config) -> VisionModels:
 
 
 class VisualAudit:
-    def __init__(self, explored: Notebook, atlas: Atlas, models: VisionModels, stage: Stages) -> None:
-        self._site, self._rulebook = explored.site, explored.rulebook
+    def __init__(self, explored: Findings, atlas: Atlas, models: VisionModels, stage: Stages) -> None:
+        self._environment, self._rulebook = explored.environment, explored.rulebook
         self._atlas, self._models, self._stage = atlas, models, stage
-        self._notebook = Notebook(self._site, self._rulebook, visual=True)
+        self._notebook = Findings(self._environment, self._rulebook, visual=True)
         self._tour = Tour(atlas, self._notebook, for_model=bool(models))
-        self._seconds = max(self._site.config.explore.seconds, 60)
+        self._seconds = max(self._environment.config.explore.seconds, 60)
         self._entries: list[tuple[Evidence, ScreenAudit]] = []
 
     async def measure(self) -> None:
@@ -49,7 +49,7 @@ class VisualAudit:
             try:
                 async with asyncio.timeout(self._seconds):
                     await self._tour.walk()
-                    await verify(self._notebook.findings.values(), self._site, self._rulebook)
+                    await verify(self._notebook.findings.values(), self._environment, self._rulebook)
             except TimeoutError:
                 self._out_of_time(collecting, gates=gates)
             finally:
@@ -61,14 +61,16 @@ class VisualAudit:
         """Ask the models, and replay what they say. It moves the chain, so the rules must have finished."""
         if not self._tour.routes or not self._models:
             return
-        from web3sentinel.audit.panel import Panel  # it imports openai
+        from web3sentinel.audit.vision_review import VisionReview  # it imports openai
 
         with self._stage("audit", gates=False) as auditing:
             if (collected := self._stage.report.stages["evidence"]).status == "incomplete":
                 leave_incomplete(auditing, collected.reason or "", collected.detail or "", gates=False)
             await self._tour.stall_transactions()
             self._file(auditing, gates=False)
-            panel = Panel(advisers := self._advisers(budget), self._atlas, self._site.config, full=full)
+            panel = VisionReview(
+                advisers := self._advisers(budget), self._atlas, self._environment.config, full=full
+            )
             with ExitStack() as recording:
                 for one in advisers:
                     recording.enter_context(self._stage.using(one.client, one.role.name, one.role.prompt))
@@ -83,7 +85,7 @@ class VisualAudit:
         from web3sentinel.audit.adviser import ROLES, Adviser
         from web3sentinel.model.client import ModelClient
 
-        cache = self._site.config.root / self._site.config.audit.cache
+        cache = self._environment.config.root / self._environment.config.audit.cache
         return [
             Adviser(role, ModelClient(settings, budget=budget), cache)
             for role in ROLES
@@ -93,14 +95,14 @@ class VisualAudit:
     async def _replay(self, findings: list[Finding], auditing: Stage) -> None:
         try:
             async with asyncio.timeout(self._seconds):
-                await verify(findings, self._site, self._rulebook)
+                await verify(findings, self._environment, self._rulebook)
         except TimeoutError:
             self._out_of_time(auditing, gates=False)
         except UsageError as error:  # the steps are a model's, so this is not the user's mistake
             leave_incomplete(auditing, "AI_OUTPUT_INVALID", str(error), gates=False)
 
     def _can_fail_the_run(self) -> bool:
-        gate = self._site.config.gate
+        gate = self._environment.config.gate
         ranks = (gate.rules.get(rule.name, rule.severity) for rule in self._notebook.rules)
         return any(ranked != "off" and rank(ranked) >= rank(gate.fail_on) for ranked in ranks)
 
@@ -108,7 +110,7 @@ class VisualAudit:
         """Put the screens that have come in since the last time into the report."""
         report, tour = self._stage.report, self._tour
         for evidence in tour.screens[len(self._entries) :]:
-            record = write_bundle(evidence, self._site.out, len(self._entries) + 1)
+            record = write_bundle(evidence, self._environment.out, len(self._entries) + 1)
             self._entries.append((evidence, record))
             report.screens.append(record)
         for missed in tour.missed:

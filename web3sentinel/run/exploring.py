@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Callable, Iterable
 
-from web3sentinel.browser.site import Site
+from web3sentinel.confirm.findings import Findings
+from web3sentinel.confirm.replay import by_steps, verify
 from web3sentinel.core import task_group
+from web3sentinel.drive.environment import Environment
 from web3sentinel.errors import AppUnreachable, NotConnected
 from web3sentinel.explore.explorer import Explorer
 from web3sentinel.records.findings import Finding
 from web3sentinel.run.stages import Stages, leave_incomplete
-from web3sentinel.verdict.notebook import Notebook
-from web3sentinel.verdict.verify import by_steps, verify
 
 _GLANCE_SECONDS = 0.25
 
@@ -18,23 +18,23 @@ _GLANCE_SECONDS = 0.25
 class Exploration:
     """Its methods run side by side. Exploring comes first: the rest gets the contexts that it leaves free."""
 
-    def __init__(self, notebook: Notebook, stage: Stages) -> None:
-        self._notebook, self._site, self._stage = notebook, notebook.site, stage
+    def __init__(self, notebook: Findings, stage: Stages) -> None:
+        self._notebook, self._environment, self._stage = notebook, notebook.environment, stage
         self._explorer = Explorer(notebook, lambda news: stage.progress("explore", news))
         self.atlas = self._explorer.atlas
         self._is_over = False
 
     async def explore(self, routes: Iterable[str]) -> None:
-        explorer, site, report = self._explorer, self._site, self._stage.report
+        explorer, environment, report = self._explorer, self._environment, self._stage.report
         with self._stage("explore") as exploring:
             try:
-                async with asyncio.timeout(seconds := site.config.explore.seconds):
+                async with asyncio.timeout(seconds := environment.config.explore.seconds):
                     await explorer.crawl(routes)
-                    _require_a_start(explorer, site)
-                    if site.config.explore.enabled:
+                    _require_a_start(explorer, environment)
+                    if environment.config.explore.enabled:
                         await explorer.explore()
             except TimeoutError:
-                _require_a_start(explorer, site)
+                _require_a_start(explorer, environment)
                 leave_incomplete(exploring, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.")
             finally:
                 report.routes, report.actions = list(self.atlas.routes.values()), self.atlas.coverage()
@@ -55,9 +55,9 @@ class Exploration:
 
         def replay(findings: list[Finding]) -> None:
             taken.update({finding.id: finding for finding in findings})
-            group.create_task(verify(findings, self._site, notebook.rulebook, notebook.histories))
+            group.create_task(verify(findings, self._environment, notebook.rulebook, notebook.histories))
 
-        seconds = max(self._site.config.explore.seconds, 60)
+        seconds = max(self._environment.config.explore.seconds, 60)
         with self._stage("verify") as verifying:
             try:
                 async with asyncio.timeout(None) as limit, task_group() as group:
@@ -78,17 +78,17 @@ class Exploration:
         while not self._is_over:
             await asyncio.sleep(_GLANCE_SECONDS)
             kept_free = 0 if self._explorer.is_mapped else 1  # for a trial, on which others may wait
-            if self._site.vacancies > kept_free and has_work():
+            if self._environment.vacancies > kept_free and has_work():
                 return True
         return False
 
 
-def _require_a_start(explorer: Explorer, site: Site) -> None:
+def _require_a_start(explorer: Explorer, environment: Environment) -> None:
     visits = list(explorer.atlas.routes.values())
     if all(visit.error for visit in visits):
         raise AppUnreachable(
             f"No page was reached. {visits[0].error if visits else 'All are to be avoided.'}"
         )
-    if site.config.wallet and not explorer.atlas.connectable:
+    if environment.config.wallet and not explorer.atlas.connectable:
         hint = "If the app has no wallet, set `wallet = false` in the config."
         raise NotConnected(f"{explorer.refusal or 'The wallet was never connected.'} {hint}")

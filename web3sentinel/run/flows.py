@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from web3sentinel.browser.site import Site
+from web3sentinel.drive.environment import Environment
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.records.report import FlowResult
 from web3sentinel.records.requests import SENDING
@@ -11,28 +11,28 @@ from web3sentinel.records.timeline import Timeline, WalletRequest
 from web3sentinel.run.stages import Stages, leave_incomplete
 
 
-async def follow_all(flows: Sequence[Flow], site: Site, stage: Stages) -> None:
+async def follow_all(flows: Sequence[Flow], environment: Environment, stage: Stages) -> None:
     # One at a time, since a flow may move the price or the clock.
     with stage("flows") as following:
         for flow in flows:
-            result, reason = await follow(flow, site)
+            result, reason = await follow(flow, environment)
             stage.report.flows.append(result)
             stage.progress("flows", f"{flow.name}: {result.status}")
             if reason:
                 leave_incomplete(following, reason, f"{flow.name}: {result.error}")
 
 
-async def follow(flow: Flow, site: Site) -> tuple[FlowResult, str | None]:
+async def follow(flow: Flow, environment: Environment) -> tuple[FlowResult, str | None]:
     """The result, and a reason code if it is incomplete."""
     result, reason = FlowResult(name=flow.name, status="passed", steps=flow.steps, steps_done=0), None
-    async with site.visit(f"flow {flow.name}") as driver:
+    async with environment.visit(f"flow {flow.name}") as driver:
         try:
-            await driver.perform_all(opening(flow, site.url))
+            await driver.perform_all(opening(flow, environment.url))
             for step in flow.steps:
                 await driver.perform(step)
                 result.steps_done += 1
         except (StepFailed, NotConnected) as error:
-            cause = driver.tab.session.guard.failure or error
+            cause = driver.tab.user.guard.failure or error
             reason, text = (None if isinstance(cause, StepFailed) else cause.reason), str(cause)
             if not reason and (blocked := _blocked_send(driver.tab.timeline)):
                 reason, text = "SEND_BLOCKED", f"The chain is read-only: {blocked.describe()}"
@@ -40,7 +40,7 @@ async def follow(flow: Flow, site: Site) -> tuple[FlowResult, str | None]:
                 "incomplete" if reason else "failed",
                 driver.tab.timeline.redact(text),
             )
-        result.screenshot = await site.screenshot(driver)
+        result.screenshot = await environment.screenshot(driver)
     return result, reason
 
 

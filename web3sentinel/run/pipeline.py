@@ -5,26 +5,26 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from web3sentinel.agent.plan import Plan
+from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.config.schema import Config
+from web3sentinel.confirm.findings import Findings
+from web3sentinel.confirm.gate import Baseline, read_baseline, shortfall, verdict_of
 from web3sentinel.core import task_group
 from web3sentinel.errors import UsageError
 from web3sentinel.model.budget import Budget
 from web3sentinel.recon.items import Recon
 from web3sentinel.recon.scan import scan
 from web3sentinel.records.findings import rank
-from web3sentinel.records.report import Aim, Report
+from web3sentinel.records.report import Report, RunTarget
 from web3sentinel.report.files import clear_reports, write_reports
 from web3sentinel.run.agent import Agent
-from web3sentinel.run.aim import fit_to_store
 from web3sentinel.run.attesting import attest_run
 from web3sentinel.run.auditing import VisionModels, VisualAudit, vision_models
+from web3sentinel.run.environment import opened_environment
 from web3sentinel.run.exploring import Exploration
 from web3sentinel.run.flows import follow_all
-from web3sentinel.run.site import opened_site
 from web3sentinel.run.stages import Halted, Progress, Stages, leave_incomplete
-from web3sentinel.verdict.gate import Baseline, read_baseline, shortfall, verdict_of
-from web3sentinel.verdict.notebook import Notebook
-from web3sentinel.verdict.rulebook import Rulebook
+from web3sentinel.run.target import fit_to_store
 
 _STAGES = [
     "chain",
@@ -43,12 +43,12 @@ _STAGES = [
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order:
+class RunOptions:
     """What a run is asked to do."""
 
     config: Config
     out: Path
-    aim: Aim
+    aim: RunTarget
     """The command line that the config was made from, for `replay` and `promote`."""
     repo: Path | None = None
     use_models: bool = True
@@ -58,36 +58,41 @@ class Order:
     """Show the vision model unchanged screens too."""
 
 
-async def run(order: Order, progress: Progress = lambda stage, news: None) -> Report:
+async def run(options: RunOptions, progress: Progress = lambda stage, news: None) -> Report:
     """Writes the reports to `order.out`. Only wrong usage raises: all else is in the report."""
-    config = order.config
+    config = options.config
     rulebook, baseline = Rulebook(config.gate, config.root), baseline_of(config)
-    vision = vision_models(config) if order.use_models else {}
+    vision = vision_models(config) if options.use_models else {}
     budget = Budget(max_tokens=config.models.max_tokens, max_dollars=config.models.max_dollars)
-    agent = Agent.of(config, budget, order.plan) if order.use_models else None
-    stage = new_stages(order, progress, _STAGES)
-    recon = _read_repo(order.repo, stage) if order.repo else None
+    agent = Agent.of(config, budget, options.plan) if options.use_models else None
+    stage = new_stages(options, progress, _STAGES)
+    recon = _read_repo(options.repo, stage) if options.repo else None
     with contextlib.suppress(Halted):
-        async with opened_site(config, order.out, stage) as site:
-            await _test(order, Notebook(site, rulebook), recon, vision, budget, stage)
+        async with opened_environment(config, options.out, stage) as environment:
+            await _test(options, Findings(environment, rulebook), recon, vision, budget, stage)
             if agent:  # last, so that no rule meets what a model has done to the chain or the server
-                await agent.run(site, rulebook, order.repo, recon, stage)
+                await agent.run(environment, rulebook, options.repo, recon, stage)
     report = conclude(stage.report, config, baseline)
-    if order.repo or report.aim.config:
-        _attest(order, order.repo or config.root, stage)
-    write_reports(report, order.out)
+    if options.repo or report.aim.config:
+        _attest(options, options.repo or config.root, stage)
+    write_reports(report, options.out)
     return report
 
 
 async def _test(
-    order: Order, notebook: Notebook, recon: Recon | None, vision: VisionModels, budget: Budget, stage: Stages
+    options: RunOptions,
+    notebook: Findings,
+    recon: Recon | None,
+    vision: VisionModels,
+    budget: Budget,
+    stage: Stages,
 ) -> None:
-    site = notebook.site
+    environment = notebook.environment
     if recon:
-        for chain in site.chains:
+        for chain in environment.chains:
             recon.teach(chain.decoder)
-    if site.config.flows:
-        await follow_all(site.config.flows, site, stage)
+    if environment.config.flows:
+        await follow_all(environment.config.flows, environment, stage)
     exploration = Exploration(notebook, stage)
     async with task_group() as group:
         group.create_task(exploration.explore(recon.static_routes if recon else ()))
@@ -95,12 +100,12 @@ async def _test(
         await exploration.mapped()
         audit = VisualAudit(notebook, exploration.atlas, vision, stage)
         await audit.measure()
-    await audit.consult(budget, full=order.full)
+    await audit.consult(budget, full=options.full)
 
 
-def new_stages(order: Order, progress: Progress, names: list[str]) -> Stages:
-    clear_reports(order.out)
-    stage = Stages(Report(aim=fit_to_store(order.aim), fail_on=order.config.gate.fail_on), progress)
+def new_stages(options: RunOptions, progress: Progress, names: list[str]) -> Stages:
+    clear_reports(options.out)
+    stage = Stages(Report(aim=fit_to_store(options.aim), fail_on=options.config.gate.fail_on), progress)
     for name in names:
         stage.skip(name)
     return stage
@@ -131,10 +136,10 @@ def _read_repo(repo: Path, stage: Stages) -> Recon | None:
     return None
 
 
-def _attest(order: Order, repo: Path, stage: Stages) -> None:
+def _attest(options: RunOptions, repo: Path, stage: Stages) -> None:
     config = Path(stage.report.aim.config) if stage.report.aim.config else None
     models = ", ".join(sorted({use.model for use in stage.report.model_use.values()})) or None
     try:
-        attest_run(stage.report, repo, config=config, model=models, prompts=stage.prompts, out=order.out)
+        attest_run(stage.report, repo, config=config, model=models, prompts=stage.prompts, out=options.out)
     except UsageError as error:  # a damaged record must not cost the run its result
         stage.progress("attest", f"not recorded: {error}")

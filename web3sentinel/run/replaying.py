@@ -3,19 +3,19 @@
 import contextlib
 from collections.abc import Sequence
 
-from web3sentinel.browser.site import Site
+from web3sentinel.check.rulebook import Rulebook
+from web3sentinel.confirm.replay import verify
+from web3sentinel.drive.environment import Environment
 from web3sentinel.errors import UsageError
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.report import AgentFlow, Report
 from web3sentinel.records.steps import Check, Flow, Submit
 from web3sentinel.report.files import write_reports
 from web3sentinel.run.agent import replay_advice
+from web3sentinel.run.environment import opened_environment
 from web3sentinel.run.flows import follow_all
-from web3sentinel.run.pipeline import Order, baseline_of, conclude, new_stages
-from web3sentinel.run.site import opened_site
+from web3sentinel.run.pipeline import RunOptions, baseline_of, conclude, new_stages
 from web3sentinel.run.stages import Halted, Progress, Stages, leave_incomplete
-from web3sentinel.verdict.rulebook import Rulebook
-from web3sentinel.verdict.verify import verify
 
 Recorded = Finding | Flow | AgentFlow
 
@@ -46,30 +46,32 @@ def finding_in(report: Report, name: str) -> Finding:
     raise UsageError(f"{name} {problem}: {', '.join(f.id for f in found or report.findings) or 'none'}.")
 
 
-async def replay(items: Sequence[Recorded], order: Order, progress: Progress) -> Report:
-    config = order.config
+async def replay(items: Sequence[Recorded], options: RunOptions, progress: Progress) -> Report:
+    config = options.config
     rulebook, baseline = Rulebook(config.gate, config.root), baseline_of(config)
-    stage = new_stages(order, progress, ["chain", "app", "browser", "flows", "verify", "safety"])
+    stage = new_stages(options, progress, ["chain", "app", "browser", "flows", "verify", "safety"])
     with contextlib.suppress(Halted):
-        async with opened_site(config, order.out, stage) as site:
-            await replay_on(site, items, rulebook, stage)
-    write_reports(conclude(stage.report, config, baseline), order.out)
+        async with opened_environment(config, options.out, stage) as environment:
+            await replay_on(environment, items, rulebook, stage)
+    write_reports(conclude(stage.report, config, baseline), options.out)
     return stage.report
 
 
-async def replay_on(site: Site, items: Sequence[Recorded], rulebook: Rulebook, stage: Stages) -> None:
+async def replay_on(
+    environment: Environment, items: Sequence[Recorded], rulebook: Rulebook, stage: Stages
+) -> None:
     flows = [item for item in items if isinstance(item, Flow)]
     findings = [item.model_copy(update={"screenshot": None}) for item in items if isinstance(item, Finding)]
     advice = [finding for finding in findings if finding.source == "model"]
     findings = [finding for finding in findings if finding.source == "rule"]
     agent_flows = [item for item in items if isinstance(item, AgentFlow)]
     if flows:
-        await follow_all(flows, site, stage)
+        await follow_all(flows, environment, stage)
     if findings:
         stage.report.findings = findings
         with stage("verify") as verifying:
-            await verify(findings, site, rulebook)
+            await verify(findings, environment, rulebook)
             for finding in (finding for finding in findings if finding.status == "suspected"):
                 leave_incomplete(verifying, "NOT_REPLAYED", f"{finding.id}: {finding.note}")
     if agent_flows or advice:
-        await replay_advice(agent_flows, advice, site, rulebook, stage)
+        await replay_advice(agent_flows, advice, environment, rulebook, stage)

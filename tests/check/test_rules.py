@@ -1,0 +1,153 @@
+"""Each rule beside the look-alikes that it must let pass. The whole runs show each on real apps."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.tipjar import tipjar
+from web3sentinel import Anvil, GuardSettings, Sentinel
+from web3sentinel.check.rulebook import Rulebook
+from web3sentinel.check.rules.internal_id_label import looks_internal
+from web3sentinel.check.rules.wrong_chain_unguarded import UNKNOWN_CHAIN
+from web3sentinel.config.schema import GateConfig
+from web3sentinel.confirm.dapp import Dapp
+from web3sentinel.drive.driver import Driver
+
+LENIENT = "objection = () => {};"
+TICKER = "setInterval(() => ($('tick').textContent = `Price +${Math.random()}`), 200);"
+POSTS_ONCE = """$('send').onclick = async () => {
+  setBusy(true); await fetch('/', {method: 'POST'}); setBusy(false); say('Noted') }"""
+LISTED_ON_LOAD = """$('tick').textContent = localStorage.last ?? 'No tips yet';
+  $('amount').oninput = () => (localStorage.last = `Last tip: ${$('amount').value}`)"""
+STUBS = GuardSettings(stubs=[{"url": "*/flags", "json": {}}, {"url": "*/track", "abort": True}])
+ASKS_AROUND = """$('send').onclick = () => { say(Math.random());
+  fetch('/flags'); fetch('/track', {method: 'POST', body: 'clicked'}).catch(() => {});
+  fetch('/flags', {method: 'POST', body: '{"jsonrpc": "2.0", "id": 1, "method": "eth_gasPrice"}'}) }"""
+TRACKED = "fetch('/track', {method: 'POST', body: 'seen'}).catch("
+DROPS = "$('send').onclick = () => onAccounts([]);"
+PAYS_FROM_THE_NODE = """$('send').onclick = () => {};
+  fetch('/', {method: 'POST', body: '{"jsonrpc": "2.0", "id": 1, "method": "eth_accounts"}'});"""
+FAUCET = "$('send').textContent = 'Get test tokens';"
+SWAP = "$('send').textContent = 'Swap';"
+
+
+@pytest.fixture(scope="module")
+def anvil():
+    with Anvil() as chain:
+        yield chain
+
+
+@pytest.fixture
+def objection(anvil, chromium, site, cleanup):
+    """What a rule says after the moves, on the tip jar as the script alters it."""
+
+    def judge(rule, script, moves):
+        page = cleanup.enter_context(Sentinel(anvil, guard=STUBS)).new_page(chromium)
+        cleanup.callback(page.context.close)
+        url = site(tipjar(script, "<p id=tick>Price +1</p>"))
+        dapp = Dapp(Driver(page, url), Rulebook(GateConfig(), Path()))
+        dapp.open()
+        dapp.connect()
+        moves(dapp)
+        try:
+            dapp.assert_rule(rule)
+        except AssertionError as error:
+            return str(error)
+
+    return judge
+
+
+def tipping(amount, mishap=None, chain=None):
+    def moves(dapp):
+        if chain:
+            dapp.do("wallet", action="switch_chain", value=chain)
+        dapp.type("Amount", amount, optional=True)
+        dapp.submit("Amount", mishap=mishap, optional=True)
+
+    return moves
+
+
+def typing(dapp):
+    dapp.type("Amount", "7.5")
+
+
+def nothing(dapp):
+    pass
+
+
+BUGS = [
+    ("negative-amount", "objection = (text) => text < 0 && ' '", tipping("-5"), "with no message"),
+    ("negative-amount", LENIENT, tipping("-5"), "went to the wallet"),
+    ("malformed-amount", LENIENT + "onError = (e) => say(e.message)", tipping("1.2.3"), "BigInt"),
+    ("over-balance", LENIENT, tipping("201"), "went to the wallet"),
+    ("amount-mismatch", "toWei = (t) => BigInt(t * 1e6)", tipping("7.5"), "It is for 0.0000000000075 ETH"),
+    ("amount-mismatch", "toWei = (t) => BigInt(parseInt(t)) * 10n ** 18n", tipping("7.5"), "rounded to 7"),
+    ("no-preview", SWAP + TICKER, typing, "no text or figure changed"),
+    ("no-slippage-limit", SWAP, tipping("7.5"), "no limit on the page"),
+    ("action-hangs", TICKER + "$('send').onclick = () => {}", tipping("7.5"), "Nothing changed"),
+    ("action-hangs", PAYS_FROM_THE_NODE, tipping("7.5"), "Nothing changed"),
+    ("action-hangs", FAUCET + "$('send').onclick = () => {}", tipping("7.5"), "Nothing changed"),
+    ("double-submit", "setBusy = () => {}", tipping("7.5", "double-click"), "Two requests"),
+    ("rejection-unhandled", "setBusy = () => (busy = true)", tipping("7.5", "reject"), "does nothing"),
+    ("false-success", "onError = () => say('Tip sent!')", tipping("7.5", "fail"), "Tip sent!"),
+    ("wrong-chain-unguarded", "isRightChain = () => true", tipping("1", chain=UNKNOWN_CHAIN), "on chain"),
+    (
+        "double-submit",
+        "$('send').onclick = () => fetch('/', {method: 'POST'})",
+        tipping("1", "double-click"),
+        "Two",
+    ),
+    ("failed-request", TRACKED + "() => fetch('/api/tips'))", nothing, "/api/tips fails with 404"),
+    ("page-error", TRACKED + "() => { throw Error('See https://react.dev/418') })", nothing, "react.dev"),
+    ("connection-lost", DROPS, lambda dapp: dapp.click("Send tip"), "asks to connect again"),
+    ("stale-value", LISTED_ON_LOAD, tipping("7.5"), "shows only after a reload"),
+    ("page-error", "setTimeout(() => missing(), 500)", nothing, "missing is not defined"),
+]
+LOOK_ALIKES = [
+    ("negative-amount", "objection = () => 'Kwota nieprawidłowa'", tipping("-5")),
+    (
+        "negative-amount",
+        "$('amount').oninput = (e) => (e.target.value = e.target.value.replace('-', ''))",
+        tipping("-5"),
+    ),
+    ("malformed-amount", "say = (text) => alert(text)", tipping("12abc")),
+    ("over-balance", LENIENT + "refresh = () => ($('balance').textContent = '1.00')", tipping("5")),
+    ("amount-mismatch", "", tipping("7.5")),
+    ("no-preview", "", typing),
+    ("no-preview", SWAP + "$('amount').oninput = () => setTimeout(say, 900, 'About 9 USD')", typing),
+    ("no-slippage-limit", "$('send').textContent = 'Buy'", tipping("7.5")),
+    ("action-hangs", "$('send').onclick = () => setTimeout(say, 2000, 'Closed today')", tipping("7.5")),
+    ("action-hangs", FAUCET + PAYS_FROM_THE_NODE, tipping("7.5")),
+    ("double-submit", "setBusy = (now) => (busy = now)", tipping("7.5", "double-click")),
+    ("double-submit", POSTS_ONCE, tipping("1", "double-click")),
+    ("double-submit", ASKS_AROUND, tipping("1", "double-click")),
+    (
+        "connection-lost",
+        DROPS + "$('send').textContent = 'Use window.ethereum'",
+        lambda dapp: dapp.click("Use"),
+    ),
+    ("rejection-unhandled", "onError = () => say('')", tipping("7.5", "reject")),
+    ("false-success", "onError = () => say('Your tip was not completed.')", tipping("7.5", "fail")),
+    ("stale-value", TICKER + "onReceipt = () => setTimeout(refresh, 4000, say('Thanks'))", tipping("7.5")),
+    ("page-error", "onError = (error) => { throw error }", tipping("7.5", "reject")),
+    ("broken-value", "say('A transfer to the null address cannot be undone by us or anyone.')", nothing),
+    ("failed-request", "fetch('/favicon.ico')", nothing),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("rule", "script", "moves", "evidence"), BUGS, ids=[bug[0] for bug in BUGS])
+def test_a_bug_is_found(objection, rule, script, moves, evidence):
+    assert evidence in (objection(rule, script, moves) or "no objection")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("rule", "script", "moves"), LOOK_ALIKES, ids=[case[0] for case in LOOK_ALIKES])
+def test_a_look_alike_passes(objection, rule, script, moves):
+    assert objection(rule, script, moves) is None
+
+
+def test_which_names_are_internal():
+    internal = ["slider-ex-2", "btn_submit", "amountInput", ":r1f:", "radix-:r3:", "trade.form.submit"]
+    human = ["Auto-compound", "ERC-20", "eth_accounts", "stETH", "ETH-USD", "Toggle", "pay.vitalik.eth", "2x"]
+    assert [name for name in internal + human if looks_internal(name)] == internal

@@ -1,0 +1,26 @@
+"""Which fields and buttons belong together, and what the fields are for."""
+
+from web3sentinel import Sentinel
+from web3sentinel.core import finish
+from web3sentinel.drive.driver import Driver
+from web3sentinel.page.fields import amount_field
+from web3sentinel.page.forms import forms_on
+from web3sentinel.records.steps import Open
+
+CONTRACT_CONSOLE = """<main>
+  <div><input placeholder="address"><button>Read 📡</button></div>
+  <div><input placeholder="greeting"><input placeholder="value (wei)">
+    <input type="number" aria-label="Token decimals"><button>Send 💸</button></div>
+</main>"""
+
+
+def test_a_query_is_a_form_of_its_own_and_units_are_no_amount(chain, chromium, site, cleanup):
+    page = cleanup.enter_context(Sentinel(chain)).new_page(chromium)
+    cleanup.callback(page.context.close)
+    screen = finish(Driver(page, site(CONTRACT_CONSOLE)).perform(Open(url="/"))).after
+    forms = forms_on(screen)
+    assert [[control.name for control in form.fields + form.buttons] for form in forms] == [
+        ["address", "Read 📡"],
+        ["greeting", "value (wei)", "Token decimals", "Send 💸"],
+    ]
+    assert amount_field(forms[1], screen) is None

@@ -1,0 +1,49 @@
+"""What happened beside the page's text, told once."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from web3sentinel.drive.tab import Tab
+from web3sentinel.page import wording
+from web3sentinel.page.screen import Screen
+from web3sentinel.records.timeline import Entry, StepTaken, Timeline, WalletRequest
+
+_MAX_ENTRY = 400
+_MAX_NEWS = 15
+
+
+class News:
+    def __init__(self) -> None:
+        self._told: dict[int, str] = {}
+        """By entry. A wallet request is told again when its outcome changes."""
+        self._tabs = 1
+
+    def of(self, tab: Tab, screen: Screen, since: float) -> list[str]:
+        entries = [entry for entry in tab.timeline.of(Entry) if not isinstance(entry, StepTaken)]
+        fresh = [entry for entry in entries if self._told.get(id(entry)) != entry.describe()]
+        self._told |= {id(entry): entry.describe() for entry in fresh}
+        counted = Counter(told(entry, tab.timeline) for entry in fresh)
+        news = [text if count == 1 else f"{text} ({count} times)" for text, count in counted.items()]
+        if len(news) > _MAX_NEWS:
+            news[_MAX_NEWS:] = [f"({len(news) - _MAX_NEWS} more: use read_timeline)"]
+        if (tabs := len(tab.page.context.pages)) != self._tabs:
+            self._tabs = tabs
+            news.append(f"Open tabs: {tabs}")
+        return [*news, *_passing_messages(tab, screen, since)]
+
+
+def told(entry: Entry, timeline: Timeline) -> str:
+    text = f"{entry.kind}: {entry.describe()}"
+    if isinstance(entry, WalletRequest) and entry.effects:
+        own = [change.amount for change in entry.effects.balance_changes if change.holder == entry.account]
+        text += "".join(f", balance {'+' if amount.raw > 0 else ''}{amount}" for amount in own)
+    return " ".join(timeline.redact(text).split())[:_MAX_ENTRY]
+
+
+def _passing_messages(tab: Tab, screen: Screen, since: float) -> Iterator[str]:
+    """A toast may be gone by the time the page is at rest."""
+    first, *later = tab.seen_since(since) or [screen]
+    lines = (line for glimpse in later for line in glimpse.lines_since(first) if line.announced)
+    gone = dict.fromkeys(line.text for line in lines if not screen.shows(line.text))
+    for text in [text for text in gone if not wording.PENDING.search(text)][-3:]:
+        yield f"shown for a moment: {text}"

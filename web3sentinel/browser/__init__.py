@@ -1,1 +1,0 @@
-"""The guarded browser context, and what is done and seen in it."""

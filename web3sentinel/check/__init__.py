@@ -1,0 +1,1 @@
+"""The rules: functions of a recorded trace, with no browser."""

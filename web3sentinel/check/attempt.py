@@ -1,0 +1,202 @@
+"""One go at an action: what was typed, what was pressed, and what came of it."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Self
+
+from web3sentinel.drive.driver import Driver, Moment
+from web3sentinel.page import wording
+from web3sentinel.page.fields import amount_field, balances_for
+from web3sentinel.page.forms import Form, form_of
+from web3sentinel.page.screen import Control, Line, Screen, shape
+from web3sentinel.records import steps
+from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.requests import asks_of, is_approval, is_preliminary, writes_of
+from web3sentinel.records.timeline import Entry, FailedRequest, GuardDecision, WalletRequest
+
+FORTUNE = Decimal(987_654_321)
+"""More than any test wallet holds."""
+_PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+
+
+@dataclass(frozen=True)
+class Entered:
+    """An amount in its field."""
+
+    text: str
+    field: Control
+    form: Form
+    moment: Moment
+
+    @property
+    def value(self) -> Decimal | None:
+        """None if the text is no number."""
+        return Decimal(self.text.replace(",", ".")) if _PLAIN_NUMBER.fullmatch(self.text) else None
+
+    @property
+    def kept(self) -> bool:
+        """Whether the field shows it as typed. One that filters keys has dealt with it already."""
+        now = next((c for c in self.moment.after.controls if c.ref == self.field.ref), None)
+        plain = self.value is not None and self.value > 0  # a mask may dress it
+        return now is None or now.value == self.text or (plain and _digits(now.value) == _digits(self.text))
+
+    @cached_property
+    def balance(self) -> Decimal | None:
+        """The most that the page may be allowing for."""
+        return max(balances_for(self.field, self.form, self.moment.before), default=None)
+
+    @property
+    def exceeds_balance(self) -> bool:
+        limit = FORTUNE - 1 if self.balance is None else self.balance
+        return self.value is not None and self.value > limit
+
+
+def entered_before(moments: list[Moment], end: int) -> Entered | None:
+    for moment in reversed(moments[:end]):
+        step, field = moment.step, moment.control
+        if isinstance(step, steps.Open | steps.Reload | steps.Submit):
+            return None
+        if isinstance(step, steps.Type) and field and (form := form_of(moment.before, field)):  # noqa: SIM102
+            if field == amount_field(form, moment.before):
+                return Entered(step.text, field, form, moment) if step.text else None
+    return None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    step: steps.Submit
+    moment: Moment
+    entered: Entered | None
+    asks: list[WalletRequest]
+    """Every transaction and signature that the page asked for."""
+    writes: list[GuardDecision]
+    """What the page sent to a server."""
+    refusals: list[FailedRequest]
+    """The writes that their server turned down."""
+    screens: list[tuple[float, Screen]]
+    off_chain: bool
+    """The wallet was on a chain that the app does not use."""
+    accounts_hidden: bool
+
+    @classmethod
+    def of(cls, driver: Driver) -> Self:
+        moment, timeline, user = driver.moments[-1], driver.tab.timeline, driver.tab.user
+        assert isinstance(moment.step, steps.Submit)
+        known = [chain.chain_id for chain in user.chains]
+        asks = asks_of(timeline, moment.at)
+        used = [ask.chain_id for ask in asks] + [wallet.chain_id for wallet in user.wallets]
+        return cls(
+            step=moment.step,
+            moment=moment,
+            entered=entered_before(driver.moments, len(driver.moments) - 1),
+            asks=asks,
+            writes=[write for write in writes_of(timeline, moment.at) if _is_the_apps(write)],
+            refusals=[
+                f for f in timeline.of(FailedRequest, since=moment.at) if f.method != "GET" and f.status
+            ],
+            screens=[(at, screen) for at, screen in driver.tab.glimpses if at >= moment.at],
+            off_chain=bool(known) and any(chain_id not in known for chain_id in used),
+            accounts_hidden=timeline.accounts_hidden,
+        )
+
+    @property
+    def main(self) -> list[WalletRequest]:
+        """The action's own requests, without the approvals before it."""
+        return [request for request in self.asks if not is_preliminary(request)]
+
+    @property
+    def approvals(self) -> list[WalletRequest]:
+        return list(filter(is_approval, self.asks))
+
+    @property
+    def evidence(self) -> list[Entry]:
+        return [*self.asks, *self.writes]
+
+    @property
+    def button(self) -> Control | None:
+        """The last one pressed on the page itself. In a review dialog it is just "Confirm"."""
+        pressed = [press.button for press in self.moment.presses]
+        return next((b for b in reversed(pressed) if b.dialog == pressed[0].dialog), None)
+
+    @property
+    def name(self) -> str:
+        """Of the action, even if it got no further than the "Approve" beside its button."""
+        if self.entered and self.entered.form.approval and len(self.entered.form.actions) == 1:
+            return self.entered.form.actions[0].name
+        return self.button.name if self.button else self.step.target.name
+
+    @property
+    def mark(self) -> int | None:
+        return self.button.ref if self.button else None
+
+    @property
+    def went_through(self) -> bool:
+        """It was mined, would have been on a node that takes sends, or a server accepted it."""
+        if self.refusals:
+            return False
+        if self.main:
+            return all(map(_succeeded, self.main))
+        if self.approvals and not self.writes:  # all that a lone "Approve" button is for
+            return self.entered is None and all(map(_succeeded, self.approvals))
+        return any(not write.went_nowhere for write in self.writes)
+
+    @property
+    def undisturbed(self) -> bool:
+        return self.step.mishap is None and not self.off_chain
+
+    @property
+    def is_fair(self) -> bool:
+        """Whether a user could expect it to work: a sound amount, and no mishap of our making."""
+        if (entered := self.entered) is None:
+            return self.undisturbed
+        sound = entered.value is not None and entered.value > 0 and entered.kept
+        return self.undisturbed and sound and (self.went_through or not entered.exceeds_balance)
+
+    @property
+    def is_a_dry_faucet(self) -> bool:
+        """A faucet that has asked for the node's own accounts, so the guard left it nothing to pay from."""
+        words = f"{self.button.name} {self.button.section}" if self.button else ""
+        return self.accounts_hidden and not self.evidence and bool(wording.FAUCET.search(words))
+
+    @property
+    def moved(self) -> list[TokenAmount]:
+        """What the account gained and lost by it."""
+        effects = [(request.effects, request.account) for request in self.main]
+        return [
+            change for done, account in effects if done and account for change in done.changes_of(account)
+        ]
+
+    @property
+    def complaints(self) -> list[Line]:
+        """What the page said against the amount, or the action, from the typing on."""
+        start = self.entered.moment.before if self.entered else self.moment.before
+        typing = self.moment.presses[0].before if self.moment.presses else self.moment.after
+        return [
+            line
+            for line in [*typing.lines_since(start), *self.messages()]
+            if wording.COMPLAINT.search(line.text)
+        ]
+
+    def messages(self, *, since: float = 0.0) -> list[Line]:
+        """The lines that have appeared since the first press, or since a later time, however briefly."""
+        earlier = [self.moment.before, *(screen for at, screen in self.screens if at < since)]
+        known = {shape(line.text) for screen in earlier for line in screen.lines}
+        lines = {line.text: line for at, screen in self.screens if at >= since for line in screen.lines}
+        return [line for line in lines.values() if shape(line.text) not in known]
+
+
+def _succeeded(request: WalletRequest) -> bool:
+    if request.outcome == "blocked":
+        return request.effects is None or request.effects.succeeded
+    return request.outcome in ("mined", "signed", "answered")
+
+
+def _is_the_apps(write: GuardDecision) -> bool:
+    """Analytics that the guard stopped are not what a button was pressed for."""
+    return not write.went_nowhere or write.intent is not None or write.rpc_method is not None
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text)).rstrip("0")

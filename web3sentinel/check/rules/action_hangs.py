@@ -1,0 +1,56 @@
+"""A click gives no feedback and no wallet request, or a wait that never ends."""
+
+from collections.abc import AsyncIterator
+
+from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.drive.submitting import is_working
+from web3sentinel.page import wording
+from web3sentinel.page.forms import form_of
+from web3sentinel.page.screen import Control, Screen
+from web3sentinel.records.requests import asks_of, writes_of
+from web3sentinel.records.steps import quoted
+from web3sentinel.records.timeline import WalletRequest
+
+EXTRA_SECONDS = 2.0
+"""On top of what the step has waited."""
+
+
+@rule("action-hangs", "high")
+async def action_hangs(scene: Scene) -> AsyncIterator[Violation]:
+    attempt = scene.attempt
+    if not attempt or not attempt.is_fair or not attempt.moment.presses:
+        return
+    press = attempt.moment.presses[-1]
+    if attempt.complaints or attempt.is_a_dry_faucet or not _promises_something(press.button, press.before):
+        return
+
+    def symptom(screen: Screen) -> str | None:
+        if scene.timeline.of(WalletRequest, since=press.at) and (
+            asks_of(scene.timeline, press.at) or not press.reacted
+        ):
+            return None
+        if press.reacted:
+            return "The page stays busy" if is_working(press.before, screen, press.button) else None
+        still = not screen.differs_from(press.before) and not writes_of(scene.timeline, press.at)
+        return "Nothing changed on screen" if still else None
+
+    if len(scene.tab.page.context.pages) == 1 and (found := await scene.lasting(symptom, EXTRA_SECONDS)):
+        yield Violation(
+            title=f"{quoted(attempt.name)} hangs",
+            expected="A wallet request, a result or a message.",
+            actual=f"{found}, with no wallet request, {scene.timeline.now() - press.at:.0f} s later.",
+            control=attempt.name,
+            mark=press.button.ref,
+        )
+
+
+def _promises_something(button: Control, screen: Screen) -> bool:
+    """A "Buy" beside a "Sell", above their form, is a tab, which does nothing if it is chosen already."""
+    if form_of(screen, button):
+        return True
+    siblings = [c for c in screen.controls if c.role == "button" and c.path[:-1] == button.path[:-1]]
+    later = screen.controls[screen.controls.index(button) :]
+    is_tab = len(siblings) > 1 and any(c.is_field or c.name == button.name for c in later[1:])
+    acts = wording.ACTION.search(button.name) or wording.FAUCET.search(button.name)
+    return bool(acts) and not is_tab and not button.navigates

@@ -1,0 +1,143 @@
+"""A request carries another amount than was typed."""
+
+import re
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from web3sentinel.check.attempt import Attempt, Entered
+from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, tokens_seen
+from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.page.fields import lines_around
+from web3sentinel.page.screen import Screen
+from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.numbers import numbers_in
+from web3sentinel.records.steps import quoted
+
+_USUAL_DECIMALS = {0, 6, 8, 9, 18, 30}
+_FIXED_POINT = {0, 18, 30}
+"""Scales that venues use for sizes, whatever the token."""
+_DUST = Decimal("1e-6")
+_FEE = Decimal("0.03")
+
+
+@dataclass(frozen=True)
+class _Case:
+    attempt: Attempt
+    entered: Entered
+    typed: Decimal
+    numbers: list[Decimal]
+    """Those in the action's own requests."""
+    unit: TokenAmount | None
+    """The token that the field counts in, if that is certain."""
+
+    @property
+    def scales(self) -> set[int]:
+        return {power for n in self.numbers if (power := power_of_ten(n, self.typed)) is not None}
+
+    def was_shown(self, value: Decimal) -> bool:
+        """Whether the page gave this figure before the user confirmed."""
+        return any(_shows(press.before, value) for press in self.attempt.moment.presses)
+
+
+@rule("amount-mismatch", "high")
+async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
+    attempt = scene.attempt
+    if not attempt or not attempt.is_fair or not (entered := attempt.entered) or not (typed := entered.value):
+        return
+    if "%" in entered.field.name or "percent" in entered.field.name.casefold():
+        return
+    requests = attempt.main or attempt.writes
+    numbers = [number.value for request in requests for number in numbers_carried(request)]
+    case = _Case(attempt, entered, typed, numbers, _unit_of(scene, attempt, entered))
+    if actual := _wrong_in_tokens(case) or _wrong_in_scale(case) or _wrong_altogether(case):
+        yield Violation(
+            title=f"{quoted(attempt.name)} sends another amount than was typed",
+            expected=f"The request is for {entered.text}, as typed.",
+            actual=actual,
+            control=attempt.name,
+            mark=entered.field.ref,
+            requests=attempt.evidence,
+        )
+
+
+def _wrong_in_tokens(case: _Case) -> str | None:
+    """Where the decimals are known: the right digits, with the point in the wrong place."""
+    attempt = case.attempt
+    stated = [a for request in attempt.main for part in parts_of(request.intent) for a in part.amounts]
+    approved = [a for request in attempt.approvals if request.intent for a in request.intent.amounts]
+    # A round multiple in an approval alone is generous rather than wrong, unless the action never followed.
+    spent = [a for a in approved if not a.unlimited and (a.raw in case.numbers or not attempt.went_through)]
+    amounts = [a for a in [*attempt.moved, *stated, *spent] if a.decimals is not None]
+    if any(_near(abs(amount.value), case.typed) for amount in attempt.moved or stated):
+        return None
+    for amount in amounts:
+        power = power_of_ten(abs(amount.value), case.typed)
+        if power and abs(power) > 1 and not case.was_shown(abs(amount.value)):
+            return f"It is for {replace(amount, raw=abs(amount.raw))}."
+    return None
+
+
+def _wrong_in_scale(case: _Case) -> str | None:
+    """The digits are in the request, at a scale that cannot be right."""
+    attempt, scales, unit = case.attempt, case.scales, case.unit
+    if not scales or (unit and unit.decimals in scales):
+        return None
+    power = max(scales)
+    carries = f"It carries {case.typed.scaleb(power):f}"
+    if attempt.moved:
+        is_dust = all(abs(amount.value) < min(case.typed, Decimal(1)) * _DUST for amount in attempt.moved)
+        return f"{carries}, which moves only {attempt.moved[0]}." if is_dust else None
+    if unit and (not scales & _FIXED_POINT or (attempt.main and not attempt.went_through and power)):
+        return f"{carries}, which is {replace(unit, raw=int(case.typed.scaleb(power)), unlimited=False)}."
+    for decimals in _USUAL_DECIMALS - {power}:
+        misread = case.typed.scaleb(power - decimals)
+        after = attempt.moment.after
+        if abs(power - decimals) > 3 and _shows(after, misread) and not _shows(after, case.typed):
+            return f"{carries}, and the page then shows {misread:f}."
+    return None
+
+
+def _wrong_altogether(case: _Case) -> str | None:
+    """The digits are nowhere: rounded off, or multiplied."""
+    attempt = case.attempt
+    if case.scales or any(_near(abs(a.value), case.typed, _FEE) for a in attempt.moved if a.value % 1):
+        return None
+    rounded = {case.typed // 1, case.typed // 1 + 1} if case.typed % 1 else set()
+    for number in case.numbers:
+        for whole in rounded:
+            if power_of_ten(number, whole) in _USUAL_DECIMALS - {0}:
+                return f"It carries {number:f}: the amount was rounded to {whole}."
+    moved = [a for a in attempt.moved if case.unit and a.token == case.unit.token]
+    if moved and not any(case.was_shown(abs(amount.value)) for amount in attempt.moved):
+        return f"It is for {replace(moved[0], raw=abs(moved[0].raw))}."
+    return None
+
+
+def _unit_of(scene: Scene, attempt: Attempt, entered: Entered) -> TokenAmount | None:
+    """The token in the field's own label; else the one approved; else the only one that its form names."""
+    tokens = [token for token in tokens_seen(scene.timeline).values() if token.symbol]
+    around = " ".join(line.text for line in lines_around(entered.field, entered.form, entered.moment.before))
+    approved = [a for request in attempt.approvals if request.intent for a in request.intent.amounts]
+
+    def named_in(text: str) -> list[TokenAmount]:
+        return [token for token in tokens if re.search(rf"\b{re.escape(token.symbol or '')}\b", text)]
+
+    if re.search(r"\b[A-Z]{3,5}\b", entered.field.name):
+        return next(iter(named_in(entered.field.name)), None)
+    others = (
+        set(re.findall(r"\b[a-z]?[A-Z]{3,5}\b", around)) - {t.symbol for t in tokens} - {"MAX", "APR", "APY"}
+    )
+    candidates = [] if others else named_in(around) or approved
+    return candidates[0] if len(candidates) == 1 and candidates[0].decimals is not None else None
+
+
+def _near(value: Decimal, other: Decimal, tolerance: Decimal = Decimal("1e-6")) -> bool:
+    return abs(value - other) <= other * tolerance
+
+
+def _shows(screen: Screen, value: Decimal) -> bool:
+    texts = [screen.text, *(control.value for control in screen.controls if control.disabled)]
+    figures = [figure for text in texts for figure in numbers_in(text)]
+    return any(_near(reading, value, Decimal("0.005")) for figure in figures for reading in figure.readings)

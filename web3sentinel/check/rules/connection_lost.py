@@ -1,0 +1,50 @@
+"""A control that has nothing to do with the wallet drops the connection."""
+
+from collections.abc import AsyncIterator
+from urllib.parse import urlsplit
+
+from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.page import wording
+from web3sentinel.page.screen import Screen, shape
+from web3sentinel.records.steps import Click, Select, Submit, quoted
+
+RECONNECT_SECONDS = 3.0
+_ABOUT_THE_WALLET = wording.words(
+    wording.LEAVE.pattern,
+    r"wallet|account|network|chain|exit|lock|leave|0x\w+",
+    r"provider|connector|injected|window\.ethereum|metamask|rabby",
+)
+
+
+@rule("connection-lost", "medium")
+async def connection_lost(scene: Scene) -> AsyncIterator[Violation]:
+    moment, control = scene.last, scene.last.control
+    if not isinstance(moment.step, Click | Select | Submit) or not scene.tab.user.wallets:
+        return
+    if not control or not control.name or control.is_field or _ABOUT_THE_WALLET.search(control.name):
+        return
+    if control.href or (scene.attempt and not scene.attempt.undisturbed):
+        return
+    address = scene.tab.user.wallet.address
+
+    def is_disconnected(screen: Screen) -> bool:
+        return scene.asks_to_connect(screen) and not screen.shows_address(address)
+
+    if (
+        scene.asks_to_connect(moment.before)
+        or urlsplit(moment.before.url).path != urlsplit(moment.after.url).path
+    ):
+        return
+    # The drop may follow a moment after the click.
+    await scene.tab.until(is_disconnected, 0.3)
+    if await scene.lasting(is_disconnected, RECONNECT_SECONDS):
+        yield Violation(
+            title=f"{quoted(control.name)} disconnects the wallet",
+            expected="The wallet stays connected.",
+            actual="The page asks to connect again.",
+            control=control.name,
+            mark=control.ref,
+            subject=shape(control.name),
+            scope="site",
+        )

@@ -1,0 +1,66 @@
+"""The page claims success after a revert or a wallet error."""
+
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import replace
+
+from web3sentinel.check.rule import Recipe, Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.page import wording
+from web3sentinel.page.screen import Line
+from web3sentinel.records.steps import Step, quoted
+
+RECEIPT_SECONDS = 5.0
+_ONLY_SENT = wording.words(
+    r"(transaction|tx|request) ?\S* (was |has been )?(sent|submitted|created)|once|when|until"
+)
+
+
+def _going_wrong(recipe: Recipe) -> Iterator[list[Step]]:
+    yield recipe.submitting(mishap="fail")
+    yield recipe.submitting(mishap="revert")
+
+
+@rule("false-success", "high", probes=_going_wrong)
+async def false_success(scene: Scene) -> AsyncIterator[Violation]:
+    attempt = scene.attempt
+    if (
+        not attempt
+        or not attempt.main
+        or any(r.outcome not in ("rejected", "reverted") for r in attempt.main)
+    ):
+        return
+    request = attempt.main[-1]
+
+    def messages() -> list[Line]:
+        seen = [glimpse for glimpse in scene.tab.glimpses if glimpse[0] >= attempt.moment.at]
+        return replace(attempt, screens=seen).messages(since=request.at)
+
+    if request.outcome == "reverted":  # the page learns of it only with the receipt
+        await scene.tab.until(lambda _: any(map(_tells_the_outcome, messages())), RECEIPT_SECONDS)
+    claims = list(filter(_claims_success, messages()))
+    if any(wording.FAILURE.search(line.text) for line in messages()):
+        # "Sent" and then "failed" is an honest account, and so is "Confirmed" of the approval before it.
+        claims = [] if attempt.approvals else [c for c in claims if wording.PLAIN_SUCCESS.search(c.text)]
+    if claims:
+        how = "reverted" if request.outcome == "reverted" else "failed in the wallet"
+        yield Violation(
+            title=f"{quoted(attempt.name)} claims success for a request that failed",
+            expected=f"The page says that the request {how}.",
+            actual=f"It says {quoted(claims[0].text)}.",
+            control=attempt.name,
+            mark=claims[0].path[-1] if claims[0].path else None,
+            requests=[request],
+        )
+
+
+def _tells_the_outcome(line: Line) -> bool:
+    return _claims_success(line) or bool(wording.FAILURE.search(line.text))
+
+
+def _claims_success(line: Line) -> bool:
+    text = line.text
+    hedged = any(
+        words.search(text) for words in (wording.FAILURE, wording.PENDING, wording.APPROVE, _ONLY_SENT)
+    )
+    is_button = line.control is not None and not line.announced and len(text.split()) == 1
+    return bool(wording.SUCCESS.search(text)) and not hedged and not is_button

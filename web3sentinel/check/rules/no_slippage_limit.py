@@ -1,0 +1,82 @@
+"""A trade accepts any price."""
+
+import re
+import time
+from collections.abc import AsyncIterator
+from decimal import Decimal
+
+from web3sentinel.check.attempt import Attempt, Entered
+from web3sentinel.check.request_numbers import Carried, numbers_carried, power_of_ten
+from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.page import wording
+from web3sentinel.page.fields import purpose_of
+from web3sentinel.records.steps import quoted
+
+_LIMIT_ON_SCREEN = wording.words(
+    r"slippage|tolerance|min(imum|\.)? (you )?(receiv\w+|out\w*|amount out)|(receive|get) at least|at most",
+    r"(max(imum|\.)?|worst|acceptable|limit)( \w+)? price|price (limit|protection|bound|cap)|mindestens",
+)
+_LIMIT_ARGUMENT = re.compile(r"min|max|limit|price|slip|accept|worst|bound|px|^p$", re.IGNORECASE)
+# "Buy" may be a sale at a fixed price.
+_AT_MARKET = wording.words("swap|trade|long|short|position|tauschen|échanger")
+_MOVING_PRICE = wording.words("price impact|market (price|order)|mark price|curve|pool|leverage")
+_LARGEST_OPTION = 1024
+"""Flags, ids, leverage and calldata offsets are below this."""
+_SMALLEST_SENTINEL = 2**120
+"""Addresses, and "no limit" written as the largest integer, are above this."""
+_YEAR = 365 * 24 * 3600
+
+
+@rule("no-slippage-limit", "medium")
+async def no_slippage_limit(scene: Scene) -> AsyncIterator[Violation]:
+    attempt = scene.attempt
+    if not attempt or not attempt.is_fair or not attempt.main or not (entered := attempt.entered):
+        return
+    numbers = [number for request in attempt.main for number in numbers_carried(request)]
+    if not numbers or any(_may_be_a_limit(number, entered) for number in numbers):
+        return
+    screens = [press.before for press in attempt.moment.presses]
+    shown = "\n".join([screen.text for screen in screens] + [c.name for s in screens for c in s.controls])
+    switched_off = any(number.value == 0 or number.value >= 2**255 for number in numbers)
+    has_price = any(purpose_of(field, screens[0]) == "price" for field in entered.form.fields)
+    if has_price or not _is_a_trade(attempt, entered, switched_off or bool(_MOVING_PRICE.search(shown))):
+        return
+    promised = _LIMIT_ON_SCREEN.search(shown)
+    # A promised limit may travel as a small number of basis points.
+    if promised and not (switched_off and not any(_may_be_basis_points(number) for number in numbers)):
+        return
+    yield Violation(
+        title=f"{quoted(attempt.name)} trades with no slippage limit",
+        expected="The request carries the worst price or the least amount that the user will accept.",
+        actual=f"The page speaks of {quoted(promised[0])}, but the request has no limit."
+        if promised
+        else "There is no limit on the page, and none in the request.",
+        control=attempt.name,
+        mark=attempt.mark,
+        requests=attempt.main,
+    )
+
+
+def _is_a_trade(attempt: Attempt, entered: Entered, price_may_move: bool) -> bool:
+    name = attempt.name
+    if not wording.TRADE.search(name):
+        exchanged = {amount.raw > 0 for amount in attempt.moved} == {True, False}
+        name = entered.field.section if exchanged or not wording.ACTION.search(name) else ""
+    return bool(_AT_MARKET.search(name) or (wording.TRADE.search(name) and price_may_move))
+
+
+def _may_be_a_limit(number: Carried, entered: Entered) -> bool:
+    value = number.value
+    if not 0 < value < _SMALLEST_SENTINEL:
+        return False
+    if number.name:
+        return bool(_LIMIT_ARGUMENT.search(number.name))
+    is_time = any(abs(value / unit - Decimal(time.time())) < _YEAR for unit in (1, 1000))
+    return (
+        value > _LARGEST_OPTION and not is_time and power_of_ten(value, entered.value or Decimal(0)) is None
+    )
+
+
+def _may_be_basis_points(number: Carried) -> bool:
+    return not number.name and 5 <= number.value <= _LARGEST_OPTION and number.value % 32 != 0

@@ -1,0 +1,41 @@
+"""The page throws, or logs an error."""
+
+import re
+from collections.abc import AsyncIterator
+
+from web3sentinel.check.injected_faults import is_provoked
+from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.page.screen import shape
+from web3sentinel.records.steps import Submit
+from web3sentinel.records.timeline import FailedRequest, PageError
+
+# A request's failure has a rule of its own, and a warning is no error.
+_NOT_OURS = re.compile(r"^Warning:|WebSocket connection to|blocked by CORS|ResizeObserver loop|net::ERR_")
+_NETWORK = re.compile(r"fetch|network|load failed|HTTP request failed|socket", re.IGNORECASE)
+
+
+@rule("page-error", "medium")
+async def page_error(scene: Scene) -> AsyncIterator[Violation]:
+    for error in scene.timeline.of(PageError, since=scene.since):
+        if _NOT_OURS.search(error.message) or is_provoked(scene, error) or _is_explained(scene, error):
+            continue
+        headline = scene.timeline.redact(error.message).strip().partition("\n")[0][:160]
+        logged = error.source == "console"
+        yield Violation(
+            title=f"The page {'logs' if logged else 'throws'} {headline}",
+            expected="No error.",
+            actual=error.message,
+            subject=shape(re.sub(r"\w+://\S+", "", headline)),
+            scope="site",
+            requests=[error],
+            severity="low" if logged else None,
+        )
+
+
+def _is_explained(scene: Scene, error: PageError) -> bool:
+    """By a host that cannot be reached from here, or as the app's own log of an action that it handled."""
+    if _NETWORK.search(error.message) and any(not f.status for f in scene.timeline.of(FailedRequest)):
+        return True
+    step = next((m.step for m in reversed(scene.driver.moments) if m.at <= error.at), None)
+    return error.source == "console" and isinstance(step, Submit)

@@ -1,0 +1,78 @@
+"""After the user rejects a request, the control stays stuck."""
+
+from collections.abc import AsyncIterator, Iterator
+
+from web3sentinel.check.rule import Recipe, Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.core import either
+from web3sentinel.drive.submitting import REACTION_SECONDS, Press, same_control
+from web3sentinel.page import wording
+from web3sentinel.page.screen import Screen
+from web3sentinel.records.requests import asks_of
+from web3sentinel.records.steps import Step, quoted
+
+EXTRA_SECONDS = 2.0
+"""On top of what the step has waited."""
+
+
+def _rejecting(recipe: Recipe) -> Iterator[list[Step]]:
+    yield recipe.submitting(mishap="reject")
+
+
+@rule("rejection-unhandled", "medium", probes=_rejecting)
+async def rejection_unhandled(scene: Scene) -> AsyncIterator[Violation]:
+    attempt = scene.attempt
+    if not attempt or attempt.step.mishap != "reject" or not any(ask.injected for ask in attempt.main):
+        return
+    press = attempt.moment.presses[-1]
+    stuck = await scene.lasting(lambda screen: _looks_stuck(press, screen), EXTRA_SECONDS)
+    if actual := stuck or await _ignores_another_press(scene, press):
+        yield Violation(
+            title=f"{quoted(attempt.name)} stays stuck after a rejection",
+            expected="After error 4001 the user can try again.",
+            actual=actual,
+            control=attempt.name,
+            mark=press.button.ref,
+            requests=attempt.main,
+        )
+
+
+def _looks_stuck(press: Press, screen: Screen) -> str | None:
+    button = same_control(screen, press.button)
+    if button and button.name != press.button.name and wording.PENDING.search(button.name):
+        return f"The button still says {quoted(button.name)}."
+    if button and (button.busy or button.disabled) and not _was_cleared(press.before, screen):
+        return None if _is_covered(press, screen) else "The button is still disabled."
+    new = screen.lines_since(press.before)
+    waiting = [line.text for line in new if wording.PENDING.search(line.text)]
+    if waiting and not any(wording.FAILURE.search(line.text) for line in new):
+        return f"The page still says {quoted(waiting[-1])}."
+    return None
+
+
+async def _ignores_another_press(scene: Scene, press: Press) -> str | None:
+    tab, wallet, screen = scene.tab, scene.tab.user.wallet, await scene.tab.read()
+    button = same_control(screen, press.button)
+    if not button or button.disabled or _is_covered(press, screen) or _was_cleared(press.before, screen):
+        return None
+    at, changes = scene.timeline.now(), await tab.changes_seen()
+    await either(wallet.reject_next())
+    try:
+        await tab.click(button)
+        await tab.until(lambda _: asks_of(scene.timeline, at), REACTION_SECONDS)
+        await tab.settle()
+    finally:
+        await either(wallet.clear_faults())
+    answered = asks_of(scene.timeline, at) or await tab.changes_seen() > changes
+    return None if answered else "The button looks ready, but pressing it again does nothing."
+
+
+def _was_cleared(before: Screen, screen: Screen) -> bool:
+    filled = {control.ref for control in before.controls if control.is_field and control.value}
+    return any(control.ref in filled and not control.value for control in screen.controls)
+
+
+def _is_covered(press: Press, screen: Screen) -> bool:
+    """By a dialog that reports the rejection, and waits to be closed."""
+    says_so = any(line.dialog and wording.FAILURE.search(line.text) for line in screen.lines)
+    return says_so and not press.button.dialog

@@ -1,0 +1,132 @@
+"""After a mined transaction, a figure differs from the chain or changes only on reload."""
+
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+
+from web3sentinel.check.attempt import Attempt
+from web3sentinel.check.balances import balance_of, figures_showing
+from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.core import either
+from web3sentinel.drive.connecting import connect_buttons
+from web3sentinel.drive.driver import Driver
+from web3sentinel.errors import NotConnected, StepFailed
+from web3sentinel.page import wording
+from web3sentinel.page.labels import Labelled, labelled_figures
+from web3sentinel.page.screen import Screen, shape
+from web3sentinel.records.steps import Click, Connect, Open, quoted
+
+POLLING_SECONDS = 11.0
+_PERSONAL = wording.words("you|your|my|dein\\w*|ihr\\w*|mein\\w*|tus?|votre|vos")
+_ACCRUING = wording.words(
+    r"rewards?|earn\w*|interest|pnl|p&l|profit|accru\w+|claimable|yield|value|worth|share|%"
+)
+
+Suspects = dict[tuple[object, ...], tuple[Labelled, str]]
+"""By key: a figure that should have changed, and to what."""
+
+
+@rule("stale-value", "medium")
+async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
+    attempt = scene.attempt
+    if not attempt or not attempt.is_fair or not any(r.outcome == "mined" for r in attempt.main):
+        return
+    fresh = await _in_another_tab(scene)
+    suspects = _behind_a_reload(scene.screen, fresh, attempt) | await _behind_the_chain(scene, attempt)
+
+    def unchanged(screen: Screen) -> list[tuple[Labelled, str]]:
+        now = {figure.key: figure.number for figure in labelled_figures(screen)}
+        return [suspect for key, suspect in suspects.items() if now.get(key) == suspect[0].number]
+
+    def is_behind(screen: Screen) -> object:
+        return unchanged(screen) or _entries_missing(screen, fresh, attempt)
+
+    waited = scene.timeline.now() - attempt.main[-1].at
+    screen = await scene.tab.until(lambda seen: not is_behind(seen), max(POLLING_SECONDS - waited, 2))
+    common: dict[str, Any] = {"control": attempt.name, "scope": "route", "requests": attempt.main}
+    if stale := unchanged(screen):
+        (figure, right), others = stale[0], ", ".join(quoted(other.label) for other, _ in stale[1:4])
+        yield Violation(
+            title=f"{quoted(figure.label or figure.line.text)} is out of date after {quoted(attempt.name)}",
+            expected=right,
+            actual=f"It still shows {figure.line.text}." + (others and f" Also out of date: {others}."),
+            mark=figure.line.path[-1] if figure.line.path else None,
+            subject=shape(figure.label),
+            **common,
+        )
+    elif missing := _entries_missing(screen, fresh, attempt):
+        yield Violation(
+            title=f"What {quoted(attempt.name)} did shows only after a reload",
+            expected=f"{missing[0]}, as after a reload.",
+            actual="That amount is nowhere on the page.",
+            mark=attempt.mark,
+            **common,
+        )
+
+
+def _entries_missing(screen: Screen, fresh: Screen, attempt: Attempt) -> list[Labelled]:
+    """A new row, or a figure in a blank's place, that has the typed amount in the reloaded page alone."""
+    typed = attempt.entered and attempt.entered.value
+
+    def showing(where: Screen) -> list[Labelled]:
+        figures = labelled_figures(where)
+        return [f for f in figures if typed in f.number.readings and not (f.line.announced or f.line.live)]
+
+    is_distinctive = len(str(typed).strip("0.")) > 1
+    return showing(fresh) if is_distinctive and not showing(screen) and not screen.dialog_controls else []
+
+
+async def _behind_the_chain(scene: Scene, attempt: Attempt) -> Suspects:
+    suspects: Suspects = {}
+    for change in (amount for amount in attempt.moved if amount.token and amount.decimals is not None):
+        balance = await balance_of(scene, str(attempt.main[0].account), change)
+        for figure in figures_showing(attempt.moment.before, replace(balance, raw=balance.raw - change.raw)):
+            if not figure.number.matches(balance.value):
+                suspects[figure.key] = figure, f"{balance}, as on the chain."
+    return suspects
+
+
+def _behind_a_reload(screen: Screen, reloaded: Screen, attempt: Attempt) -> Suspects:
+    now = {figure.key: figure.number for figure in labelled_figures(screen)}
+    before = labelled_figures(attempt.moment.before)
+    still = [figure for figure in before if now.get(figure.key) == figure.number and not figure.line.live]
+    fresh = {figure.key: figure for figure in labelled_figures(reloaded)}
+    return {
+        figure.key: (figure, f"{fresh[figure.key].line.text}, as after a reload.")
+        for figure in still
+        if figure.key in fresh and _is_our_doing(figure, fresh[figure.key], attempt)
+    }
+
+
+def _is_our_doing(old: Labelled, new: Labelled, attempt: Attempt) -> bool:
+    """Prices move and other users act, so a difference alone proves nothing."""
+    if old.number == new.number or new.line.live:
+        return False
+    if _PERSONAL.search(str(old)) and not _ACCRUING.search(str(old)):
+        return True
+    amounts = [abs(amount.value) for amount in attempt.moved]
+    amounts += [attempt.entered.value] if attempt.entered and attempt.entered.value else []
+    slack = max(old.number.precision if old.number.value else 0, new.number.precision)
+    changes = [abs(after - before) for after in new.number.readings for before in old.number.readings]
+    return any(abs(change - amount) <= slack < amount * 2 for change in changes for amount in amounts)
+
+
+async def _in_another_tab(scene: Scene) -> Screen:
+    """The same page, loaded afresh. The first tab is left as it is, for it is the evidence."""
+    since_open = list(takewhile(lambda step: not isinstance(step, Open), reversed(scene.driver.history)))
+    page = await either(scene.tab.page.context.new_page())
+    other = Driver(page, scene.driver.base_url)
+    try:
+        await other.perform(Open(url=scene.screen.route))
+        if connect_buttons(other.screen) and not await other.reconnects():
+            await other.perform(Connect())
+        for step in reversed(since_open):
+            if isinstance(step, Click):
+                await other.perform(step.model_copy(update={"optional": True}))
+        return await other.tab.settle()
+    except (StepFailed, NotConnected):
+        return other.screen
+    finally:
+        await either(page.close())

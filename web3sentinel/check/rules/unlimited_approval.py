@@ -1,0 +1,56 @@
+"""An approval is far above the amount, and the page did not say so."""
+
+from collections.abc import AsyncIterator
+
+from web3sentinel.check.attempt import Attempt
+from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten
+from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.page import wording
+from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.numbers import numbers_in
+from web3sentinel.records.steps import quoted
+
+_FAR_ABOVE = 10
+_SAYS_SO = wording.words(
+    r"unlimited|infinit\w+|∞|max(imum)? (approval|allowance)|approve (the )?max\w*|any amount|all (of )?your",
+    r"(no|without( a)?) (spending )?(limit|cap)|unbegrenzt\w*|ilimitad[oa]|illimitée?",
+)
+
+
+@rule("unlimited-approval", "medium")
+async def unlimited_approval(scene: Scene) -> AsyncIterator[Violation]:
+    attempt = scene.attempt
+    if not attempt or not attempt.is_fair:
+        return
+    screens = [press.before for press in attempt.moment.presses]
+    said = "\n".join(
+        [screen.text for screen in screens] + [c.name for s in screens for c in s.controls if c.on]
+    )
+    parts = [part for request in attempt.approvals for part in parts_of(request.intent)]
+    for amount in (amount for part in parts for amount in part.amounts):
+        stated = _SAYS_SO.search(said) or any(amount.value in figure.readings for figure in numbers_in(said))
+        if _is_far_above(amount, attempt) and not stated:
+            needed = attempt.entered.text if attempt.entered else "what the action needs"
+            yield Violation(
+                title=f"{quoted(attempt.name)} asks for a far larger approval than it needs",
+                expected=f"An approval for {needed}, or a page that says that it asks for more.",
+                actual=f"It asks for {amount}, and the page does not say so.",
+                control=attempt.name,
+                mark=attempt.mark,
+                requests=attempt.approvals,
+            )
+            return
+
+
+def _is_far_above(approved: TokenAmount, attempt: Attempt) -> bool:
+    if approved.unlimited:
+        return True
+    if not attempt.entered or not (typed := attempt.entered.value) or approved.decimals is None:
+        return False
+    # Where the action asks for all of it, the amount is wrong rather than the approval.
+    asked = [number.value for request in attempt.main for number in numbers_carried(request)]
+    if approved.raw in asked or (not attempt.went_through and power_of_ten(approved.value, typed)):
+        return False
+    needed = [abs(amount.value) for amount in attempt.moved if amount.token == approved.token]
+    return approved.value >= _FAR_ABOVE * max([typed, *needed])

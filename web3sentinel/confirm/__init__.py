@@ -1,0 +1,1 @@
+"""From a sighting to a failing test: replay, shrink, gate and promote."""

@@ -1,0 +1,1 @@
+"""All that touches Playwright: contexts, tabs, steps and checkpoints."""

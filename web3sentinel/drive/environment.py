@@ -1,0 +1,131 @@
+"""The app under test, to be visited again and again, each time as a new user."""
+
+import asyncio
+import contextlib
+import itertools
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Browser
+from playwright.async_api import Error as PlaywrightError
+
+from web3sentinel.chain.node import Chain
+from web3sentinel.config.schema import Config, secret_from
+from web3sentinel.drive.appearance import VIEWPORTS
+from web3sentinel.drive.driver import Driver
+from web3sentinel.drive.sentinel import Sentinel
+from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
+from web3sentinel.records.timeline import Timeline
+from web3sentinel.records.urls import origin_of
+from web3sentinel.wallet.wallet import Wallet
+
+_MARK = """element => {
+  element.scrollIntoView({block: "center", behavior: "instant"});
+  const style = {outline: "3px solid #ff2d78", outlineOffset: "3px"};
+  return element.animate([style, style], {duration: 1e6});
+}"""
+
+
+@dataclass
+class Visit:
+    """What is kept of one context."""
+
+    name: str
+    timeline: Timeline
+    address: str | None
+    connected: bool = False
+
+
+@dataclass
+class Environment:
+    browser: Browser
+    url: str
+    chains: Sequence[Chain]
+    config: Config
+    out: Path
+    visits: list[Visit] = field(default_factory=list)
+    failure: SentinelError | None = None
+    """Why what was seen cannot be trusted, if a guard or a node failed."""
+
+    def __post_init__(self) -> None:
+        # A supplied key is one account, which two contexts would spend from at once.
+        supplied = self.config.wallet and self.config.wallet.private_key_env
+        self.vacancies = 1 if supplied else self.config.explore.contexts
+        """How many visits could start at once. Below zero, some are waiting."""
+        self._seats = asyncio.Semaphore(self.vacancies)
+        self._shots = itertools.count(1)
+
+    @contextlib.asynccontextmanager
+    async def visit(self, name: str, **options: Any) -> AsyncIterator[Driver]:
+        """A fresh context with a fresh, funded wallet. `options` go to Playwright's `new_context`."""
+        wallets = new_wallets(self.config)
+        async with self._seat(), Sentinel(self.chains, wallet=wallets, guard=self.config.guard) as sentinel:
+            try:
+                page = await sentinel.new_page(
+                    self.browser, **context_options(self.url, self.config) | options
+                )
+            except PlaywrightError as error:
+                raise BrowserError(f"The browser failed: {error.message.splitlines()[0]}") from error
+            self.visits.append(
+                visit := Visit(name, sentinel.timeline, wallets[0].address if wallets else None)
+            )
+            try:
+                driver = Driver(page, self.url, root=self.config.root)
+                await log_in(driver, self.config)
+                yield driver
+            finally:
+                visit.connected = any(wallet.is_connected for wallet in wallets)
+                with contextlib.suppress(PlaywrightError):  # the browser is gone, which is said elsewhere
+                    await asyncio.shield(page.context.close())  # or a cancelled job leaves its page running
+                self.failure = self.failure or sentinel.guard.failure
+
+    @contextlib.asynccontextmanager
+    async def _seat(self) -> AsyncIterator[None]:
+        self.vacancies -= 1
+        try:
+            async with self._seats:
+                yield
+        finally:
+            self.vacancies += 1
+
+    async def screenshot(self, driver: Driver, *, mark: int | None = None) -> str | None:
+        """The picture's path in the run's folder. `mark` is the reference of an element to point out."""
+        path, outline = f"screens/{next(self._shots):03}.jpg", None
+        with contextlib.suppress(PlaywrightError, StepFailed):  # it has left the page
+            if mark is not None:
+                outline = await (await driver.tab.element(mark)).evaluate_handle(_MARK)
+        try:
+            await driver.tab.page.screenshot(path=self.out / path, quality=70, timeout=10_000)
+            if outline:
+                await outline.evaluate("animation => animation.cancel()")
+        except PlaywrightError:
+            return None
+        return path
+
+
+def new_wallets(config: Config, kind: type[Wallet] = Wallet) -> list[Wallet]:
+    """One, or none for an app that has no wallet."""
+    if not (given := config.wallet):
+        return []
+    key = secret_from(given.private_key_env) if given.private_key_env else None
+    return [kind(persona=given.persona, private_key=key, connected=given.connected, may_sign=given.may_sign)]
+
+
+def context_options(url: str, config: Config) -> dict[str, Any]:
+    items = [{"name": name, "value": value} for name, value in config.app.local_storage.items()]
+    stored = {"cookies": [], "origins": [{"origin": origin_of(url), "localStorage": items}]}
+    return {
+        "viewport": VIEWPORTS["desktop"],
+        "storage_state": stored if items else None,
+        "permissions": ["clipboard-write"],  # a user's browser grants it unasked; the headless shell does not
+    }
+
+
+async def log_in(driver: Driver, config: Config) -> None:
+    try:
+        await driver.perform_all(config.app.login)
+    except StepFailed as error:
+        raise LoginFailed(f"The login steps failed. {error}") from None
+    driver.moments.clear()  # every context repeats them, so they are no part of a finding's steps

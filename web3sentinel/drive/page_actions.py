@@ -1,0 +1,196 @@
+"""The smaller things that a step does to a page."""
+
+import contextlib
+import json
+import mimetypes
+import re
+import unicodedata
+from pathlib import Path
+from urllib.parse import unquote, urljoin, urlsplit
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import FilePayload
+
+from web3sentinel.core import either
+from web3sentinel.drive.appearance import visual_problem
+from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
+from web3sentinel.errors import StepFailed, UsageError
+from web3sentinel.page.screen import Control, Screen
+from web3sentinel.records import steps
+from web3sentinel.records.steps import Target, quoted
+from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.records.urls import origin_of
+
+NAVIGATION_TIMEOUT_MS = 60_000
+"""A dev server compiles a route on its first visit."""
+_MAX_SLIDER_KEYS = 500
+_MAX_REPLY = 20_000
+
+_FETCH = """async ([url, options]) => {
+  // A redirect must not carry the request, and its credentials, out of the app.
+  const bounds = new URL(url).origin === location.origin ? {mode: "same-origin"} : {redirect: "error"};
+  const signal = AbortSignal.timeout(30000);
+  const response = await fetch(url, {...options, ...bounds, credentials: "include", signal});
+  return [response.status, await response.text()];
+}"""
+
+
+async def open_url(tab: Tab, url: str) -> None:
+    if url.split("#")[0] == tab.page.url.split("#")[0] and "#" in url:
+        await either(tab.page.goto("about:blank"))  # or only the fragment would change
+    await either(tab.page.goto(url, wait_until="domcontentloaded", timeout=NAVIGATION_TIMEOUT_MS))
+    await tab.loaded()
+
+
+async def other_tab(tab: Tab, index: int, patience: float) -> Tab:
+    pages = tab.page.context.pages
+
+    def is_there(_: Screen) -> bool:
+        pages[:] = tab.page.context.pages
+        return pages[-1] is not tab.page if index == -1 else -len(pages) <= index < len(pages)
+
+    if tab.page.is_closed():
+        return Tab(pages[index if index < len(pages) else -1])
+    if not is_there(await tab.until(is_there, patience)):
+        raise StepFailed("there is no such tab")
+    tab.release()
+    await either(pages[index].bring_to_front())
+    return Tab(pages[index])
+
+
+async def select(tab: Tab, control: Control, option: str, patience: float) -> None:
+    if control.options:
+        label = next((label for label in control.options if label.casefold() == option.casefold()), option)
+        element = await tab.element(control.ref)
+        await either(element.select_option(label, timeout=ACTION_TIMEOUT_MS))
+        return
+
+    def entry(screen: Screen) -> Control | None:
+        return screen.find(Target(name=option), fits=lambda other: other.ref != control.ref)
+
+    await tab.click(control)
+    if (found := entry(await tab.until(entry, patience))) is None:
+        raise StepFailed("there is no such option")
+    await tab.click(found)
+
+
+async def slide(tab: Tab, control: Control, value: float) -> None:
+    element = await tab.element(control.ref)
+    await tab.hydration_of(element)
+    if control.type == "range":
+        await either(element.fill(f"{value:g}", timeout=ACTION_TIMEOUT_MS))
+        return
+
+    async def position() -> float:
+        stated = await either(element.get_attribute("aria-valuenow"))
+        return float(stated or 0)
+
+    key = "ArrowRight" if await position() < value else "ArrowLeft"
+    for _ in range(_MAX_SLIDER_KEYS):
+        if (now := await position()) == value:
+            return
+        if (now > value) == (key == "ArrowRight"):
+            break
+        await either(element.press(key))
+    raise StepFailed(f"it stops at {await position():g}")
+
+
+def file_of(step: steps.Upload, root: Path) -> Path | FilePayload:
+    if step.content is not None:
+        kind = mimetypes.guess_type(step.file)[0] or "application/octet-stream"
+        return {"name": step.file, "mimeType": kind, "buffer": step.content.encode(errors="replace")}
+    if not (file := root / step.file).is_file():
+        raise UsageError(f"The file to upload does not exist: {file}")
+    return file
+
+
+async def upload(tab: Tab, control: Control, file: Path | FilePayload) -> None:
+    if control.role == "file":
+        await either((await tab.element(control.ref)).set_input_files(file))
+        return
+    choosers = []
+    tab.page.once("filechooser", lambda chooser: choosers.append(chooser))
+    await tab.click(control)
+    await tab.until(lambda _: choosers, ACTION_TIMEOUT_MS / 1000)
+    if not choosers:
+        raise StepFailed("it opens no file picker")
+    await either(choosers[0].set_files(file))
+
+
+async def act_in_wallet(tab: Tab, step: steps.WalletAction, patience: float) -> None:
+    wallet = tab.user.wallet
+    match step.action:
+        case "approve_manually":
+            wallet.approve = "manual"
+        case "approve_automatically":
+            wallet.approve = "auto"
+        case "approve" | "reject":
+            await tab.until(lambda _: wallet.held, patience)
+            if not wallet.held:
+                raise StepFailed("no request is waiting")
+            await either(getattr(wallet.held[0], step.action)())
+        case _:
+            await either(getattr(wallet, step.action)(*([] if step.value is None else [step.value])))
+
+
+def own_url(tab: Tab, given: str, base_url: str) -> str:
+    """The whole URL, if it is the app's. By its text, as parsers disagree on where an odd one leads."""
+    origins = dict.fromkeys([origin_of(base_url), *tab.user.guard.settings.app_origins])
+    url = urljoin(origin_of(base_url) + urlsplit(base_url).path, given)
+    if not any(re.match(rf"{re.escape(origin)}([/?#]|\Z)", url) for origin in origins):
+        raise StepFailed(f"{url[:200]} is not on one of the app's origins: {', '.join(origins)}")
+    return url
+
+
+async def call_api(tab: Tab, step: steps.ApiRequest, base_url: str) -> str:
+    url = own_url(tab, step.url, base_url)
+    headers = dict(tab.auth_headers.get(origin_of(url), {}))
+    body = None if step.body is None else json.dumps(step.body)
+    if body:
+        headers["content-type"] = "application/json"
+    options = {"method": step.method, "headers": headers, "body": body}
+    status, text = await either(tab.page.evaluate(_FETCH, [url, options]))
+    reply: str = tab.timeline.redact(f"HTTP {status} {text}")[:_MAX_REPLY]
+    unexpected = step.status not in (status, "any") if step.status else status >= 400
+    text = text.casefold()  # an address has several spellings
+    if (
+        unexpected
+        or (step.contains or "").casefold() not in text
+        or (step.lacks and step.lacks.casefold() in text)
+    ):
+        raise StepFailed(f"the answer was {reply[:300]}")
+    return reply
+
+
+async def check(tab: Tab, step: steps.Check, patience: float) -> None:
+    def problem(screen: Screen) -> str | None:
+        last = next(reversed(tab.timeline.of(WalletRequest)), None)
+        if step.text and not screen.shows(step.text):
+            messages = [quoted(line.text) for line in screen.lines if line.announced]
+            return "it does not" + (f". It says {', '.join(messages[:3])}" if messages else "")
+        if step.no_text and screen.shows(step.no_text):
+            return "it is still there"
+        if step.url and _spelling(step.url) not in _spelling(screen.url):
+            return f"the URL is {screen.url}"
+        if step.wallet and (last is None or last.outcome != step.wallet):
+            return f"it is {last.describe()}" if last else "there has been none"
+        return None
+
+    async with contextlib.aclosing(tab.readings(patience)) as screens:
+        async for screen in screens:
+            if not (found := problem(screen) or await visual_problem(tab, screen, step)):
+                return
+    raise StepFailed(found)
+
+
+def _spelling(url: str) -> str:
+    """One for each URL, however its accents and addresses are written."""
+    plain = unicodedata.normalize("NFC", unquote(url))
+    return re.sub("0x[0-9a-fA-F]+", lambda address: address[0].lower(), plain)
+
+
+def explain(error: PlaywrightError) -> str:
+    """Playwright's message without its call log, but with the log's reason."""
+    reason = re.findall(r"- (<.*intercepts pointer events|element is (?:not \w+|outside.*))", error.message)
+    first_line = error.message.splitlines()[0].split(": ", 1)[-1]
+    return str(reason[-1] if reason else first_line)[:300]

@@ -1,0 +1,170 @@
+"""Wallet, guard and timeline, put together around a Playwright context."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from playwright.async_api import Error as PlaywrightError
+
+from web3sentinel.chain.node import Chain
+from web3sentinel.core import Resource, core_loop, either, page_verb, verb
+from web3sentinel.drive.tab import reader_script
+from web3sentinel.drive.user import User, register, user_of
+from web3sentinel.drive.watch import watch
+from web3sentinel.errors import BrowserError, UsageError
+from web3sentinel.guard.canary import prove_guarded
+from web3sentinel.guard.guard import Guard
+from web3sentinel.guard.launch import launch_args
+from web3sentinel.guard.proxy import Proxy
+from web3sentinel.guard.settings import GuardSettings
+from web3sentinel.process.toolchain import find_browser
+from web3sentinel.records.timeline import Timeline
+from web3sentinel.wallet.bridge import Bridge
+from web3sentinel.wallet.wallet import Wallet
+
+T = TypeVar("T")
+# Chromium asks Google about each form. Disabling the feature would replace Playwright's long
+# --disable-features; this replaces its --enable-features, whose two entries are repeated here.
+_NO_AUTOFILL_QUERIES = (
+    "--enable-features=AutofillServerCommunication:autofill-server-url/off,"
+    "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
+)
+_LEAN_CHROMIUM = Path(__file__).with_name("lean-chromium.sh")
+
+
+class Sentinel(Resource):
+    """`chain` and `wallet` also take lists. The first of each is the one that the page sees first."""
+
+    _new_wallet: ClassVar[type[Wallet]] = Wallet
+
+    def __init__(
+        self,
+        chain: Chain | Sequence[Chain],
+        *,
+        wallet: Wallet | Sequence[Wallet] | None = None,
+        guard: GuardSettings | None = None,
+    ) -> None:
+        self.chains: list[Chain] = _as_list(chain)
+        self.wallets: list[Wallet] = _as_list(self._new_wallet() if wallet is None else wallet)
+        self.guard = Guard(self.chains, guard or GuardSettings())
+        self._timelines: dict[Any, Timeline] = {}
+
+    @property
+    def chain(self) -> Chain:
+        return _first(self.chains, "chain")
+
+    @property
+    def wallet(self) -> Wallet:
+        return _first(self.wallets, "wallet")
+
+    @property
+    def timeline(self) -> Timeline:
+        """The newest context's timeline."""
+        return _first(list(reversed(self._timelines.values())), "context yet")
+
+    @property
+    def timelines(self) -> list[Timeline]:
+        """Every context's, oldest first."""
+        return list(self._timelines.values())
+
+    @property
+    def contexts(self) -> list[Any]:
+        """The contexts that are still open."""
+        return [context for context in self._timelines if user_of(context)]
+
+    def timeline_of(self, context: Any) -> Timeline:
+        return self._timelines[context]
+
+    async def _open(self, cleanup: AsyncExitStack) -> None:
+        for chain in self.chains:
+            if not chain.started:  # one that the caller started is the caller's to close
+                await cleanup.enter_async_context(chain)
+        await cleanup.enter_async_context(self.guard)
+        for wallet in self.wallets:
+            await cleanup.enter_async_context(wallet.attached_to(self.chains, self.guard.policy))
+
+    @page_verb
+    async def launch(
+        self, /, browser_type: Any, *, executable_path: str | Path | None = None, **options: Any
+    ) -> Any:
+        """Find a browser and launch it with the guard's flags. `options` go to Playwright's `launch`."""
+        return await launch_guarded(browser_type, executable_path=executable_path, **options)
+
+    @page_verb
+    async def new_context(self, /, browser: Any, **options: Any) -> Any:
+        """A guarded context with the wallets injected. `options` go to Playwright's `new_context`."""
+        page = await self._first_page(browser, options)
+        await either(page.close())
+        return page.context
+
+    @page_verb
+    async def new_page(self, /, browser: Any, **options: Any) -> Any:
+        """A page in a guarded context of its own. It is quicker than `new_context` and then `new_page`."""
+        page = await self._first_page(browser, options)
+        await either(page.goto("about:blank"))
+        return page
+
+    async def _first_page(self, browser: Any, options: dict[str, Any]) -> Any:
+        if not self.started:
+            raise UsageError("The Sentinel is not started: use it in a `with` block.")
+        if "proxy" in options:
+            raise UsageError("The guard is the context's proxy. To go through another, set HTTPS_PROXY.")
+        _require_chromium(browser.browser_type)
+        timeline = Timeline()
+        bridge = Bridge(self.wallets, timeline, lambda url: self.guard.settings.stub_for("POST", url))
+        proxy = await either(self._open_proxy(timeline, bridge))
+        # Playwright sends loopback through the proxy too, unless an environment variable says not to.
+        route = {"server": proxy.url, "bypass": "<-loopback>"}
+        context = await either(browser.new_context(proxy=route, **options))
+        context.on(
+            "close", lambda _: asyncio.run_coroutine_threadsafe(self.guard.close_proxy(proxy), core_loop())
+        )
+        try:
+            await prove_guarded(page := await either(context.new_page()), proxy)
+        except BaseException:
+            await either(context.close())
+            raise
+        if self.wallets:
+            await either(context.add_init_script(bridge.script))
+        await either(context.add_init_script(reader_script()))
+        watch(context, timeline)
+        register(context, User(self.chains, self.wallets, self.guard, timeline, bridge))
+        self._timelines[context] = timeline
+        return page
+
+    @verb
+    async def _open_proxy(self, timeline: Timeline, bridge: Bridge) -> Proxy:
+        return await self.guard.open_proxy(timeline, bridge)
+
+
+async def launch_guarded(
+    browser_type: Any, *, executable_path: str | Path | None = None, **options: Any
+) -> Any:
+    _require_chromium(browser_type)
+    options["args"] = [_NO_AUTOFILL_QUERIES, *options.get("args", ()), *launch_args()]
+    if not options.get("channel"):
+        headless = options.get("headless") is not False
+        browser = find_browser(browser_type.executable_path, executable_path, headless=headless)
+        options["executable_path"] = _LEAN_CHROMIUM
+        options["args"].append(f"--web3sentinel-browser={browser}")
+    try:
+        return await either(browser_type.launch(**options))
+    except PlaywrightError as error:
+        raise BrowserError(f"The browser did not start: {error.message.splitlines()[0]}") from error
+
+
+def _require_chromium(browser_type: Any) -> None:
+    if browser_type.name != "chromium":
+        raise UsageError(f"Only Chromium can be guarded, not {browser_type.name}.")
+
+
+def _as_list(given: T | Sequence[T]) -> list[T]:
+    return list(given) if isinstance(given, Sequence) else [given]
+
+
+def _first(items: list[T], what: str) -> T:
+    if not items:
+        raise UsageError(f"This Sentinel has no {what}.")
+    return items[0]

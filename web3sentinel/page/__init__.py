@@ -1,0 +1,1 @@
+"""A screen as data: its controls, forms and figures."""

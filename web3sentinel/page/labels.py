@@ -1,0 +1,57 @@
+"""The figures on a screen, each with the words that say what it is."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from web3sentinel.page.screen import Line, Screen, shape
+from web3sentinel.records.numbers import Figure, numbers_in
+
+_LONGEST_UNIT = 7
+_LONGEST_LABEL = 60
+
+
+@dataclass(frozen=True)
+class Labelled:
+    label: str
+    number: Figure
+    line: Line
+    key: tuple[object, ...]
+    """Finds the same figure in another reading of the page, whatever its value."""
+
+    def __str__(self) -> str:
+        return self.line.text if self.label in self.line.text else f"{self.label}: {self.line.text}"
+
+
+def labelled_figures(screen: Screen) -> list[Labelled]:
+    figures: list[Labelled] = []
+    seen: Counter[tuple[object, ...]] = Counter()
+    for index, line in enumerate(screen.lines):
+        for position, number in enumerate(numbers_in(line.text)):
+            label = label_of(screen, index, before=number.text)
+            key = (shape(label), shape(line.text), line.dialog, position)
+            seen[key] += 1
+            figures.append(Labelled(label, number, line, (*key, seen[key])))
+    return figures
+
+
+def label_of(screen: Screen, index: int, *, before: str) -> str:
+    """The words in front of a value: in its own line, or else in the neighbour that shares its box."""
+    line = screen.lines[index]
+    if _is_wordy(own := line.text.partition(before)[0]):
+        return own.strip(" :=$€£")[-_LONGEST_LABEL:]
+    neighbours = [*screen.lines[max(index - 1, 0) : index], *screen.lines[index + 1 : index + 2]]
+    captions = [other for other in neighbours if _is_wordy(other.text) and not _is_value(other.text)]
+    closest = max(captions, key=lambda other: _depth_shared(line, other), default=None)
+    return closest.text.strip(" :")[:_LONGEST_LABEL] if closest else ""
+
+
+def _is_wordy(text: str) -> bool:
+    return sum(map(str.isalpha, text)) >= 3
+
+
+def _is_value(text: str) -> bool:
+    return bool(numbers_in(text)) and sum(map(str.isalpha, text)) <= _LONGEST_UNIT
+
+
+def _depth_shared(one: Line, other: Line) -> int:
+    return sum(a == b for a, b in zip(one.path, other.path, strict=False))

@@ -1,0 +1,53 @@
+"""Lay what the command line says over the config."""
+
+from pathlib import Path
+
+from web3sentinel.config.load import CONFIG_NAME, load_config
+from web3sentinel.config.schema import ChainConfig, Config
+from web3sentinel.errors import UsageError
+from web3sentinel.records.files import validated
+from web3sentinel.records.report import RunTarget
+from web3sentinel.records.urls import node_label, require_http_url
+
+_NODES = ("rpc", "fork", "anvil")
+
+
+def config_for(aim: RunTarget) -> Config:
+    config = load_config(Path(aim.config) if aim.config else None)
+    nodes = {key: url for key in _NODES if (url := getattr(aim, key))}
+    if len(nodes) > 1:
+        raise UsageError(f"Give only one of {' and '.join(f'--{key}' for key in nodes)}.")
+    if nodes or aim.fund:
+        chain = config.chain.model_dump(exclude_defaults=True) if config.chain else {}
+        if nodes:
+            replaced = {*_NODES, "rpc_env", "fork_env", *([] if aim.fork else ["fork_block"])}
+            chain = {key: value for key, value in chain.items() if key not in replaced} | nodes
+        elif not config.chain:
+            raise UsageError("--fund needs a chain to fund on: give --fork or --anvil.")
+        chain["fund"] = chain.get("fund", {}) | aim.fund
+        config = config.model_copy(update={"chain": validated(ChainConfig, chain, source="The command line")})
+    if aim.url:  # it is running already
+        running = {"url": require_http_url(aim.url, "The app's URL"), "setup": [], "services": []}
+        config = config.model_copy(update={"app": config.app.model_copy(update=running)})
+    if not config.app.url:
+        raise UsageError(f"Give the app's URL, or write a {CONFIG_NAME} with `web3sentinel init`.")
+    return config
+
+
+def fit_to_store(aim: RunTarget) -> RunTarget:
+    """With the config's whole path, and without a node's URL that may hold an API key."""
+    config = Path(aim.config or CONFIG_NAME)
+    urls = {key: url for key in _NODES if (url := getattr(aim, key))}
+    withheld = [key for key, url in urls.items() if node_label(url) != url.strip().rstrip("/")]
+    stored = {"config": str(config.resolve()) if config.exists() else None, "withheld": withheld}
+    return aim.model_copy(update=stored | dict.fromkeys(withheld))
+
+
+def again(stored: RunTarget, given: RunTarget) -> RunTarget:
+    """An earlier run's aim, with what is given now in its place."""
+    changes = given.model_dump(exclude_defaults=True)
+    if changes.keys() & set(_NODES):
+        changes = dict.fromkeys(_NODES) | changes
+    elif stored.withheld:
+        raise UsageError(f"Give the {stored.withheld[0]} URL again: it may hold a key, so it was not stored.")
+    return stored.model_copy(update=changes | {"withheld": []})

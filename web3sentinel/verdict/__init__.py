@@ -1,1 +1,0 @@
-"""Rules, verification, the gate and promotion."""
