@@ -41,7 +41,7 @@ class HttpRelay:
             refusal.force_close()
             return refusal
         if ruling.kind in ("write", "refuse") and (venue := post.switchboard.venue_at(url)):
-            return await self._options(request, url, content, venue)
+            return await self._order(request, url, content, venue)
         if stub := post.settings.stub_for(request.method, url):
             return self._stub(request, url, content, stub, ruling)
         if ruling.kind == "refuse":
