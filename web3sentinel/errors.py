@@ -52,6 +52,10 @@ class StepFailed(SentinelError, AssertionError):
     exit_code = 1
 
 
+class Unresponsive(StepFailed):
+    """The page froze, or its server never answered."""
+
+
 class NotConnected(SentinelError):
     reason = "WALLET_NOT_CONNECTED"
 

@@ -1,7 +1,9 @@
 // Telling a page that is still working from one where only prices tick.
 
 const now = performance.now.bind(performance);
-const whenIdle = requestIdleCallback.bind(window);
+// Not requestIdleCallback, which a page that draws no frames may never get to.
+const { scheduler: tasks } = /** @type {any} */ (window);
+const postTask = tasks.postTask.bind(tasks);
 const RESTLESS_MS = 4000;
 const INPUT_ECHO_MS = 400;
 const BURST_MS = 40;
@@ -13,11 +15,13 @@ const churn = new WeakMap();
 const observed = new WeakSet();
 /** @type {WeakSet<EventTarget>} */
 const listenedTo = new WeakSet();
+/** @type {WeakSet<EventTarget>} */
+const clickedOn = new WeakSet();
 let lastInput = -Infinity;
 let lastChange = 0;
 let changesSeen = 0;
-let hasRested = true;
-let neverRests = false;
+/** @type {number | null} */
+let busySince = null;
 
 /** Whether the element keeps changing by itself, as a ticker does. @param {Element} element */
 function isLive(element) {
@@ -69,9 +73,9 @@ function observe(root) {
 
 /** Whether scripts have run without a break since the last call. Hydration shows in no other way. */
 function isComputing() {
-  if (neverRests || !hasRested) return !neverRests;
-  hasRested = false;
-  whenIdle(({ didTimeout }) => ([hasRested, neverRests] = [true, didTimeout]), { timeout: RESTLESS_MS });
+  if (busySince !== null) return now() - busySince < RESTLESS_MS; // some pages never rest
+  busySince = now();
+  postTask(() => (busySince = null), { priority: "background" });
   return false;
 }
 
@@ -79,7 +83,7 @@ function activity() {
   if (!observed.has(document)) lastChange = now();
   observe(document);
   const idle = (now() - Math.max(lastChange, lastInput)) / 1000;
-  return { idle, computing: isComputing(), age: now() / 1000, changes: changesSeen };
+  return { idle, computing: isComputing(), age: (now() + skipped) / 1000, changes: changesSeen, pace: pace() };
 }
 
 for (const type of ["pointerdown", "keydown", "input"]) {
@@ -89,6 +93,7 @@ for (const type of ["pointerdown", "keydown", "input"]) {
 EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
   apply(add, target, args) {
     if (target && /^(input|change|submit|click|key|pointerdown|mousedown)/.test(args[0])) listenedTo.add(target);
+    if (target && args[0] === "click") clickedOn.add(target);
     return Reflect.apply(add, target, args);
   },
 });
@@ -104,6 +109,13 @@ function hasHandler(element) {
   // Svelte and Solid delegate events, and leave the handler on the element.
   const delegated = hasKey(element, "__click") || hasKey(element, "$$");
   return listenedTo.has(element) || delegated || Boolean(onclick || oninput || onchange || onsubmit);
+}
+
+/** Whether a click on this very element is handled, as opposed to all clicks in the app. @param {Element} element */
+function takesClicks(element) {
+  const isHandled = clickedOn.has(element) || "__click" in element || "$$click" in element;
+  const isRoot = () => hasKey(element, "__reactContainer") || "_reactRootContainer" in element;
+  return (isHandled || Boolean(/** @type {HTMLElement} */ (element).onclick)) && !isRoot();
 }
 
 /** Whether the app's code is behind the control yet, rather than only its server-rendered HTML.

@@ -20,6 +20,7 @@ const NAMED_BY_CONTENT = new Set("button link checkbox radio switch tab option m
 const INTERACTIVE = "button, a[href], input, select, textarea, [role=button], [role=tab]";
 const NAVIGATING = `nav *, [role=navigation] *, [aria-current]:not([aria-current=false]), [data-state=active],
   .active, .selected, .current, .on`;
+const TALLEST_ROW = 160;
 const HEADING = "h1, h2, h3, h4, h5, h6, legend, [role=heading]";
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @returns {string | null} */
@@ -31,12 +32,51 @@ function roleOf(element, style) {
   if (element.matches("a[href]")) return "link";
   if (element.matches("select")) return "combobox";
   if (element.matches("textarea, [contenteditable=true], [contenteditable='']")) return "textbox";
-  // Plenty of apps make buttons out of divs.
+  return isHandMadeButton(element, style) ? "button" : null;
+}
+
+/** Plenty of apps make buttons out of divs. @param {Element} element @param {CSSStyleDeclaration} style */
+function isHandMadeButton(element, style) {
   const parent = parentOf(element);
   const pointed = style.cursor === "pointer" && parent && getComputedStyle(parent).cursor !== "pointer";
-  const clickable = pointed || /** @type {HTMLElement} */ (element).onclick;
-  const wraps = element.matches("label, body") || (element.shadowRoot ?? element).querySelector(INTERACTIVE);
-  return clickable && !wraps ? "button" : null;
+  if (!(pointed || takesClicks(element)) || element.matches("body")) return false;
+  if (element instanceof HTMLLabelElement && element.control) return false;
+  const { width, height } = element.getBoundingClientRect();
+  if (!width || !height || width * height > (innerWidth * innerHeight) / 3) return false; // a backdrop
+  const inner = controlsIn(element);
+  if (!inner.length) return true;
+  // A row or a figure that is pressed, with a button or two of its own.
+  const isRow = takesClicks(element) && height <= TALLEST_ROW && inner.length <= 2;
+  return isRow && !inner.some((one) => one.matches("input, select, textarea")) && ownText(element) !== null;
+}
+
+/** The outermost controls inside it, through shadow roots. @param {Node} node @returns {Element[]} */
+function controlsIn(node) {
+  return childrenOf(node).flatMap((child) => {
+    if (!(child instanceof Element)) return [];
+    return child.matches(INTERACTIVE) || takesClicks(child) ? [child] : controlsIn(child);
+  });
+}
+
+/** Its first text that belongs to no control inside it. @param {Node} node @returns {Text | null} */
+function ownText(node) {
+  for (const child of childrenOf(node)) {
+    if (child instanceof Text && child.data.trim()) return child;
+    const isPlain = child instanceof Element && !child.matches(INTERACTIVE) && !takesClicks(child);
+    const text = isPlain && child.checkVisibility() && ownText(child);
+    if (text) return text;
+  }
+  return null;
+}
+
+/** Where to press a control that holds others, so as to miss them. @param {Element} element */
+function pointOf(element) {
+  const text = controlsIn(element).length ? ownText(element) : null;
+  if (!text) return null;
+  const range = new Range();
+  range.selectNode(text);
+  const [own, whole] = [range.getBoundingClientRect(), element.getBoundingClientRect()];
+  return [own.left + own.width / 2 - whole.left, own.top + own.height / 2 - whole.top];
 }
 
 /** The accessible name, simplified. @param {Element} element @param {string} role */
@@ -97,7 +137,7 @@ function describeControl(element, role, style) {
     href: element instanceof HTMLAnchorElement && !element.hasAttribute("download") ? element.href : "",
     options: element instanceof HTMLSelectElement ? [...element.options].slice(0, 50).map((one) => one.label) : [],
     form: field.form ? refOf(field.form) : null,
-    disabled: element.matches(":disabled, [readonly], [aria-disabled=true]") || style.pointerEvents === "none",
+    disabled: element.matches(":disabled, [disabled], [readonly], [aria-disabled=true]") || style.pointerEvents === "none",
     busy: element.closest("[aria-busy=true]") !== null,
     // The browser shows its own message when it stops a form.
     invalid: element.ariaInvalid === "true" || (!unvalidated && element.matches(":invalid")),
@@ -105,5 +145,16 @@ function describeControl(element, role, style) {
     opens: element.matches("summary, [aria-haspopup]:not([aria-haspopup=false]), [aria-expanded]"),
     navigates: element.matches(NAVIGATING),
     wired: isWired(element),
+    least: field.min || element.ariaValueMin || "",
+    most: field.max || element.ariaValueMax || "",
+    accept: field.accept ?? "",
+    focused: element.matches(":focus"),
+    box: boxOf(element),
+    point: role === "button" ? pointOf(element) : null,
+    filled: isFilled(style),
+    style: `${element.localName} ${element.getAttribute("class") ?? ""}`.slice(0, 300),
+    icon: role === "button" ? iconOf(element) : "",
+    covered: isCovered(element),
+    landmark: element.closest(LANDMARK) !== null && element.closest(`main, article, section, ${DIALOG}`) === null,
   };
 }

@@ -27,6 +27,7 @@ function tidy(text) {
 /** Whether nothing in the element can be seen. @param {Element} element @param {CSSStyleDeclaration} style */
 function isHidden(element, style) {
   if (style.display === "contents") return false;
+  if (style.opacity === "0" && style.pointerEvents === "none") return true; // a dialog that has faded out
   return !element.checkVisibility({ visibilityProperty: true }) && !(element instanceof HTMLOptionElement);
 }
 

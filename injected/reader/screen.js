@@ -2,6 +2,7 @@
 
 const MAX_CONTROLS = 600;
 const MAX_LINES = 2000;
+const SMALLEST_FRAME = 40;
 const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
 const ANNOUNCED = "[role=alert], [role=status], [aria-live]:not([aria-live=off]), output";
 const UNREAD = "script, style, noscript, template, select, textarea, next-route-announcer";
@@ -46,10 +47,11 @@ function readScreen() {
     // A styled checkbox or file picker hides its input, and is worked through its label.
     const label = element.matches("input") && /** @type {HTMLInputElement} */ (element).labels?.[0];
     const workedByLabel = label && element.matches("[type=checkbox], [type=radio], [type=file]");
-    if (workedByLabel ? !label.checkVisibility() : isHidden(element, style)) return;
+    const isFilePicker = element.matches("input[type=file]");
+    if (workedByLabel ? !label.checkVisibility() : !isFilePicker && isHidden(element, style)) return;
     if (element.shadowRoot) observe(element.shadowRoot);
 
-    const role = outer.control === null ? roleOf(element, style) : null;
+    const role = outer.control === null || element.matches(INTERACTIVE) ? roleOf(element, style) : null;
     const announced = element.matches(ANNOUNCED);
     const ownLine = role !== null || announced || !["inline", "contents"].includes(style.display);
     const place = {
@@ -74,8 +76,9 @@ function readScreen() {
   }
 
   const top = { path: [], dialog: false, announced: false, control: null, code: false };
-  if (document.body) visit(document.body, top, { text: "", live: false });
-  return { url: location.href, title: document.title, controls, lines, overlays };
+  const isTiny = window !== window.top && Math.min(innerWidth, innerHeight) < SMALLEST_FRAME;
+  if (document.body && !isTiny) visit(document.body, top, { text: "", live: false });
+  return { url: location.href, title: document.title, controls, lines, spinners: countSpinners(), overlays };
 }
 
 /** A live element that holds controls is a part of the app that redraws, not a ticker. @param {Element} element */
@@ -88,6 +91,10 @@ Object.defineProperty(window, Symbol.for("web3sentinel.reader"), {
     read: readScreen,
     activity,
     isWired,
+    skip,
+    moveDate,
+    scrollable,
+    scrollToEnd,
     /** @param {number} ref */
     element: (ref) => elementsRead.get(ref) ?? elementsKept.get(ref),
     /** A reference that outlasts this reading. @param {Element} element */

@@ -8,13 +8,13 @@ from web3sentinel.audit.vetting import objection_to, why_unchecked
 from web3sentinel.config.schema import ExploreConfig
 from web3sentinel.core import finish
 from web3sentinel.drive import appearance
-from web3sentinel.explore.atlas import Atlas
+from web3sentinel.explore.graph import AppGraph
 
 PAGE = """<h1>Vault</h1><p style="color: #aaa">Yield: 4.2%</p>
 <p style="background: linear-gradient(red, blue)">Banner</p><input aria-label=Amount>
 <button>Deposit</button><button>Delete account</button><button>Emergency stop</button>"""
 HEADING = {"fact": "text-1", "quote": "Vault"}
-ATLAS = Atlas(ExploreConfig(avoid=["emergency*"]))
+ATLAS = AppGraph(ExploreConfig(avoid=["emergency*"]))
 
 
 @pytest.fixture(scope="module")

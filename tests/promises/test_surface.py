@@ -11,7 +11,16 @@ from web3sentinel.confirm.dapp import Dapp
 
 PINNED = Path(__file__).with_name("surface.txt")
 # What our own packages call on each other is no part of the API.
-_INTERNAL = {"attached_to", "outage_in", "as_answer", "started", "allows", "stub_for", "max_body_bytes"}
+_INTERNAL = {
+    "attached_to",
+    "outage_in",
+    "as_answer",
+    "revert_reason",
+    "started",
+    "allows",
+    "stub_for",
+    "max_body_bytes",
+}
 
 
 def signature(function):

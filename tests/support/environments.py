@@ -1,6 +1,6 @@
 """An app in a browser of its own, as a run holds it."""
 
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 
 from playwright.async_api import async_playwright
 
@@ -12,4 +12,5 @@ from web3sentinel.drive.sentinel import launch_guarded
 @asynccontextmanager
 async def opened(url, out, *chains):
     async with async_playwright() as playwright, await launch_guarded(playwright.chromium) as browser:
-        yield Environment(browser, url, list(chains), Config(wallet=bool(chains)), out)
+        async with aclosing(Environment(browser, url, list(chains), Config(wallet=bool(chains)), out)) as app:
+            yield app

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby
 
-from web3sentinel.page.screen import Control, Line, Screen, route_of, shape
+from web3sentinel.page.routes import route_of
+from web3sentinel.page.screen import Control, Line, Screen, shape
 from web3sentinel.records.steps import quoted
 from web3sentinel.records.urls import origin_of
 

@@ -1,14 +1,16 @@
-"""Record the screen that a visitor is on, in each view, and put it before the measured rules."""
+"""Record the screen that a user is on, in each view, and put it before the measured rules."""
 
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
 
 from web3sentinel.audit.evidence import VARYING, VIEWS, Evidence, Picture, Sight, State, steady
+from web3sentinel.confirm.shrinking import Plot
 from web3sentinel.drive import appearance
 from web3sentinel.drive.axe import run_axe
 from web3sentinel.drive.tab import Tab
-from web3sentinel.explore.visitor import Visitor
+from web3sentinel.explore.journey import Journey
+from web3sentinel.page.measurements import primary_controls
 from web3sentinel.records.steps import Open, Step, View
 from web3sentinel.records.timeline import Entry, FailedRequest, PageError, WalletRequest
 from web3sentinel.report.text import counted
@@ -30,16 +32,20 @@ _AXE_RULES = [
 
 
 class Observer:
-    def __init__(self, visitor: Visitor, *, for_model: bool) -> None:
+    def __init__(self, journey: Journey, *, for_model: bool) -> None:
         """Pictures and axe-core are costly, and only a model has a use for them."""
-        self._visitor, self._driver, self._for_model = visitor, visitor.driver, for_model
+        self._findings, self._driver, self._for_model = (
+            journey.exploration.findings,
+            journey.driver,
+            for_model,
+        )
         self._downloads: list[tuple[float, str]] = []
         tab = self._driver.tab
         tab.page.on(
             "download", lambda file: self._downloads.append((tab.timeline.now(), file.suggested_filename))
         )
 
-    async def observe(self, state: State, steps: Sequence[Step]) -> Evidence:
+    async def observe(self, route: str, state: State, steps: Sequence[Step]) -> Evidence:
         """`steps` lead a new user here. The page comes, and is left, in the default view."""
         notes, sights = await self._notes(), {}
         try:
@@ -49,11 +55,11 @@ class Observer:
                 sights[name] = await self._sight()
                 # Only a run with a model gets this far, and a model must not change what the rules find.
                 if state != "transaction pending":
-                    await self._visitor.notebook.judge(self._driver, [*steps, view])
+                    await self._findings.judge(self._driver, Plot.of([*steps, view]))
         finally:
             await self._driver.perform(View())
         return Evidence(
-            route=self._visitor.route,
+            route=route,
             state=state,
             steps=list(steps),
             sights=sights,
@@ -69,15 +75,13 @@ class Observer:
             screen=screen,
             layout=layout,
             inks=await appearance.inks_of(tab),
-            obstacles=await appearance.obstacles_to(tab, appearance.primary_controls(screen)),
+            obstacles=await appearance.obstacles_to(tab, primary_controls(screen)),
             picture=await _picture(tab, layout.width) if self._for_model else None,
         )
 
     async def _notes(self) -> dict[str, list[str]]:
         tab = self._driver.tab
-        arrival = next(
-            moment.at for moment in reversed(self._driver.moments) if isinstance(moment.step, Open)
-        )
+        arrival = max((m.at for m in self._driver.moments if isinstance(m.step, Open)), default=0.0)
         violations = await run_axe(tab, _AXE_RULES) if self._for_model else []
 
         def logged(kind: type[Entry]) -> list[str]:

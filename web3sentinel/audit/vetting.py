@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from web3sentinel.audit.claims import Case, Observation
 from web3sentinel.audit.evidence import Evidence, Sight, steady
-from web3sentinel.drive.appearance import inks_saying, primary_controls
-from web3sentinel.explore.atlas import Atlas
+from web3sentinel.explore.graph import AppGraph
 from web3sentinel.page import wording
+from web3sentinel.page.measurements import inks_saying, primary_controls
 from web3sentinel.page.screen import shape
 from web3sentinel.records import steps
 from web3sentinel.records.steps import Check, Target, quoted
@@ -53,12 +53,14 @@ def _contradictions(check: Check, sight: Sight) -> Iterator[str]:
         yield "its check is not about what the screen shows"
 
 
-def why_unchecked(claim: Observation | Case, evidence: Evidence, atlas: Atlas, *, wallet: bool) -> str | None:
+def why_unchecked(
+    claim: Observation | Case, evidence: Evidence, graph: AppGraph, *, wallet: bool
+) -> str | None:
     """Why the claim is not to be replayed."""
     sight = evidence.sights[claim.view]
     if isinstance(claim, Case):
         names = {shape(control.name) for control in sight.screen.controls}
-        hazards = ((step, _hazard(step, names, atlas, wallet)) for step in claim.steps)
+        hazards = ((step, _hazard(step, names, graph, wallet)) for step in claim.steps)
         return next((f"It is not safe to {step}: {hazard}." for step, hazard in hazards if hazard), None)
     if not claim.check:
         return "No check can decide it."
@@ -67,11 +69,11 @@ def why_unchecked(claim: Observation | Case, evidence: Evidence, atlas: Atlas, *
     return None
 
 
-def _hazard(step: steps.Step, names: set[str], atlas: Atlas, wallet: bool) -> str | None:
+def _hazard(step: steps.Step, names: set[str], graph: AppGraph, wallet: bool) -> str | None:
     match step:
         case steps.Type(text=None):
             return "it would read the environment"
-        case steps.Upload(content=None):
+        case steps.Upload(content=None, sample=False):
             return "it would read a file from disk"
         case steps.Press(key=key) if key != "Escape":
             return "a key can press any control"
@@ -82,6 +84,6 @@ def _hazard(step: steps.Step, names: set[str], atlas: Atlas, wallet: bool) -> st
             if shape(name) not in names:
                 return "the screen has no control of just that name"
             chosen = [name, step.option] if isinstance(step, steps.Select) else [name]
-            if any(wording.DESTRUCTIVE.search(one) or atlas.avoids(one) for one in chosen):
+            if any(wording.DESTRUCTIVE.search(one) or graph.avoids(one) for one in chosen):
                 return "it is destructive, or the config avoids it"
     return None

@@ -12,9 +12,9 @@ from web3sentinel.audit.vetting import objection_to, why_unchecked
 from web3sentinel.config.schema import Config
 from web3sentinel.core import all_of
 from web3sentinel.errors import SentinelError
-from web3sentinel.explore.atlas import Atlas
+from web3sentinel.explore.graph import AppGraph
 from web3sentinel.model.errors import OutputInvalid, ProviderUnavailable
-from web3sentinel.page.screen import route_pattern
+from web3sentinel.page.routes import route_pattern
 from web3sentinel.records.findings import Finding, Reasoning, finding_id
 from web3sentinel.records.report import ScreenAudit
 from web3sentinel.records.steps import Step
@@ -24,9 +24,9 @@ Entry = tuple[Evidence, ScreenAudit]
 
 
 class VisionReview:
-    def __init__(self, advisers: Sequence[Adviser], atlas: Atlas, config: Config, *, full: bool) -> None:
+    def __init__(self, advisers: Sequence[Adviser], graph: AppGraph, config: Config, *, full: bool) -> None:
         """With `full`, replies that were kept are not used."""
-        self._advisers, self._atlas, self._config, self._full = advisers, atlas, config, full
+        self._advisers, self._graph, self._config, self._full = advisers, graph, config, full
         self._seats = asyncio.Semaphore(CALLS_AT_ONCE)
         self.findings: dict[str, Finding] = {}
         self.failures: list[SentinelError] = []
@@ -84,7 +84,7 @@ class VisionReview:
             known.count += 1
             return
         steps = [*evidence.steps, VIEWS[claim.view], *moves, *filter(None, [claim.check])]
-        unchecked = why_unchecked(claim, evidence, self._atlas, wallet=bool(self._config.wallet))
+        unchecked = why_unchecked(claim, evidence, self._graph, wallet=bool(self._config.wallet))
         expected = str(claim.check or "").removeprefix("check that ")
         self.findings[identity] = Finding(
             id=identity,

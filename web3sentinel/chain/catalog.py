@@ -32,6 +32,9 @@ class Catalog:
         except (KeyError, TypeError, AttributeError) as error:
             raise UsageError(f"This is not an ABI ({type(error).__name__}: {error}).") from None
 
+    def learn_from(self, other: "Catalog") -> None:
+        self._add(fragment for known in other._by_selector.values() for fragment in reversed(known))
+
     def _add(self, fragments: Iterable[Fragment]) -> None:
         for fragment in fragments:
             kind = fragment.kind

@@ -36,6 +36,10 @@ class Decoder:
     def learn_address(self, name: str, address: str) -> None:
         self.directory.learn(name, address)
 
+    def learn_from(self, other: "Decoder") -> None:
+        self.catalog.learn_from(other.catalog)
+        self.directory.learn_from(other.directory)
+
     def load(self, paths: str | Path | Iterable[str | Path]) -> None:
         """Learn the ABIs and addresses in JSON files, given by name, folder or glob."""
         for pattern in [paths] if isinstance(paths, str | Path) else paths:

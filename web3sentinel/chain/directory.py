@@ -41,6 +41,10 @@ class Directory:
         self._addresses[name.casefold()] = to_checksum_address(address)
         self._names.setdefault(address.lower(), name)
 
+    def learn_from(self, other: "Directory") -> None:
+        self._addresses |= other._addresses
+        self._names |= other._names
+
     @property
     def names(self) -> list[str]:
         return list(self._names.values())

@@ -140,6 +140,15 @@ class Chain(Resource):
             ) from None
 
     @verb
+    async def revert_reason(self, call: dict[str, str]) -> str | None:
+        """Why a raw call would revert. None if it would not."""
+        try:
+            await self.read("eth_call", [call, "latest"])
+        except RpcError as error:
+            return self._effects.revert_reason(error.data, error.message)
+        return None
+
+    @verb
     async def as_answer(self, contract: str, function: str, argument_count: int, value: Any) -> Any:
         """`value`, written as loosely as an argument may be, in the form that `call` would return it."""
         target = await self._contracts.function(contract, function, argument_count)

@@ -2,12 +2,11 @@
 
 import re
 
-from web3sentinel.check.attempt import Attempt, Entered
 from web3sentinel.check.rule import Violation
 from web3sentinel.page import wording
-from web3sentinel.page.forms import is_approval
 from web3sentinel.page.screen import Line
 from web3sentinel.records.steps import quoted
+from web3sentinel.trace.attempt import Attempt, Entered
 
 # What a library or a node says when the form has let the amount through to it.
 _RAW_ERROR = re.compile(
@@ -18,10 +17,11 @@ _LONGEST_GENERIC_FAILURE = 6
 
 
 def taken(attempt: Attempt, entered: Entered, *, kind: str) -> Violation | None:
-    if not (attempt.undisturbed and entered.kept and attempt.button):
+    if not (attempt.undisturbed and entered.kept and attempt.button) or attempt.moment.unresponsive:
         return None
     if not (actual := _what_happened(attempt, entered)):
         return None
+    is_mild = attempt.approvals and not attempt.main and _warned(attempt, entered)
     return Violation(
         title=f"{quoted(attempt.name)} takes {kind}",
         expected=f"The form turns down {entered.text}, says why, and asks nothing of the wallet.",
@@ -29,30 +29,40 @@ def taken(attempt: Attempt, entered: Entered, *, kind: str) -> Violation | None:
         control=attempt.name,
         mark=entered.field.ref,
         requests=attempt.evidence,
+        severity="low" if is_mild else None,
     )
 
 
 def _what_happened(attempt: Attempt, entered: Entered) -> str | None:
-    if attempt.main:
-        return f"It went to the wallet: {attempt.main[0].describe()}"
-    first, messages = attempt.moment.presses[0], attempt.messages()
-    typing_brought = [
-        line for line in first.before.lines_since(entered.moment.before) if line.control is None
-    ]
-    warned = any(line.announced or wording.COMPLAINT.search(line.text) for line in typing_brought)
-    if attempt.approvals and not warned and not is_approval(first.button):
-        return f"It went to the wallet: {attempt.approvals[0].describe()}"
+    if asked := attempt.main or attempt.approvals:
+        despite = "Despite the page's warning, it" if not attempt.main and _warned(attempt, entered) else "It"
+        return f"{despite} went to the wallet: {asked[0].describe()}"
+    messages, typing_brought = attempt.messages(), _brought_by_typing(attempt, entered)
     if any(map(_may_be_a_warning, typing_brought)) or any(map(_explains, messages)):
         return None
     if _is_marked_invalid(attempt, entered):
         return None
-    if attempt.approvals or (attempt.writes and not attempt.refusals):
+    if attempt.writes and not attempt.refusals:
         return f"It was sent on: {attempt.evidence[0].describe()}"
     said = [quoted(line.text) for line in messages if not wording.PENDING.search(line.text)]
     return (
         f"It was submitted, and the page only says {said[-1]}"
         if said
         else "It was submitted with no message."
+    )
+
+
+def _brought_by_typing(attempt: Attempt, entered: Entered) -> list[Line]:
+    """A button whose label is the form's status speaks too, but one that was pressed has only said its name."""
+    first = attempt.moment.presses[0]
+    return [
+        line for line in first.before.lines_since(entered.moment.before) if line.control != first.button.ref
+    ]
+
+
+def _warned(attempt: Attempt, entered: Entered) -> bool:
+    return any(
+        line.announced or wording.COMPLAINT.search(line.text) for line in _brought_by_typing(attempt, entered)
     )
 
 

@@ -3,19 +3,17 @@
 from dataclasses import replace
 
 from web3sentinel.check.scene import Scene
-from web3sentinel.core import either
 from web3sentinel.page import wording
 from web3sentinel.page.labels import Labelled, labelled_figures
 from web3sentinel.page.screen import Screen
 from web3sentinel.records.intent import TokenAmount
+from web3sentinel.trace.questions import Balance
 
 _WALLET_BALANCE = wording.words("bal(ance)?|wallet|you (have|hold)|available|guthaben|saldo|solde")
 
 
 async def balance_of(scene: Scene, address: str, token: TokenAmount) -> TokenAmount:
-    return replace(
-        token, raw=await either(scene.tab.user.chain.balance(address, token.token)), unlimited=False
-    )
+    return replace(token, raw=await scene.ask(Balance(address, token.token)), unlimited=False)
 
 
 def figures_showing(screen: Screen, balance: TokenAmount) -> list[Labelled]:

@@ -3,18 +3,18 @@
 import math
 import re
 
-from web3sentinel.check.attempt import entered_before
 from web3sentinel.check.scene import Scene
 from web3sentinel.records import steps
 from web3sentinel.records.market_steps import MarketStep
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.timeline import Entry, FailedRequest, GuardDecision, WalletRequest
+from web3sentinel.trace.attempt import entered_before
 
 _ECHO_SECONDS = 5.0
 
 
 def is_provoked(scene: Scene, entry: Entry) -> bool:
-    moments = [moment for moment in scene.driver.moments if moment.at <= entry.at]
+    moments = [moment for moment in scene.trace.moments if moment.at <= entry.at]
     loaded = max((m.at for m in moments if isinstance(m.step, steps.Open | steps.Reload)), default=0.0)
     for index, moment in enumerate(moments):
         if moment.at >= loaded:

@@ -26,6 +26,10 @@ class Violation:
     requests: Sequence[Entry] = ()
     severity: Severity | None = None
     """Where it is milder than the rule's own."""
+    instance: str = ""
+    """Which one it is, where one finding stands for several. A baseline accepts only those that it has seen."""
+    unless_completed: bool = False
+    """It is withdrawn if the action goes through later, with other entries or after another action."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,19 +37,24 @@ class Recipe:
     """A way to complete a form or a button that is on screen. Probes are variations of it."""
 
     target: Target
-    fill: Sequence[Type] = ()
+    fill: Sequence[Step] = ()
     amount: Type | None = None
     """The one of `fill` that enters the amount."""
     balance: Decimal | None = None
     """The largest figure that may limit the amount."""
+    first_request: bool = False
+    """Its aim is an approval or a sign-in."""
+    prepares: bool = False
+    """It is only the first part of another action, which has probes of its own."""
 
     def typing(self, amount: str | None = None) -> list[Step]:
         """The form's entries, with another amount if one is given. A field may refuse them."""
-        texts = [amount if amount and step is self.amount else step.text for step in self.fill]
-        return [Type(target=s.target, text=t, optional=True) for s, t in zip(self.fill, texts, strict=True)]
+        other = {"text": amount} if amount else {}
+        return [step.model_copy(update=other) if step is self.amount else step for step in self.fill]
 
     def submitting(self, amount: str | None = None, *, mishap: Mishap | None = None) -> list[Step]:
-        return [*self.typing(amount), Submit(target=self.target, mishap=mishap, optional=True)]
+        submit = Submit(target=self.target, mishap=mishap, optional=True, first_request=self.first_request)
+        return [*self.typing(amount), submit]
 
 
 Judge = Callable[[Scene], AsyncIterator[Violation]]
@@ -60,10 +69,19 @@ class Rule:
     probes: Probes = lambda _: ()
     visual: bool = False
     """It judges each screen in each view, rather than each of the explorer's moves."""
+    needs_a_request: bool = False
+    """It judges what an action asks of the wallet or a server, so steps that lead to no request prove nothing."""
+    judges_a_dead_page: bool = False
+    """It is called for a page that has frozen or never loaded, which has nothing to show the others."""
 
 
 def rule(
-    name: str, severity: Severity, *, probes: Probes = lambda _: (), visual: bool = False
+    name: str,
+    severity: Severity,
+    *,
+    probes: Probes = lambda _: (),
+    visual: bool = False,
+    needs_a_request: bool = False,
 ) -> Callable[[Judge], Rule]:
     """Make a rule of an async generator, which is called after each move and yields what is wrong."""
-    return lambda judge: Rule(name, severity, judge, probes, visual)
+    return lambda judge: Rule(name, severity, judge, probes, visual, needs_a_request)

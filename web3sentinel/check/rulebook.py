@@ -7,8 +7,6 @@ from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
-from playwright.async_api import Error as PlaywrightError
-
 from web3sentinel.check.rule import Rule, Violation
 from web3sentinel.check.scene import Scene
 from web3sentinel.config.schema import GateConfig
@@ -28,6 +26,7 @@ _BUILT_IN = [
     "unlimited_approval",
     "no_slippage_limit",
     "action_hangs",
+    "action_reverts",
     "false_success",
     "rejection_unhandled",
     "wrong_chain_unguarded",
@@ -35,6 +34,9 @@ _BUILT_IN = [
     "connection_lost",
     "account_change_ignored",
     "stale_value",
+    "page_unresponsive",
+    "page_broken",
+    "dialog_stuck",
     "page_error",
     "failed_request",
     "sideways_overflow",
@@ -70,9 +72,11 @@ class Rulebook:
 
 async def judged(scene: Scene, rule: Rule) -> list[Violation]:
     """The rule's violations, with any secret in their text masked."""
+    if scene.last.unresponsive and not rule.judges_a_dead_page:
+        return []
     try:
         violations = [violation async for violation in rule.judge(scene)]
-    except (SentinelError, PlaywrightError):
+    except SentinelError:
         raise
     except Exception as error:
         raise RuleFailed(f"The rule {rule.name} failed: {type(error).__name__}: {error}") from error

@@ -1,37 +1,53 @@
-"""What a rule may look at: the page, the steps that led to it, and the timeline."""
+"""What a rule may look at: a trace, as of its last step."""
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar, get_args
 
-from web3sentinel.check.attempt import Attempt, Entered, entered_before
-from web3sentinel.drive.connecting import connect_buttons
-from web3sentinel.drive.driver import Driver
+from pydantic import TypeAdapter
+
+from web3sentinel.errors import RuleFailed
 from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.wallet_controls import connect_buttons
 from web3sentinel.records.steps import Connect, Submit
+from web3sentinel.trace.attempt import Attempt, Entered, entered_before
+from web3sentinel.trace.questions import Question, Witness
+from web3sentinel.trace.trace import Trace
 
 T = TypeVar("T")
 
 
 class Scene:
-    def __init__(self, driver: Driver, *, since: float = 0.0, seen: set[Hashable] | None = None) -> None:
-        self.driver, self.tab, self.timeline = driver, driver.tab, driver.tab.timeline
-        self.last = driver.moments[-1]
+    """With a `witness`, what a rule asks is looked up on the live page and added to the trace.
+
+    Without one, the trace alone answers, at once.
+    """
+
+    def __init__(
+        self,
+        trace: Trace,
+        *,
+        witness: Witness | None = None,
+        since: float = 0.0,
+        seen: set[Hashable] | None = None,
+    ) -> None:
+        self.trace, self.timeline, self._witness = trace, trace.timeline, witness
+        self.last = trace.moments[-1]
         self.screen = self.last.after
         self.since = since
         """Timeline entries before this time have been judged already."""
         self._seen = set() if seen is None else seen
-        self.attempt = Attempt.of(driver) if isinstance(self.last.step, Submit) else None
+        self.attempt = Attempt.of(trace) if isinstance(self.last.step, Submit) else None
         """The action that has just been submitted, if one has."""
 
     @cached_property
     def entered(self) -> Entered | None:
         """The amount that was last typed on this screen."""
-        return entered_before(self.driver.moments, len(self.driver.moments))
+        return entered_before(self.trace.moments, len(self.trace.moments))
 
     def asks_to_connect(self, screen: Screen) -> bool:
         """Whether a button that connecting took away is back, whatever it is called."""
-        connecting = [m for m in self.driver.moments if isinstance(m.step, Connect)]
+        connecting = [m for m in self.trace.moments if isinstance(m.step, Connect)]
         taken = {name for m in connecting for name in _buttons(m.before) - _buttons(m.after)}
         kept = {name for m in connecting for name in _buttons(m.after)}
         named = {shape(button.name) for button in connect_buttons(screen)}
@@ -44,8 +60,32 @@ class Scene:
         return new
 
     async def lasting(self, fault: Callable[[Screen], T], seconds: float) -> T:
-        """What `fault` finds on the screen, unless the page mends it in that time."""
-        return fault(await self.tab.until(lambda screen: not fault(screen), seconds))
+        """What `fault` finds on the screen, unless the page mends it in that time or at its next poll."""
+        return fault(await self.watch(lambda screen: not fault(screen), seconds))
+
+    async def watch(self, holds: Callable[[Screen], object], seconds: float, *, paced: bool = True) -> Screen:
+        """The first screen from now on of which `holds` is true, or the last one seen."""
+        if self._witness:
+            return await self._witness.watch(holds, seconds, paced=paced)
+        screens = [screen for _, screen in self.trace.readings]
+        start = max((index for index, screen in enumerate(screens) if screen == self.screen), default=0)
+        later = screens[start:] or [self.screen]
+        return next(filter(holds, later), later[-1])
+
+    async def ask(self, question: Question[T]) -> T:
+        adapter, key = _answer_type(type(question)), repr(question)
+        if self._witness:
+            answer: T = await self._witness.answer(question)
+            self.last.answers[key] = adapter.dump_python(answer)
+        elif key in self.last.answers:
+            answer = adapter.validate_python(self.last.answers[key])
+        else:
+            raise RuleFailed(f"The trace has no answer to {key}: no rule asked that when it was recorded.")
+        return answer
+
+
+def _answer_type(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(get_args(kind.__orig_bases__[0])[0])
 
 
 def _buttons(screen: Screen) -> set[str]:

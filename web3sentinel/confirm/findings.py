@@ -1,73 +1,115 @@
 """Turn violations into findings: one for each bug, however often it is seen."""
 
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 
 from web3sentinel.check.rule import Rule, Violation
 from web3sentinel.check.rulebook import Rulebook, judged
 from web3sentinel.check.scene import Scene
+from web3sentinel.confirm.gate import Baseline
+from web3sentinel.confirm.shrinking import Plot
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.environment import Environment
-from web3sentinel.page.screen import route_pattern, shape
-from web3sentinel.records.findings import Finding, finding_id
-from web3sentinel.records.steps import Step
+from web3sentinel.drive.witness import LivePage
+from web3sentinel.page.routes import route_pattern
+from web3sentinel.page.screen import shape
+from web3sentinel.records.findings import Finding, finding_id, rank
 from web3sentinel.records.timeline import Timeline
+
+Place = tuple[str, ...]
+"""Names a form or a button, in the same way in every run."""
+
+
+@dataclass
+class _Sighting:
+    finding: Finding
+    plot: Plot
+    place: Place
+    violation: Violation
 
 
 class Findings:
     def __init__(self, environment: Environment, rulebook: Rulebook, *, visual: bool = False) -> None:
         self.environment, self.rulebook = environment, rulebook
         self.rules = [rule for rule in rulebook if rule.visual == visual]
-        self.findings: dict[str, Finding] = {}
-        self.histories: dict[str, list[Step]] = {}
-        """By finding: all that its context had done, in case the few steps are not enough."""
+        self.plots: dict[str, Plot] = {}
+        """By finding, once they are `merged`."""
+        self._sightings: dict[Hashable, _Sighting] = {}
         self._seen: set[Hashable] = set()
         self._judged_until: dict[Timeline, float] = {}
 
-    async def judge(self, driver: Driver, steps: Sequence[Step], *, place: Sequence[str] = ()) -> set[str]:
-        """Put the scene before every rule, and return the names of those that object.
+    def __len__(self) -> int:
+        return len({(one.finding.rule, one.place, one.finding.subject) for one in self._sightings.values()})
 
-        `steps` lead a new user to this scene. `place` names the form or button in hand.
-        """
-        timeline = driver.tab.timeline
-        scene = Scene(driver, since=self._judged_until.get(timeline, 0.0), seen=self._seen)
+    async def judge(self, driver: Driver, plot: Plot, *, place: Place = ()) -> None:
+        """Put the driver's trace before every rule. `plot` leads a new user to where the driver is."""
+        since = self._judged_until.get(driver.tab.timeline, 0.0)
+        scene = Scene(driver.trace, witness=LivePage(driver), since=since, seen=self._seen)
         self.skip_to_now(driver)
-        objecting = set()
         for rule in self.rules:
             for violation in await judged(scene, rule):
-                objecting.add(rule.name)
-                await self._note(scene, rule, violation, steps, place)
-        return objecting
+                await self._note(scene, driver, rule, violation, plot, place)
 
     def skip_to_now(self, driver: Driver) -> None:
         """What is on the timeline so far is not to be judged again."""
         self._judged_until[driver.tab.timeline] = driver.tab.timeline.now()
 
+    def merged(
+        self,
+        baseline: Baseline,
+        *,
+        same_place: Callable[[Place], Place] = lambda place: place,
+        is_completed: Callable[[Place], bool] = lambda _: False,
+    ) -> list[Finding]:
+        """Each stands for its sightings by the worst and shortest that the baseline does not accept."""
+        groups: defaultdict[str, list[_Sighting]] = defaultdict(list)
+        for one in self._sightings.values():
+            if not (one.violation.unless_completed and is_completed(one.place)):
+                groups[finding_id(one.finding.rule, *same_place(one.place), one.finding.subject)].append(one)
+        findings = []
+        for identity, group in groups.items():
+            each = [(one.finding.model_copy(update={"id": identity}), one.plot) for one in group]
+            finding, self.plots[identity] = min(each, key=lambda pair: _precedence(pair[0], baseline))
+            finding.count = sum(one.finding.count for one in group)
+            finding.sightings = sorted({name for one in group for name in one.finding.sightings})
+            findings.append(finding)
+        return findings
+
     async def _note(
-        self, scene: Scene, rule: Rule, violation: Violation, steps: Sequence[Step], place: Sequence[str]
+        self, scene: Scene, driver: Driver, rule: Rule, violation: Violation, plot: Plot, place: Place
     ) -> None:
         route = (scene.last.before if scene.attempt else scene.screen).route
-        where = {
-            "site": [],
-            "route": [route_pattern(route)],
-            "action": list(place) or [route_pattern(route), shape(violation.control or "")],
-        }
-        identity = finding_id(rule.name, *where[violation.scope], violation.subject)
-        known = self.findings.get(identity)
-        if known and (len(known.steps), known.route) <= (len(steps), route):
-            known.count += 1
-            return
-        finding = self.findings[identity] = Finding(
-            id=identity,
+        place = {
+            "site": (),
+            "route": (route_pattern(route),),
+            "action": place or (route_pattern(route), shape(violation.control or "")),
+        }[violation.scope]
+        name = "\n".join(filter(None, [shape(violation.title), violation.instance]))
+        finding = Finding(
+            id="",
             rule=rule.name,
             severity=self.rulebook.severity_of(rule, violation),
             route=route,
             title=violation.title,
-            steps=list(steps),
+            steps=plot.steps,
             subject=violation.subject,
-            count=known.count + 1 if known else 1,
+            sightings=[name],
         )
-        self.histories[identity] = scene.driver.history
-        await describe(finding, violation, self.environment, scene.driver)
+        key = (rule.name, place, violation.subject, name, finding.severity)
+        if known := self._sightings.get(key):
+            known.finding.count = finding.count = known.finding.count + 1
+        if not known or _length(finding) < _length(known.finding):
+            self._sightings[key] = _Sighting(finding, plot, place, violation)
+            await describe(finding, violation, self.environment, driver)
+
+
+def _precedence(finding: Finding, baseline: Baseline) -> tuple[bool, int, int, str, str]:
+    return baseline.accepts(finding), -rank(finding.severity), *_length(finding), finding.title
+
+
+def _length(finding: Finding) -> tuple[int, str]:
+    return len(finding.steps), finding.route
 
 
 async def describe(finding: Finding, violation: Violation, environment: Environment, driver: Driver) -> None:

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from web3sentinel.config.schema import Config
+from web3sentinel.page.screen import shape
 from web3sentinel.records.atomic import write_atomically
 from web3sentinel.records.files import read_model
 from web3sentinel.records.findings import Finding, Severity, rank
@@ -23,8 +24,32 @@ class Baseline(Strict):
     format: Literal[1, 2] = 2
     accepted: dict[str, str] = Field(default_factory=dict)
     """Each finding's id with its title."""
+    sightings: dict[str, list[str]] = Field(default_factory=dict)
+    """By finding: what had been seen under its id when it was accepted."""
     untested: dict[str, str] = Field(default_factory=dict)
     """Each action's id with its name, which is for the reader."""
+
+    def accepts(self, finding: Finding) -> bool:
+        """Only if all that was seen under its id is known, so that a new bug cannot hide behind an old one."""
+        return all(self._knows(finding, name) for name in finding.sightings or [shape(finding.title)])
+
+    def entries_for(self, finding: Finding) -> list[str]:
+        """Its id, and those that name it by title: format 1 has no sightings, and its ids of actions differ."""
+        titles = {name.partition("\n")[0] for name in finding.sightings} | {shape(finding.title)}
+        by_title = [
+            identity
+            for identity, title in self.accepted.items()
+            if identity not in self.sightings and shape(title) in titles
+            if identity.rpartition("-")[0] == finding.rule and not finding.subject
+        ]
+        return [identity for identity in self.accepted if identity == finding.id or identity in by_title]
+
+    def _knows(self, finding: Finding, name: str) -> bool:
+        title = name.partition("\n")[0]
+        return any(
+            name in self.sightings[entry] if entry in self.sightings else shape(self.accepted[entry]) == title
+            for entry in self.entries_for(finding)
+        )
 
 
 def read_baseline(path: Path) -> Baseline:
@@ -33,10 +58,19 @@ def read_baseline(path: Path) -> Baseline:
 
 
 def accept(findings: Iterable[Finding], actions: Iterable[ActionCoverage], path: Path) -> None:
-    earlier = read_baseline(path)
+    earlier, findings = read_baseline(path), list(findings)
+    sightings = earlier.sightings | {
+        finding.id: sorted({*earlier.sightings.get(finding.id, ()), *finding.sightings})
+        for finding in findings
+        if finding.sightings
+    }
     accepted = earlier.accepted | {finding.id: finding.title for finding in findings}
     untested = earlier.untested | {action.id: f"{action.control} on {action.route}" for action in actions}
-    baseline = Baseline(accepted=dict(sorted(accepted.items())), untested=dict(sorted(untested.items())))
+    baseline = Baseline(
+        accepted=dict(sorted(accepted.items())),
+        sightings=dict(sorted(sightings.items())),
+        untested=dict(sorted(untested.items())),
+    )
     write_atomically(path, baseline.model_dump_json(indent=2) + "\n")
 
 

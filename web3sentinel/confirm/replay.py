@@ -1,4 +1,4 @@
-"""Replay a finding's steps as a new user. Only what happens again is confirmed."""
+"""Replay a finding's steps as a new user, in real time. Only what happens again is confirmed."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,43 +6,73 @@ from itertools import chain
 
 from playwright.async_api import Error as PlaywrightError
 
-from web3sentinel.check.attempt import Attempt
 from web3sentinel.check.rule import Rule, Violation
 from web3sentinel.check.rulebook import Rulebook, judged
 from web3sentinel.check.scene import Scene
 from web3sentinel.confirm.findings import describe
+from web3sentinel.confirm.shrinking import Plot
 from web3sentinel.core import all_of
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.environment import Environment
 from web3sentinel.drive.page_actions import explain
-from web3sentinel.errors import NotConnected, StepFailed
+from web3sentinel.drive.witness import LivePage
+from web3sentinel.errors import NotConnected, StepFailed, Unresponsive
+from web3sentinel.page.screen import shape
+from web3sentinel.records.chain_steps import MoveTime
 from web3sentinel.records.findings import Finding
-from web3sentinel.records.steps import Assertion, Step, Submit
+from web3sentinel.records.steps import Assertion, OnControl, Open, Step, Submit, Type
+from web3sentinel.records.timeline import FailedRequest
+from web3sentinel.trace.attempt import Attempt
 
 LATE_SECONDS = 2.5
 """For an error that comes from a timer, or a figure that is still loading."""
 _LONGEST_HISTORY = 60
+_TRIES_AT_SHRINKING = 4
 
 
 async def verify(
     findings: Iterable[Finding],
     environment: Environment,
     rulebook: Rulebook,
-    histories: Mapping[str, Sequence[Step]] = {},
+    plots: Mapping[str, Plot] | None = None,
 ) -> None:
-    """Set each finding's status. Where its few steps do not reproduce it, its whole history is tried."""
+    """Set each finding's status. With `plots`, each replay has a fork to itself where the app allows."""
     groups = by_steps(findings)
     for finding in chain.from_iterable(groups):
         finding.status, finding.note = "suspected", "There was no time to verify it."
 
     async def settle(group: list[Finding]) -> None:
-        await _replay(group, group[0].steps, environment, rulebook)
-        for finding in group:
-            history = histories.get(finding.id, ())
-            if finding.status != "confirmed" and 0 < len(history) <= _LONGEST_HISTORY:
-                await _replay([finding], history, environment, rulebook)
+        plot = (plots or {}).get(group[0].id) or Plot.of(group[0].steps)
+        ways = [plot.likely.with_a_plain_amount.steps, plot.likely.steps, plot.steps]
+        ways += [list(plot.whole)] if 0 < len(plot.whole) <= _LONGEST_HISTORY else []
+        for index, steps in enumerate(ways):
+            if (
+                left := [finding for finding in group if finding.status != "confirmed"]
+            ) and steps not in ways[:index]:
+                await _replay(left, steps, environment, rulebook, may_fork=plots is not None)
 
     await all_of(map(settle, groups))
+
+
+async def shrink(finding: Finding, plot: Plot, environment: Environment, rulebook: Rulebook) -> None:
+    """Leave out each part of a confirmed finding's steps without which it is confirmed again."""
+    versions = (plot.likely.with_a_plain_amount, plot.likely, plot)
+    if (current := next((version for version in versions if version.steps == finding.steps), None)) is None:
+        return
+    tried: list[object] = []
+    while len(tried) < _TRIES_AT_SHRINKING:
+        untried = ((part, rest) for part, rest in current.without_one_part() if part not in tried)
+        if (shorter := next(untried, None)) is None:
+            return
+        tried.append(shorter[0])
+        trial = finding.model_copy(update={"status": "suspected"})
+        await _replay([trial], shorter[1].steps, environment, rulebook, may_fork=True, hurried=True)
+        if trial.status == "confirmed" and trial.severity == finding.severity:
+            trial.status = "suspected"
+            await _replay([trial], shorter[1].steps, environment, rulebook, may_fork=True)
+        if trial.status == "confirmed" and shape(trial.title) == shape(finding.title):
+            current = shorter[1]
+            vars(finding).update(vars(trial))
 
 
 def by_steps(findings: Iterable[Finding]) -> list[list[Finding]]:
@@ -54,42 +84,90 @@ def by_steps(findings: Iterable[Finding]) -> list[list[Finding]]:
 
 
 async def violation_of(driver: Driver, rule: Rule, subject: str | None) -> Violation | None:
-    """What the rule has against the last step, if it is about `subject`."""
-    for wait in [0] if isinstance(driver.moments[-1].step, Submit) else [0, LATE_SECONDS]:
+    """What the rule has against the last step, if it is about `subject`.
+
+    Raises `StepFailed` if the steps never brought the page to where the rule could have objected.
+    """
+    last = driver.moments[-1]
+    for wait in [0] if isinstance(last.step, Submit) or last.unresponsive else [0, LATE_SECONDS]:
         if wait:
-            await driver.tab.pause(wait)
-            driver.moments[-1].after = await driver.tab.read()
-        for violation in await judged(Scene(driver), rule):
+            await driver.look_again(wait)
+        for violation in await judged(Scene(driver.trace, witness=LivePage(driver)), rule):
             if subject in (None, violation.subject):
                 return violation
+    if missed := _missed(driver, rule):
+        raise StepFailed(f"{rule.name} could not be checked. {missed}")
+    return None
+
+
+def _missed(driver: Driver, rule: Rule) -> str | None:
+    """Why the rule's silence proves nothing, if it does not."""
+    moments, last = driver.moments, driver.moments[-1]
+    start = max((index for index, moment in enumerate(moments) if isinstance(moment.step, Open)), default=0)
+    opened = moments[start].after
+    for request in driver.tab.timeline.of(FailedRequest, since=moments[start].at):
+        if request.method == "GET" and request.url.partition("#")[0] == opened.url.partition("#")[0]:
+            return f"The page itself fails: {request.describe()}"
+    if last.unresponsive:
+        return last.unresponsive
+    if not last.after.lines and not last.after.controls:
+        return "The page is blank."
+    for moment in [*(moment for moment in moments[start:] if isinstance(moment.step, Type)), last]:
+        # A page may well take a form away from a user who is on the wrong chain, but it must have had it.
+        if isinstance(step := moment.step, OnControl) and not moment.control:  # noqa: SIM102
+            if not any(earlier.after.find(step.target) for earlier in moments[start:]):
+                return f"Could not {step}: it is not there."
+    attempt = Attempt.of(driver.trace) if isinstance(last.step, Submit) else None
+    if attempt and not attempt.evidence and (attempt.step.mishap or rule.needs_a_request):
+        return f"Could not {last.step}: it led to no request."
     return None
 
 
 async def _replay(
-    findings: list[Finding], steps: Sequence[Step], environment: Environment, rulebook: Rulebook
+    findings: list[Finding],
+    steps: Sequence[Step],
+    environment: Environment,
+    rulebook: Rulebook,
+    *,
+    may_fork: bool,
+    hurried: bool = False,
 ) -> None:
-    async with environment.visit(f"verify {findings[0].id}") as driver:
+    moves_time = environment.can_fork and any(isinstance(step, MoveTime) for step in steps)
+    fork = may_fork and (environment.forks_by_default or moves_time)
+    async with environment.visit(f"verify {findings[0].id}", fork=fork) as driver:
+        driver.tab.hurried = hurried
         try:
             failed_check = await _follow(driver, steps)
+        except (StepFailed, NotConnected, PlaywrightError) as error:
             for finding in findings:
+                _suspect(finding, error, driver)
+            return
+        for finding in findings:
+            try:
                 if isinstance(steps[-1], Assertion):
                     violation = failed_check and _as_violation(finding, _why(failed_check, driver))
                 else:
                     violation = await violation_of(driver, rulebook.named(finding.rule), finding.subject)
-                if outage := driver.tab.user.guard.failure:  # what follows from it is not the app's fault
-                    finding.status, finding.note = "suspected", str(outage)
-                elif violation:
-                    finding.status, finding.note, finding.steps = "confirmed", None, list(steps)
-                    await describe(finding, violation, environment, driver)
-                elif reason := _untried(driver):
-                    finding.status, finding.note = "suspected", reason
-                else:
-                    finding.status, finding.note = "refuted", "It did not happen again in a fresh context."
-        except (StepFailed, NotConnected, PlaywrightError) as error:
-            reason = explain(error) if isinstance(error, PlaywrightError) else str(error)
-            for finding in findings:
-                if finding.status != "confirmed":
-                    finding.status, finding.note = "suspected", driver.tab.timeline.redact(reason)
+            except (StepFailed, PlaywrightError) as error:
+                _suspect(finding, error, driver)
+                continue
+            if outage := driver.tab.user.guard.failure:  # what follows from it is not the app's fault
+                finding.status, finding.note = "suspected", str(outage)
+            elif violation:
+                finding.status, finding.note, finding.steps = "confirmed", None, list(steps)
+                if finding.source == "rule":
+                    finding.severity = rulebook.severity_of(rulebook.named(finding.rule), violation)
+                await describe(finding, violation, environment, driver)
+            else:
+                finding.status, finding.note = "refuted", "It did not happen again in a fresh context."
+
+
+def _suspect(finding: Finding, error: Exception, driver: Driver) -> None:
+    reason = explain(error) if isinstance(error, PlaywrightError) else str(error)
+    finding.status, finding.note = (
+        "suspected",
+        driver.tab.timeline.redact(str(driver.tab.user.guard.failure or reason)),
+    )
 
 
 async def _follow(driver: Driver, steps: Sequence[Step]) -> StepFailed | None:
@@ -97,27 +175,20 @@ async def _follow(driver: Driver, steps: Sequence[Step]) -> StepFailed | None:
     for step in steps[:-1]:
         await driver.perform(step)
         if isinstance(step, Submit) and not step.optional and not step.mishap:
-            attempt = Attempt.of(driver)
+            attempt = Attempt.of(driver.trace)
             if attempt.evidence and attempt.main and not attempt.went_through:
                 raise StepFailed(f"A prerequisite failed: {step}: {attempt.main[-1].describe()}")
     try:
         await driver.perform(steps[-1])
+    except Unresponsive:
+        if isinstance(steps[-1], Assertion):
+            raise
     except StepFailed as error:
         # A request that never got an answer has checked nothing.
         if not isinstance(steps[-1], Assertion) or isinstance(error.__cause__, PlaywrightError):
             raise
         return error
     return None
-
-
-def _untried(driver: Driver) -> str | None:
-    """An optional step that found nothing to act on has refuted nothing."""
-    last = driver.moments[-1]
-    return (
-        f"Could not {last.step}: it is not there."
-        if isinstance(last.step, Submit) and not last.control
-        else None
-    )
 
 
 def _why(failed_check: StepFailed, driver: Driver) -> str:

@@ -1,12 +1,12 @@
 """Measure a page with axe-core."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from web3sentinel.core import either
 from web3sentinel.drive.tab import Tab
+from web3sentinel.page.measurements import AxeViolation
 
 _RUN = """async rules => {
   const options = {runOnly: rules, resultTypes: ["violations"], iframes: false, elementRef: true};
@@ -21,18 +21,6 @@ _RUN = """async rules => {
     ref: nodes[0].element ? reader.keep(nodes[0].element) : null,
   }));
 }"""
-
-
-@dataclass(frozen=True)
-class AxeViolation:
-    """One of axe's rules that fails, with the first element that fails it."""
-
-    rule: str
-    help: str
-    count: int
-    html: str
-    detail: str
-    ref: int | None
 
 
 async def run_axe(tab: Tab, rules: Sequence[str]) -> list[AxeViolation]:

@@ -56,7 +56,9 @@ async def _change(tab: Tab, chain: Anvil, step: steps.ChainStep) -> None:
         case steps.SwitchMining():
             await either(chain.pause_mining() if step.do == "pause_mining" else chain.resume_mining())
         case steps.MoveTime():
-            await either(chain.move_time(step.seconds, page=tab.page if step.page_clock else None))
+            await either(chain.move_time(step.seconds))
+            if step.page_clock:
+                await tab.reader.move_date(step.seconds)
         case steps.Override():
             only = step.arguments or None
             await either(chain.override(step.contract, step.function, returns=step.returns, arguments=only))

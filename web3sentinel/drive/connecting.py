@@ -11,7 +11,8 @@ from playwright.async_api import Error as PlaywrightError
 from web3sentinel.drive.tab import Tab
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Control, Screen, shape
+from web3sentinel.page.screen import Control, Screen, has_letters, shape
+from web3sentinel.page.wallet_controls import connect_buttons, is_pressed, other_account_button
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import quoted
 from web3sentinel.records.timeline import WalletRequest
@@ -21,15 +22,23 @@ from web3sentinel.wallet.wallet import Wallet
 CONNECT_METHODS = ("eth_requestAccounts", "wallet_requestPermissions")
 TIMEOUT_SECONDS = 30.0
 _REACTION_SECONDS = 1.5
+_RECONNECT_SECONDS = 2.5
 _TRIES_OF_A_CONTROL = 3
+_GUESSES = 8
 
 
 class NoConnectButton(NotConnected):
     """The page does not ask for a wallet."""
 
 
-async def connect_wallet(tab: Tab, wallet: Wallet, *, timeout: float = TIMEOUT_SECONDS) -> None:
-    """Returns once the wallet has approved, or, if the test approves by hand, once it has been asked."""
+async def connect_wallet(
+    tab: Tab, wallet: Wallet, *, timeout: float = TIMEOUT_SECONDS, try_any_button: bool = False
+) -> bool:
+    """Returns once the wallet has approved, or, if the test approves by hand, once it has been asked.
+
+    Whether anything had to be pressed. With `try_any_button`, a page in whose words none is found has
+    its likeliest buttons pressed in turn.
+    """
     started, deadline = tab.timeline.now(), time.monotonic() + timeout
     first = screen = await tab.settle()
     tries: Counter[str] = Counter()
@@ -39,25 +48,43 @@ async def connect_wallet(tab: Tab, wallet: Wallet, *, timeout: float = TIMEOUT_S
         asked = [r for r in tab.timeline.of(WalletRequest, since=started) if r.method in CONNECT_METHODS]
         return asked[-1] if asked else None
 
+    def asks(seen: Screen) -> list[Control]:
+        pressed_before = (c for c in seen.reachable if c.name in tab.user.connect_labels and not c.disabled)
+        return connect_buttons(seen) or list(pressed_before)
+
+    def is_remembered(seen: Screen) -> bool:
+        return not asks(seen) or seen.shows_address(wallet.address)
+
+    if wallet.permits(origin_of(screen.url)):
+        if not is_remembered(screen):  # many apps take a moment
+            await tab.until(is_remembered, _RECONNECT_SECONDS)
+            first = screen = await tab.settle()
+        if screen.shows_address(wallet.address) and not _wallet_entries(screen, wallet, in_dialog=True):
+            return False
+    if not asks(screen) and (account := other_account_button(screen, wallet.address)):
+        first = screen = await _let_go_of(tab, account, screen)
     while request() is None:
         # A returning user's app connects with no prompt, so there is no request to see.
         permitted = wallet.permits(origin_of(screen.url))
-        if permitted and (clicked or not connect_buttons(screen)) and not _wallet_entries(screen, wallet):
-            return
+        if permitted and (clicked or not asks(screen)) and not _wallet_entries(screen, wallet):
+            break
         # Its list of wallets, or buttons such as "Sign in with Ethereum", may stay on the page for good.
         greeted = screen.shows_address(wallet.address) and not first.shows_address(wallet.address)
         if permitted and clicked and (greeted or asks_of(tab.timeline, started)):
-            return
+            break
         choices = _next_clicks(first, screen, wallet, guess=not permitted)
+        choices = choices or [control for control in asks(screen) if not _is_rival(control, wallet)]
+        if try_any_button and not permitted and all(tries[shape(c.name)] > 1 for c in choices):
+            choices = _guesses(first, screen, wallet, tries) or choices
         control = min(choices, key=lambda c: tries[shape(c.name)], default=None)
         if control and tries[shape(control.name)] >= _TRIES_OF_A_CONTROL:
             control = None
         if time.monotonic() > deadline or (control is None and not await tab.is_young()):
             if permitted:
-                return
+                break
             raise _gave_up(clicked, asks=bool(connect_buttons(first)))
         if control is None:
-            await tab.pause(0.2)
+            await tab.until(lambda _: False, 0.2)
         else:
             # Safe to repeat: a click that reached the wallet ends this loop.
             tries[shape(control.name)] += 1
@@ -65,9 +92,44 @@ async def connect_wallet(tab: Tab, wallet: Wallet, *, timeout: float = TIMEOUT_S
             await _click_and_watch(tab, control, screen, lambda: request() is not None)
         screen = await tab.settle()
 
-    await tab.settle()
+    screen = await tab.settle()
     if (asked := request()) and asked.outcome == "rejected" and not asked.injected:
         raise NotConnected(f"The wallet did not connect: {asked.error}")
+    gone = {control.name for control in first.controls} - {control.name for control in screen.controls}
+    tab.user.connect_labels.update(name for name in clicked[-2:] if name and name in gone)
+    return bool(clicked)
+
+
+async def _let_go_of(tab: Tab, account: Control, before: Screen) -> Screen:
+    """Disconnect the wallet that the app has chosen: from the menu behind its address, or beside it."""
+    screen, leave = before, [c for c in before.reachable if is_pressed(c) and wording.LEAVE.search(c.name)]
+    if not leave:
+        await _click_and_watch(tab, account, before, lambda: False)
+        screen = await tab.settle()
+        menu = [
+            control for control in screen.new_controls(before) if is_pressed(control) and not control.href
+        ]
+        # Where we cannot read the menu, it is the last entry.
+        leave = [control for control in menu if wording.LEAVE.search(control.name)] or menu[-1:]
+    if leave:
+        await _click_and_watch(tab, leave[0], screen, lambda: False)
+    return await tab.settle()
+
+
+def _guesses(first: Screen, screen: Screen, wallet: Wallet, tries: Counter[str]) -> list[Control]:
+    """Buttons that have not been pressed: what has just appeared, else what is in the header or stands out."""
+    fresh = [
+        c for c in screen.reachable if c.role == "button" and not c.disabled and not tries[shape(c.name)]
+    ]
+    harmless = [
+        c
+        for c in fresh
+        if not (wording.DESTRUCTIVE.search(c.name) or wording.ACTION.search(c.name) or _is_rival(c, wallet))
+    ]
+    harmless.sort(
+        key=lambda c: (first.at(c.ref) is not None, not has_letters(c.name), not c.landmark, not c.filled)
+    )
+    return harmless[:1] if len(tries) < _GUESSES else []
 
 
 def _next_clicks(first: Screen, screen: Screen, wallet: Wallet, *, guess: bool) -> list[Control]:
@@ -92,21 +154,15 @@ def _next_clicks(first: Screen, screen: Screen, wallet: Wallet, *, guess: bool) 
         (wording.MAYBE_CONNECT, enabled if guess else []),
     ]:
         if found := [
-            c for c in controls if _is_pressed(c) and pattern.search(c.name) and not _is_rival(c, wallet)
+            c for c in controls if is_pressed(c) and pattern.search(c.name) and not _is_rival(c, wallet)
         ]:
             return found
     return []
 
 
-def connect_buttons(screen: Screen) -> list[Control]:
-    return [
-        c for c in screen.controls if _is_pressed(c) and not c.disabled and wording.CONNECT.search(c.name)
-    ]
-
-
-def _wallet_entries(screen: Screen, wallet: Wallet) -> list[Control]:
-    pressable = [c for c in screen.reachable if _is_pressed(c) and not c.disabled and not _leaves(c, screen)]
-    pressable = [c for c in pressable if not _NOT_AN_ENTRY.search(c.name)]
+def _wallet_entries(screen: Screen, wallet: Wallet, *, in_dialog: bool = False) -> list[Control]:
+    pressable = [c for c in screen.reachable if is_pressed(c) and not c.disabled and not _leaves(c, screen)]
+    pressable = [c for c in pressable if not _NOT_AN_ENTRY.search(c.name) and (c.dialog or not in_dialog)]
     by_brand = [c for c in pressable if re.search(rf"\b{wallet.persona.key}\b", c.name, re.IGNORECASE)]
     generic = [
         c for c in pressable if wording.ANY_INJECTED_WALLET.search(c.name) and not _is_rival(c, wallet)
@@ -123,10 +179,6 @@ _BRANDS = wording.words(
 
 def _is_rival(control: Control, wallet: Wallet) -> bool:
     return any(brand.casefold() != wallet.persona.key for brand in _BRANDS.findall(control.name))
-
-
-def _is_pressed(control: Control) -> bool:
-    return control.role in ("button", "link", "menuitem", "option", "radio")
 
 
 def _leaves(control: Control, screen: Screen) -> bool:

@@ -1,31 +1,35 @@
 """Perform steps, and keep what the screen was before and after each."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
 
 from playwright.async_api import ElementHandle
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from web3sentinel.config.schema import secret_from
 from web3sentinel.core import either
 from web3sentinel.drive import page_actions
 from web3sentinel.drive.appearance import set_view
 from web3sentinel.drive.chain_actions import perform_on_chain
-from web3sentinel.drive.connecting import connect_buttons, connect_wallet
+from web3sentinel.drive.connecting import connect_wallet
+from web3sentinel.drive.estimates import failed_estimate
 from web3sentinel.drive.market_actions import perform_on_market
-from web3sentinel.drive.submitting import Press, submit
+from web3sentinel.drive.submitting import submit
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.drive.text_entry import type_into
-from web3sentinel.errors import BrowserError, SentinelError, StepFailed
+from web3sentinel.errors import BrowserError, SentinelError, StepFailed, Unresponsive
 from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.wallet_controls import connect_buttons
 from web3sentinel.records import steps
 from web3sentinel.records.chain_steps import WALLET
 from web3sentinel.records.market_steps import MarketStep
 from web3sentinel.records.steps import Step, quoted
 from web3sentinel.records.timeline import StepTaken
+from web3sentinel.records.urls import origin_of
+from web3sentinel.trace.trace import Moment, Trace
 
 PATIENCE_SECONDS = 10.0
 _OPTIONAL_PATIENCE_SECONDS = 1.0
@@ -33,23 +37,9 @@ _RECONNECT_SECONDS = 2.5
 _NAMING_THE_WALLET = steps.Open | steps.Type | steps.ApiRequest | steps.Check
 _ROLES: dict[type, Callable[[Control], bool]] = {
     steps.Type: lambda control: control.is_field or control.role == "combobox",
-    steps.Select: lambda control: control.role == "combobox" or control.opens,
+    steps.Select: lambda control: control.role in ("combobox", "button") or control.opens,
     steps.Slide: lambda control: control.role == "slider",
 }
-
-
-@dataclass
-class Moment:
-    """One step as it happened."""
-
-    step: Step
-    at: float
-    before: Screen
-    after: Screen
-    control: Control | None = None
-    presses: list[Press] = field(default_factory=list)
-    reply: str | None = None
-    """The answer to an API request."""
 
 
 class Driver:
@@ -60,6 +50,8 @@ class Driver:
         self.root = root or Path.cwd()
         self.patience = PATIENCE_SECONDS
         self.moments: list[Moment] = []
+        self.had_to_connect_again = False
+        """A page asked a user who was connected to connect."""
 
     @property
     def screen(self) -> Screen:
@@ -70,6 +62,13 @@ class Driver:
     def history(self) -> list[Step]:
         return [moment.step for moment in self.moments]
 
+    @property
+    def trace(self) -> Trace:
+        user = self.tab.user
+        origins = [origin_of(self.base_url), *user.guard.settings.app_origins]
+        chain_ids = [chain.chain_id for chain in user.chains]
+        return Trace(origins, chain_ids, self.moments, self.tab.glimpses, self.tab.timeline)
+
     async def perform_all(self, sequence: Iterable[Step]) -> None:
         for step in sequence:
             await self.perform(step)
@@ -78,8 +77,11 @@ class Driver:
         entry = self.tab.timeline.add(StepTaken(summary=str(step), url=self.tab.page.url))
         moment = Moment(step, entry.at, self.screen, self.screen)
         try:
-            await self._do(step, moment)
-            moment.after = await self.tab.settle()
+            await self._do_and_settle(step, moment)
+        except Unresponsive as error:  # which is the page's doing, and so is for the rules to see
+            entry.error = moment.unresponsive = str(error)
+            self.moments.append(moment)
+            raise Unresponsive(f"Could not {step}. {error}") from None
         except PlaywrightError as error:
             entry.error = page_actions.explain(error)
             failure = BrowserError if self.tab.page.is_closed() else StepFailed
@@ -91,6 +93,26 @@ class Driver:
             raise
         self.moments.append(moment)
         return moment
+
+    async def look_again(self, seconds: float, *, paced: bool = False) -> Screen:
+        """Give the page that long, and take what it then shows for the last step's result."""
+        await self.tab.until(lambda _: False, seconds, paced=paced)
+        self.moments[-1].after = await self.tab.settle()
+        return self.screen
+
+    async def _do_and_settle(self, step: Step, moment: Moment) -> None:
+        try:
+            await self._do(step, moment)
+        except PlaywrightTimeout:
+            await self.tab.changes_seen()  # a click on a button that freezes the page times out too
+            raise
+        moment.after = await self.tab.settle()
+        moment.tabs = len(self.tab.page.context.pages)
+        for wallet in self.tab.wallets[:1]:
+            moment.accounts = list(dict.fromkeys([wallet.address, *wallet.addresses]))
+            moment.chain_id = wallet.chain_id
+            if isinstance(step, steps.Submit | steps.Click):
+                moment.failed_estimate = await failed_estimate(self.tab.user, since=moment.at)
 
     async def reconnects(self) -> bool:
         """Whether a page that has just loaded drops its connect button by itself."""
@@ -108,7 +130,12 @@ class Driver:
             case steps.Reload():
                 await either(tab.page.reload(wait_until="domcontentloaded"))
             case steps.Connect():
-                await connect_wallet(tab, tab.user.wallet)
+                was_connected = (wallet := tab.user.wallet).is_connected
+                pressed = await connect_wallet(tab, wallet, try_any_button=True)
+                self.had_to_connect_again |= was_connected and pressed
+            case steps.Scroll():
+                await tab.reader.scroll_to_end()
+                await tab.until(lambda screen: screen.new_controls(moment.before), _OPTIONAL_PATIENCE_SECONDS)
             case steps.Press():
                 await either(tab.page.keyboard.press(step.key))
             case steps.SwitchTab():
@@ -156,11 +183,14 @@ class Driver:
             case steps.Click():
                 await tab.click(control)
             case steps.Submit():
-                moment.presses = await submit(tab, step, control)
+                await submit(tab, step, control, moment.presses)
             case steps.Type():
                 text = secret_from(step.text_env) if step.text_env else step.text or ""
                 if step.text_env:
                     tab.timeline.keep_secret(text)
+                if control.role == "button":
+                    moment.before, moment.control = await self._edit(control, moment.before)
+                    control = moment.control
                 await type_into(tab, lambda: self._field(step, control), text, insist=not step.optional)
             case steps.Select():
                 await page_actions.select(tab, control, step.option, self.patience)
@@ -171,12 +201,21 @@ class Driver:
             case steps.Upload():
                 await page_actions.upload(tab, control, page_actions.file_of(step, self.root))
 
+    async def _edit(self, figure: Control, before: Screen) -> tuple[Screen, Control]:
+        """Press a figure that turns into a field."""
+
+        def field_on(screen: Screen) -> Control | None:
+            return next((c for c in screen.controls if c.is_field and before.at(c.ref) is None), None)
+
+        await self.tab.click(figure)
+        if field := field_on(screen := await self.tab.until(field_on, _OPTIONAL_PATIENCE_SECONDS)):
+            return screen, field
+        raise StepFailed("it is no field, and does not turn into one")
+
     async def _field(self, step: steps.Type, control: Control) -> ElementHandle:
         # By its element while that lasts, since a field's label may change with what it holds.
         screen = await self.tab.read()
-        again = (
-            next((c for c in screen.controls if c.ref == control.ref), None) or (await self._find(step))[1]
-        )
+        again = screen.again(control) or (await self._find(step))[1]
         return await self.tab.element((again or control).ref)
 
     async def _find_hydrated(self, step: steps.OnControl) -> tuple[Screen, Control | None]:
@@ -192,6 +231,8 @@ class Driver:
 
         def usable(screen: Screen) -> Control | None:
             control = screen.find(step.target, fits=fits)
+            if control is None and isinstance(step, steps.Type):
+                control = screen.find(step.target, fits=lambda other: other.may_be_a_figure)
             waits_itself = isinstance(step, steps.Submit | steps.Hover)
             return control if control and (waits_itself or not control.disabled) else None
 

@@ -11,9 +11,12 @@ from typing import Any
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 
+from web3sentinel.chain.anvil import Anvil
+from web3sentinel.chain.forks import Forks
 from web3sentinel.chain.node import Chain
 from web3sentinel.config.schema import Config, secret_from
 from web3sentinel.drive.appearance import VIEWPORTS
+from web3sentinel.drive.checkpoint import Checkpoint
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
@@ -52,20 +55,49 @@ class Environment:
     def __post_init__(self) -> None:
         # A supplied key is one account, which two contexts would spend from at once.
         supplied = self.config.wallet and self.config.wallet.private_key_env
-        self.vacancies = 1 if supplied else self.config.explore.contexts
-        """How many visits could start at once. Below zero, some are waiting."""
-        self._seats = asyncio.Semaphore(self.vacancies)
+        self.seats = 1 if supplied else self.config.explore.contexts
+        """How many visits can go on at once."""
+        self._seats = asyncio.Semaphore(self.seats)
         self._shots = itertools.count(1)
+        self._may_fork = bool(self.config.wallet and not supplied)
+        self._forks: Forks | None = None
+
+    async def aclose(self) -> None:
+        if self._forks:
+            await self._forks.aclose()
+
+    @property
+    def can_fork(self) -> bool:
+        return self._may_fork and len(self.chains) == 1 and isinstance(self.chains[0], Anvil)
+
+    @property
+    def forks_by_default(self) -> bool:
+        """Whether each user can have a chain of their own. An app's server would see only the run's."""
+        shared = self.config.explore.shared_chain
+        if shared is None:
+            shared = any(visit.timeline.uses_local_server for visit in self.visits)
+        return self.can_fork and not shared
 
     @contextlib.asynccontextmanager
-    async def visit(self, name: str, **options: Any) -> AsyncIterator[Driver]:
-        """A fresh context with a fresh, funded wallet. `options` go to Playwright's `new_context`."""
-        wallets = new_wallets(self.config)
-        async with self._seat(), Sentinel(self.chains, wallet=wallets, guard=self.config.guard) as sentinel:
+    async def visit(
+        self, name: str, *, fork: bool = False, checkpoint: Checkpoint | None = None
+    ) -> AsyncIterator[Driver]:
+        """A fresh context with a fresh, funded wallet, or else the user of a checkpoint.
+
+        With `fork`, and from a checkpoint, the user has a fork of the chain to themselves.
+        """
+        wallets, options = new_wallets(self.config), context_options(self.url, self.config)
+        if checkpoint:
+            checkpoint.restore_wallet(wallets[0])
+            if not self.config.app.login:  # its steps expect a browser that has not logged in
+                options["storage_state"] = checkpoint.storage
+        async with contextlib.AsyncExitStack() as cleanup:
+            await cleanup.enter_async_context(self._seats)
+            chains = [await self._fork(checkpoint, cleanup)] if fork or checkpoint else self.chains
+            sentinel = Sentinel(chains, wallet=wallets, guard=self.config.guard)
+            await cleanup.enter_async_context(sentinel)
             try:
-                page = await sentinel.new_page(
-                    self.browser, **context_options(self.url, self.config) | options
-                )
+                page = await sentinel.new_page(self.browser, **options)
             except PlaywrightError as error:
                 raise BrowserError(f"The browser failed: {error.message.splitlines()[0]}") from error
             self.visits.append(
@@ -73,6 +105,8 @@ class Environment:
             )
             try:
                 driver = Driver(page, self.url, root=self.config.root)
+                if checkpoint:
+                    await checkpoint.restore_page(driver.tab)
                 await log_in(driver, self.config)
                 yield driver
             finally:
@@ -80,18 +114,18 @@ class Environment:
                 with contextlib.suppress(PlaywrightError):  # the browser is gone, which is said elsewhere
                     await asyncio.shield(page.context.close())  # or a cancelled job leaves its page running
                 self.failure = self.failure or sentinel.guard.failure
+                visit.timeline.forget_reads()
 
-    @contextlib.asynccontextmanager
-    async def _seat(self) -> AsyncIterator[None]:
-        self.vacancies -= 1
-        try:
-            async with self._seats:
-                yield
-        finally:
-            self.vacancies += 1
+    async def _fork(self, checkpoint: Checkpoint | None, cleanup: contextlib.AsyncExitStack) -> Chain:
+        (base,) = self.chains
+        assert isinstance(base, Anvil)
+        self._forks = self._forks or Forks(base)
+        return await cleanup.enter_async_context(self._forks.lent(checkpoint.chain if checkpoint else None))
 
     async def screenshot(self, driver: Driver, *, mark: int | None = None) -> str | None:
         """The picture's path in the run's folder. `mark` is the reference of an element to point out."""
+        if driver.moments and driver.moments[-1].unresponsive:
+            return None
         path, outline = f"screens/{next(self._shots):03}.jpg", None
         with contextlib.suppress(PlaywrightError, StepFailed):  # it has left the page
             if mark is not None:
@@ -100,7 +134,7 @@ class Environment:
             await driver.tab.page.screenshot(path=self.out / path, quality=70, timeout=10_000)
             if outline:
                 await outline.evaluate("animation => animation.cancel()")
-        except PlaywrightError:
+        except (PlaywrightError, OSError):  # a finding is worth reporting without its picture
             return None
         return path
 

@@ -10,11 +10,13 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FilePayload
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from web3sentinel.core import either
 from web3sentinel.drive.appearance import visual_problem
+from web3sentinel.drive.sample_files import sample_of
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
-from web3sentinel.errors import StepFailed, UsageError
+from web3sentinel.errors import StepFailed, Unresponsive, UsageError
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.records import steps
 from web3sentinel.records.steps import Target, quoted
@@ -25,7 +27,13 @@ NAVIGATION_TIMEOUT_MS = 60_000
 """A dev server compiles a route on its first visit."""
 _MAX_SLIDER_KEYS = 500
 _MAX_REPLY = 20_000
+_LIST_SECONDS = 1.0
 
+# As a drag does it: the browser rounds the value to a step.
+_SLIDE = """(slider, value) => {
+  Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(slider, value);
+  for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type, {bubbles: true, composed: true}));
+}"""
 _FETCH = """async ([url, options]) => {
   // A redirect must not carry the request, and its credentials, out of the app.
   const bounds = new URL(url).origin === location.origin ? {mode: "same-origin"} : {redirect: "error"};
@@ -38,7 +46,10 @@ _FETCH = """async ([url, options]) => {
 async def open_url(tab: Tab, url: str) -> None:
     if url.split("#")[0] == tab.page.url.split("#")[0] and "#" in url:
         await either(tab.page.goto("about:blank"))  # or only the fragment would change
-    await either(tab.page.goto(url, wait_until="domcontentloaded", timeout=NAVIGATION_TIMEOUT_MS))
+    try:
+        await either(tab.page.goto(url, wait_until="domcontentloaded", timeout=NAVIGATION_TIMEOUT_MS))
+    except PlaywrightTimeout:
+        raise Unresponsive(f"It had not loaded after {NAVIGATION_TIMEOUT_MS / 1000:g} s.") from None
     await tab.loaded()
 
 
@@ -65,11 +76,22 @@ async def select(tab: Tab, control: Control, option: str, patience: float) -> No
         await either(element.select_option(label, timeout=ACTION_TIMEOUT_MS))
         return
 
+    before = await tab.read()
+
     def entry(screen: Screen) -> Control | None:
-        return screen.find(Target(name=option), fits=lambda other: other.ref != control.ref)
+        rows = [c for c in screen.new_controls(before) or screen.reachable if not c.takes_a_value]
+        rows = [row for row in rows if row.ref != control.ref]
+        # "ETH 0.5" before "Wrapped ETH".
+        starting = [row for row in rows if re.match(rf"{re.escape(option)}(?!\w)", row.name, re.IGNORECASE)]
+        return screen.find(Target(name=option), fits=lambda other: other in (starting or rows))
 
     await tab.click(control)
-    if (found := entry(await tab.until(entry, patience))) is None:
+    screen = await tab.until(entry, _LIST_SECONDS)
+    search = next((c for c in screen.new_controls(before) if c.is_field), None)
+    if not entry(screen) and search:  # a long list draws only the rows that are in sight
+        await either((await tab.element(search.ref)).fill(option, timeout=ACTION_TIMEOUT_MS))
+    await tab.until(entry, patience)
+    if (found := entry(await tab.settle())) is None:  # at rest, since a list may be sorted anew
         raise StepFailed("there is no such option")
     await tab.click(found)
 
@@ -78,7 +100,7 @@ async def slide(tab: Tab, control: Control, value: float) -> None:
     element = await tab.element(control.ref)
     await tab.hydration_of(element)
     if control.type == "range":
-        await either(element.fill(f"{value:g}", timeout=ACTION_TIMEOUT_MS))
+        await either(element.evaluate(_SLIDE, value))
         return
 
     async def position() -> float:
@@ -96,8 +118,10 @@ async def slide(tab: Tab, control: Control, value: float) -> None:
 
 
 def file_of(step: steps.Upload, root: Path) -> Path | FilePayload:
+    kind = mimetypes.guess_type(step.file)[0] or "application/octet-stream"
+    if step.sample:
+        return {"name": step.file, "mimeType": kind, "buffer": sample_of(kind)}
     if step.content is not None:
-        kind = mimetypes.guess_type(step.file)[0] or "application/octet-stream"
         return {"name": step.file, "mimeType": kind, "buffer": step.content.encode(errors="replace")}
     if not (file := root / step.file).is_file():
         raise UsageError(f"The file to upload does not exist: {file}")

@@ -10,7 +10,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.chain.node import Chain
 from web3sentinel.core import Resource, core_loop, either, page_verb, verb
-from web3sentinel.drive.tab import reader_script
+from web3sentinel.drive.reader import reader_script
 from web3sentinel.drive.user import User, register, user_of
 from web3sentinel.drive.watch import watch
 from web3sentinel.errors import BrowserError, UsageError

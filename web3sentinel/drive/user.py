@@ -1,6 +1,6 @@
 """What stands behind a guarded context, for helpers that are handed only a page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from web3sentinel.chain.node import Chain
@@ -18,6 +18,8 @@ class User:
     guard: Guard
     timeline: Timeline
     bridge: Bridge
+    connect_labels: set[str] = field(default_factory=set)
+    """The names of the buttons by which this user has connected, in whatever language."""
 
     @property
     def chain(self) -> Chain:

@@ -2,9 +2,11 @@
 
 import re
 from typing import Any
+from urllib.parse import urlsplit
 
 from web3sentinel.guard.replies import OURS
 from web3sentinel.records.timeline import FailedRequest, PageError, Timeline
+from web3sentinel.records.urls import is_loopback
 
 _MAX_MESSAGE = 2_000
 # The browser's echo of a failed request, which has an entry of its own.
@@ -29,6 +31,8 @@ def watch(context: Any, timeline: Timeline) -> None:
     def on_response(response: Any) -> None:
         if response.status >= 400 and OURS not in response.headers:
             add_failure(response.request, status=response.status)
+        elif not timeline.uses_local_server and "json" in response.headers.get("content-type", ""):
+            timeline.uses_local_server = _is_from_a_local_server(response)
 
     def on_failure(request: Any) -> None:
         if request.failure != _CANCELLED and request.url not in timeline.cut_urls:
@@ -42,6 +46,14 @@ def watch(context: Any, timeline: Timeline) -> None:
     context.on("console", on_console)
     context.on("response", on_response)
     context.on("requestfailed", on_failure)
+
+
+def _is_from_a_local_server(response: Any) -> bool:
+    """As opposed to a file, a node's answer, or a stub's."""
+    is_file = "." in urlsplit(response.url).path.rpartition("/")[2]
+    if is_file or OURS in response.headers or not is_loopback(response.url):
+        return False
+    return b'"method"' not in (response.request.post_data_buffer or b"")
 
 
 def _url(page: Any) -> str:

@@ -26,6 +26,7 @@ def sort_calls(
     for position, call in enumerate(calls):
         if (refusal := judge.refusal_of(call)) is None:
             ledger.count("rpc-read")
+            ledger.timeline.note_read(call.method or "", call.params)
             result.passed[position] = call
         elif to_anvil and call.method in RAW_SENDS:
             ledger.call("rerouted", method, url, call, Ruling("write", "it lands on the anvil"))

@@ -9,10 +9,24 @@ from web3sentinel.page.forms import Form
 from web3sentinel.page.labels import Labelled, labelled_figures
 from web3sentinel.page.screen import Control, Line, Screen
 
-Purpose = Literal["amount", "price", "setting", "address", "email", "url", "date", "secret", "search", "text"]
+Purpose = Literal[
+    "amount",
+    "price",
+    "setting",
+    "address",
+    "email",
+    "url",
+    "date",
+    "secret",
+    "search",
+    "text",
+    "file",
+    "unknown",
+]
 
 _BY_TYPE: dict[str, Purpose] = {
     "password": "secret",
+    "file": "file",
     "search": "search",
     "email": "email",
     "url": "url",
@@ -20,23 +34,21 @@ _BY_TYPE: dict[str, Purpose] = {
     "datetime-local": "date",
 }
 _BY_WORDS: list[tuple[Purpose, re.Pattern[str]]] = [
-    ("search", wording.words("search|filter|find|suche|buscar")),
-    ("secret", wording.words("password|passphrase|seed|mnemonic|private key")),
-    ("email", wording.words("e-?mail")),
-    ("setting", wording.words(r"g?wei|u?int\d+|decimals")),  # no share of a balance fits these
-    ("amount", wording.words("amount|quantity|qty|size|betrag|menge|cantidad|monto|montant")),
-    ("address", wording.words("address|recipient|receiver|spender|beneficiary|0x|adresse|empfänger")),
-    ("price", wording.words("price|trigger|preis|precio|prix")),
-    (
-        "setting",
-        wording.words("slippage|tolerance|deadline|leverage|duration|days|weeks|minutes|nonce|gas|id"),
-    ),
-    ("url", wording.words("url|link|website|https?")),
-    ("amount", wording.words("collateral|margin|stake|bid|pledge|value|shares|tokens|you (pay|sell|send)")),
+    ("search", wording.listed("search_field")),
+    ("secret", wording.listed("secret_field")),
+    ("email", wording.listed("email_field")),
+    ("setting", wording.listed("raw_number_field")),  # no share of a balance fits these
+    ("amount", wording.listed("amount_field")),
+    ("address", wording.listed("address_field")),
+    ("price", wording.listed("price_field")),
+    ("setting", wording.listed("setting_field")),
+    ("url", wording.listed("url_field")),
+    ("text", wording.listed("text_field")),
+    ("amount", wording.listed("maybe_amount_field")),
 ]
 _NUMERIC_HINT = re.compile(r"^\W*\d[\d.,]*\s|\b(decimal|numeric)\b")
 _NOT_MONEY = re.compile(r"\d\s?(%|[x\u00d7](?!\w))")
-_PRICE = wording.words("price|rate|fee|cost|total (value|supply|staked|deposit\\w*)|tvl|min(imum)?|apy|apr")
+_PRICE = wording.listed("not_a_balance")
 _BOXES_AROUND = 3
 
 
@@ -44,21 +56,24 @@ def purpose_of(field: Control, screen: Screen) -> Purpose:
     if field.type in _BY_TYPE or field.role == "searchbox":
         return _BY_TYPE.get(field.type, "search")
     hints = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", field.hints)
-    # An unlabelled field goes by the text above it.
-    for text in (field.name, hints, "" if any(map(str.isalpha, field.name)) else _line_above(field, screen)):
+    is_numeric = field.role in ("spinbutton", "slider") or bool(_NUMERIC_HINT.search(field.hints))
+    for text in (field.name, hints, screen.label_of(field)):
         for purpose, pattern in _BY_WORDS:
-            if pattern.search(text):
+            if pattern.search(text) and not (is_numeric and purpose in ("text", "address", "url")):
                 return purpose
-    return "amount" if field.role == "spinbutton" or _NUMERIC_HINT.search(field.hints) else "text"
+    return "amount" if is_numeric else "text" if field.style.startswith("textarea") else "unknown"
 
 
 def amount_field(form: Form, screen: Screen) -> Control | None:
-    return next((f for f in form.fields if not f.disabled and purpose_of(f, screen) == "amount"), None)
+    typed = (field for field in form.fields if field.is_field and not field.disabled)
+    return next((field for field in typed if purpose_of(field, screen) == "amount"), None)
 
 
 def lines_around(field: Control, form: Form, screen: Screen) -> list[Line]:
     """The text of the form and of the card that holds it, but of no other form."""
-    others = [c for c in screen.controls if c.is_field and c not in form.fields and c.dialog == field.dialog]
+    others = [
+        c for c in screen.controls if c.takes_a_value and c not in form.fields and c.dialog == field.dialog
+    ]
     box = form.box
     outer = field.path[: field.path.index(box)] if box in field.path else field.path[:-1]
     for wider in outer[::-1][:_BOXES_AROUND]:
@@ -91,7 +106,3 @@ def _is_balance(figure: Labelled) -> bool:
     is_money = not _NOT_MONEY.search(figure.line.text) and figure.number.value >= 0
     other = _PRICE.search(words) or wording.FAUCET.search(words)
     return is_money and bool(wording.BALANCE.search(words)) and not other
-
-
-def _line_above(field: Control, screen: Screen) -> str:
-    return screen.lines[field.after_lines - 1].text if field.after_lines else ""

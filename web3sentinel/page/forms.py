@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Control, Line, Screen
+from web3sentinel.page.screen import Control, Line, Screen, has_letters
+
+_CLOSING_ICON = wording.words("x|close|times|xmark|cross|dismiss")
+_WIDE = 200
+_BOXES_AROUND = 9
 
 
 @dataclass(frozen=True)
@@ -12,19 +16,39 @@ class Form:
     """The reference of the element around it."""
     fields: list[Control]
     buttons: list[Control]
-    """Those that act on the fields. Helpers such as "Max" are left out."""
+    """Those that may act on the fields. Helpers such as "Max" are left out."""
 
     @property
-    def approval(self) -> Control | None:
-        """The button that comes first, where there is one beside the action's own."""
-        return next((b for b in self.buttons if b not in self.actions), None)
+    def approvals(self) -> list[Control]:
+        """The buttons that come first, where there are any beside the action's own."""
+        return [button for button in self.buttons if button not in self.actions]
 
     @property
     def actions(self) -> list[Control]:
         return [b for b in self.buttons if not is_approval(b)] or self.buttons
 
+    @property
+    def commit(self) -> Control:
+        """The button that a step presses when it names one of the fields."""
+        named = (button for button in self.actions if is_named_action(button))
+        return next(named, None) or self.actions[-1]
+
     def lines(self, screen: Screen) -> list[Line]:
         return [line for line in screen.lines if self.box in line.path]
+
+
+def forms_on(screen: Screen) -> list[Form]:
+    by_button: dict[int, Form] = {}
+    for field in (control for control in screen.reachable if control.takes_a_value):
+        if found := _buttons_for(screen, field):
+            box, buttons = found
+            # The first field is the farthest from the button, so its box holds the others.
+            by_button.setdefault(buttons[-1].ref, Form(box, [], buttons)).fields.append(field)
+    return list(by_button.values())
+
+
+def form_of(screen: Screen, control: Control) -> Form | None:
+    return next((form for form in forms_on(screen) if control in form.fields + form.buttons), None)
 
 
 def is_approval(button: Control) -> bool:
@@ -32,62 +56,100 @@ def is_approval(button: Control) -> bool:
     return bool(wording.APPROVE.search(button.name)) and not wording.ACTION.search(button.name)
 
 
-def forms_on(screen: Screen) -> list[Form]:
-    boxes: dict[int, Form] = {}
-    for field in (control for control in screen.reachable if control.is_field):
-        if found := _buttons_for(screen, field):
-            box, buttons = found
-            boxes.setdefault(box, Form(box, [], buttons)).fields.append(field)
-    return list(boxes.values())
+def is_named_action(button: Control) -> bool:
+    return any(verbs.search(button.name) for verbs in (wording.ACTION, wording.APPROVE, wording.QUERY))
 
 
-def form_of(screen: Screen, control: Control) -> Form | None:
-    return next((form for form in forms_on(screen) if control in form.fields + form.buttons), None)
+def dismisses(control: Control) -> bool:
+    """ "No" and "Cancel" close a dialog. On the page itself they may be a bet, or cancel an order."""
+    if not has_letters(control.name):
+        return bool(wording.DISMISS.search(control.name) or _CLOSING_ICON.search(control.icon))
+    return control.dialog and bool(wording.DISMISS.search(control.name))
 
 
 def can_act(control: Control) -> bool:
-    """Whether it is a button that may do something, as opposed to choosing, opening or closing."""
+    """Whether it is a button that may do something, as opposed to choosing, filling in or closing."""
+    is_button = control.role == "button" and control.on is None
+    return is_button and not wording.FIELD_HELPER.match(control.name) and not dismisses(control)
+
+
+def prominence(button: Control) -> int:
+    """How much it looks like the one that commits. Words count for most, but it takes none."""
+    signs = {
+        4: is_named_action(button),
+        2: button.width >= _WIDE,
+        1: button.filled or button.disabled,
+        -1: not has_letters(button.name),
+        -3: button.opens or _is_symbol(button.name) or button.landmark,
+    }
+    is_submit = button.type == "submit" and button.form is not None
     return (
-        control.role == "button"
-        and control.on is None
-        and not wording.FIELD_HELPER.match(control.name)
-        and not wording.DISMISS.search(control.name)
+        sum(weight for weight, holds in signs.items() if holds)
+        + is_submit
+        + button.style.startswith("button")
     )
 
 
 def _buttons_for(screen: Screen, field: Control) -> tuple[int, list[Control]] | None:
-    position = screen.controls.index(field)
-    later = [c for c in screen.controls[position + 1 :] if can_act(c) and c.dialog == field.dialog]
-    if field.form and (own := [button for button in later if button.form == field.form]):
-        submits = [button for button in own if button.type == "submit"]
-        named = [button for button in own if _is_named_action(button)]
-        chosen = [button for button in own if button in named or submits == [button]]
-        return field.form, chosen or own[-1:]
-
-    fallback = None
-    for box in reversed(field.path[:-1]):
-        inside = [b for b in later if box in b.path and not b.form and b.section == field.section]
-        if named := [button for button in inside if _is_named_action(button)]:
-            return box, _before_next_field(screen, named)
-        # "Enter an amount", or a verb that we do not know. A token picker says that it opens a list.
-        plain = [button for button in inside if not button.opens and not _is_symbol(button.name)]
-        if plain and fallback is None:
-            fallback = box, _before_next_field(screen, plain)[-1:]
-        if any(box in other.path and other.section != field.section for other in later):
+    """Climb from the field. A button farther out must look more like the commit than those nearer."""
+    later = screen.reachable[screen.reachable.index(field) + 1 :]
+    buttons = [c for c in later if can_act(c) and c.form in (None, field.form) and not c.point]
+    if field.form and (own := [button for button in buttons if button.form == field.form]):
+        return field.form, _with_peers(max(reversed(own), key=prominence), own, later)
+    best: tuple[int, int, list[Control]] | None = None
+    boxes = [box for box in reversed(field.path[:-1]) if any(box in c.path for c in later)]
+    for box in _each_wider(boxes, later)[:_BOXES_AROUND]:
+        inside = [b for b in buttons if box in b.path and (b.section == field.section or not best)]
+        if inside:
+            scores = [prominence(button) - _claims_on(button, box, field, later) for button in inside]
+            if best is None or max(scores) > best[0]:
+                best = max(scores), box, _with_peers(inside[scores.index(max(scores))], inside, later)
+        if best and is_named_action(best[2][0]) and not best[2][0].opens and best[2][0].style[:2] != "a ":
             break
-    return fallback
+        if any(box in c.path and c.section != field.section for c in later):
+            break
+    if best is None or (best[2][0].section != field.section and not _is_alone(best[2][0], best[1], later)):
+        return None
+    return best[1], best[2]
 
 
-def _before_next_field(screen: Screen, buttons: list[Control]) -> list[Control]:
-    """Where several forms share one box, a field ends the previous form's buttons."""
-    after_first = screen.controls[screen.controls.index(buttons[0]) :]
-    end = next((index for index, control in enumerate(after_first) if control.is_field), len(after_first))
-    return [button for button in buttons if button in after_first[:end]]
+def _each_wider(boxes: list[int], controls: list[Control]) -> list[int]:
+    """Without the wrappers that hold nothing more than the box inside them."""
+    sizes = [sum(box in control.path for control in controls) for box in boxes]
+    return [box for box, size, inner in zip(boxes, sizes, [0, *sizes], strict=False) if size > inner]
 
 
-def _is_named_action(button: Control) -> bool:
-    return any(verbs.search(button.name) for verbs in (wording.ACTION, wording.APPROVE, wording.QUERY))
+def _claims_on(button: Control, box: int, field: Control, later: list[Control]) -> int:
+    """Against a button that lies past another field, and more so if the two share a box of their own."""
+    between = [c for c in later[: later.index(button)] if c.takes_a_value]
+    inner = set(button.path[button.path.index(box) + 1 :]) - set(field.path)
+    return bool(between) + any(inner & set(other.path) for other in between)
+
+
+def _is_alone(button: Control, box: int, later: list[Control]) -> bool:
+    """Whether it is the one button of a long form with headings, rather than another form's."""
+    before = later[: later.index(button)]
+    is_first = not any(can_act(c) and prominence(c) >= prominence(button) for c in before)
+    has_own_fields = any(c.takes_a_value for c in before)
+    return is_first and has_own_fields and box in button.path
+
+
+def _with_peers(best: Control, buttons: list[Control], later: list[Control]) -> list[Control]:
+    """It and those that stand with it, as "Approve" does with "Deposit", or "Yes" with "No"."""
+
+    def is_peer(other: Control) -> bool:
+        start, end = sorted([later.index(best), later.index(other)])
+        if other.opens or any(control.takes_a_value for control in later[start:end]):
+            return False
+        is_twin = other.path[:-1] == best.path[:-1] and abs(other.height - best.height) <= 4
+        is_native = other.style.partition(" ")[0] == best.style.partition(" ")[0]
+        return is_native and (
+            is_named_action(other) or (is_twin and has_letters(other.name) and not _is_symbol(other.name))
+        )
+
+    return [button for button in buttons if button == best or is_peer(button)]
 
 
 def _is_symbol(name: str) -> bool:
-    return name.isupper() and len(name.split()[0]) <= 5 and sum(c.isalpha() for c in name) <= 5
+    is_ticker = name.isupper() and len(name.split()[0]) <= 5 and sum(c.isalpha() for c in name) <= 5
+    return is_ticker and not wording.ACTION.search(name) and not wording.CONFIRM.search(name)

@@ -2,16 +2,24 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Self
-from urllib.parse import urlsplit
 
-from web3sentinel.records.numbers import without_numbers
+from web3sentinel.page.routes import route_of
+from web3sentinel.records.numbers import numbers_in, without_numbers
 from web3sentinel.records.steps import Target
 
 FIELD_ROLES = frozenset({"textbox", "spinbutton", "searchbox"})
+_ADDRESS = re.compile(r"0x([0-9a-f]{2,40})(?:\s?(?:…|\.{2,4}|[*•·-]+)\s?([0-9a-f]*))?")
+_TICKER = re.compile(r"(?<!\w)[a-z]{0,2}[A-Z][A-Z0-9]{1,5}(?!\w)")
+_LONGEST_CAPTION = 60
+_CAPTION_REACH = 4
+_SAME_PLACE = 0.25
+
+ControlKey = tuple[str, str, str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,10 +64,66 @@ class Control:
     """It is in a navigation bar, or is marked as the current one of a set."""
     wired: bool
     """The app's code is behind it: it is hydrated."""
+    least: str
+    most: str
+    """The limits of a slider or a number, as the page states them."""
+    accept: str
+    """The kinds of file that it takes."""
+    focused: bool
+    box: list[int]
+    """Left, top, width and height."""
+    point: list[float] | None
+    """Where to press it, if it holds other controls."""
+    filled: bool
+    """It is painted in a colour."""
+    style: str
+    """Its tag and classes. The rows of a list share them, and a chosen tab changes them."""
+    icon: str
+    covered: bool
+    """A dialog or its backdrop lies over it."""
+    landmark: bool
+    """It is in the header, the footer or a navigation bar."""
 
     @property
     def is_field(self) -> bool:
+        """Whether one types into it."""
         return self.role in FIELD_ROLES
+
+    @property
+    def takes_a_value(self) -> bool:
+        return self.is_field or self.role in ("slider", "file")
+
+    @property
+    def may_be_a_figure(self) -> bool:
+        """One that turns into a field when it is pressed. A button that is named like a field is none."""
+        return self.role == "button" and (bool(numbers_in(self.name)) or not has_letters(self.name))
+
+    @property
+    def key(self) -> ControlKey:
+        """What stays the same from one visit to the next."""
+        # "25%" and "50%" are different controls, and an icon is known by its name in the code.
+        return self.role, shape(self.section), label_shape(self.name) or self.icon
+
+    @property
+    def width(self) -> int:
+        return self.box[2]
+
+    @property
+    def height(self) -> int:
+        return self.box[3]
+
+    def distance(self, other: "Control") -> int:
+        return abs(self.box[0] - other.box[0]) + abs(self.box[1] - other.box[1])
+
+    def overlap(self, other: "Control") -> float:
+        """The share of the larger one's area that both cover."""
+        spans = (
+            min(self.box[axis] + self.box[axis + 2], other.box[axis] + other.box[axis + 2])
+            - max(self.box[axis], other.box[axis])
+            for axis in (0, 1)
+        )
+        wide, high = (max(span, 0) for span in spans)
+        return wide * high / max(self.width * self.height, other.width * other.height, 1)
 
 
 @dataclass(frozen=True)
@@ -68,11 +132,15 @@ class Screen:
     title: str
     controls: list[Control]
     lines: list[Line]
+    spinners: int = 0
+    """How many things are turning, or say that they are busy."""
 
     @classmethod
     def parse(cls, raw: dict[str, Any]) -> Self:
         controls = [Control(**control) for control in raw["controls"]]
-        return cls(raw["url"], raw["title"], controls, [Line(**line) for line in raw["lines"]])
+        return cls(
+            raw["url"], raw["title"], controls, [Line(**line) for line in raw["lines"]], raw["spinners"]
+        )
 
     @cached_property
     def text(self) -> str:
@@ -84,12 +152,55 @@ class Screen:
 
     @cached_property
     def dialog_controls(self) -> list[Control]:
-        return [control for control in self.controls if control.dialog]
+        return [control for control in self.controls if control.dialog and not control.covered]
 
-    @property
+    @cached_property
     def reachable(self) -> list[Control]:
-        """An open dialog's controls, or else all."""
-        return self.dialog_controls or self.controls
+        """An open dialog's controls, or else all that nothing covers."""
+        return self.dialog_controls or [control for control in self.controls if not control.covered]
+
+    def at(self, ref: int) -> Control | None:
+        return next((control for control in self.controls if control.ref == ref), None)
+
+    def again(self, control: Control) -> Control | None:
+        """A control of an earlier reading. If it was redrawn, its namesake, or else what is in its place."""
+        if (kept := self.at(control.ref)) and kept.role == control.role:
+            return kept
+        return self.counterpart(control)
+
+    def counterpart(self, control: Control) -> Control | None:
+        """A control of another visit: its nearest namesake, or else what is in its place."""
+        namesakes = (other for other in self.controls if other.key == control.key)
+        return min(namesakes, key=control.distance, default=None) or self.in_place_of(control)
+
+    def in_place_of(self, control: Control) -> Control | None:
+        alike = (c for c in self.controls if (c.role, c.dialog) == (control.role, control.dialog))
+        return max((c for c in alike if c.overlap(control) > _SAME_PLACE), key=control.overlap, default=None)
+
+    def new_controls(self, earlier: "Screen") -> list[Control]:
+        """Those within reach that were not there before, other than by a new label or a redraw."""
+        refs = {control.ref for control in earlier.controls}
+        spare = Counter(control.key for control in earlier.controls if self.at(control.ref) is None)
+        new = []
+        for control in (control for control in self.reachable if control.ref not in refs):
+            spare[control.key] -= 1
+            if spare[control.key] < 0:
+                new.append(control)
+        return new
+
+    def caption_of(self, control: Control) -> str:
+        """The nearest plain text before a control, which labels it for those who see the page."""
+        index = self.controls.index(control)
+        earlier = next((c for c in reversed(self.controls[:index]) if c.takes_a_value), None)
+        start = max(earlier.after_lines if earlier else 0, control.after_lines - _CAPTION_REACH)
+        texts = [line.text for line in self.lines[start : control.after_lines] if line.control is None]
+        wordy = [text for text in reversed(texts) if has_letters(text) and len(text) <= _LONGEST_CAPTION]
+        return next((text for text in wordy if "#" not in shape(text)), next(iter(wordy), "")).strip(" :")
+
+    def label_of(self, control: Control) -> str:
+        """Its name, or for a field whose name says nothing, its caption."""
+        is_mute = control.takes_a_value and not has_letters(control.name)
+        return (is_mute and self.caption_of(control)) or control.name
 
     def shows(self, text: str) -> bool:
         return _plain(text) in _plain(self.text)
@@ -101,11 +212,7 @@ class Screen:
 
     def shows_address(self, address: str) -> bool:
         """Whole, or shortened as in 0x1234…abcd."""
-        digits = address[2:].lower()
-        shown = re.findall(
-            r"0x([0-9a-f]{2,40})(?:\s?(?:…|\.{2,4}|[*•·-]+)\s?([0-9a-f]*))?", self.text.lower()
-        )
-        return any(len(a + b) >= 4 and digits.startswith(a) and digits.endswith(b) for a, b in shown)
+        return names_address(self.text, address)
 
     def differs_from(self, other: "Screen") -> bool:
         """In more than its numbers and whatever changes by itself."""
@@ -121,7 +228,10 @@ class Screen:
         return outline(self) != outline(other)
 
     def find(self, target: Target, *, fits: Callable[[Control], bool] = lambda _: True) -> Control | None:
-        """The control with that name; else one whose name differs in numbers only; else one that holds it."""
+        """The control with that name; else one whose name differs in numbers only; else one that holds it.
+
+        Failing all, the one with that caption.
+        """
         candidates = [
             control
             for control in self.controls
@@ -132,16 +242,28 @@ class Screen:
         whole_words = re.compile(rf"(?<!\w){re.escape(_plain(target.name))}(?!\w)")
         tests: list[Callable[[str], object]] = [
             lambda name: _plain(name) == _plain(target.name),
-            lambda name: _has_letters(name) and shape(name) == shape(target.name),
+            lambda name: has_letters(name) and shape(name) == shape(target.name),
             lambda name: target.name and whole_words.search(_plain(name)),
         ]
         for test in tests:
             if matches := sorted((c for c in candidates if test(c.name)), key=_precedence):
                 return matches[target.nth] if target.nth < len(matches) else None
-        return None
+        captioned = [c for c in candidates if c.takes_a_value or c.may_be_a_figure]
+        matches = [c for c in captioned if has_letters(target.name) and tests[1](self.caption_of(c))]
+        matches.sort(key=lambda control: (not control.dialog, not control.takes_a_value))
+        return matches[target.nth] if target.nth < len(matches) else None
+
+    def target_for_a_figure(self, figure: Control) -> Target:
+        """For one that turns into a field. Its own name changes with what is typed, and its caption does not."""
+        by_caption = Target(name=self.caption_of(figure), role=figure.role)
+        found = self.find(by_caption, fits=lambda control: control.may_be_a_figure)
+        return by_caption if by_caption.name and found == figure else self.target_for(figure)
 
     def target_for(self, control: Control) -> Target:
         """The shortest description by which `find` comes to this control."""
+        if control.takes_a_value and not has_letters(control.name) and (caption := self.caption_of(control)):  # noqa: SIM102
+            if self.find(by_caption := Target(name=caption)) == control:
+                return by_caption
         alike = [c for c in self.controls if _plain(c.name) == _plain(control.name)]
         role = control.role if not control.name or any(c.role != control.role for c in alike) else None
         alike = [c for c in alike if c.role == control.role]
@@ -152,22 +274,28 @@ class Screen:
         return Target(name=control.name, role=role, within=within or None, nth=nth)
 
 
-def route_of(url: str) -> str:
-    """The URL without its origin."""
-    parts = urlsplit(url)
-    query = f"?{parts.query}" if parts.query else ""
-    return (parts.path or "/") + query + (f"#{parts.fragment}" if parts.fragment.strip("/") else "")
-
-
-def route_pattern(route: str) -> str:
-    """The route with its ids and query values left out: /pool/12 and /pool/0xab… are one page."""
-    return re.sub(r"(?<==)[^&#]*\d[^&#]*|(?<=/)(\d+|0x[0-9a-fA-F]+|[0-9a-f-]{16,})(?=[/?#]|$)", ":id", route)
-
-
 @lru_cache(maxsize=20_000)
 def shape(text: str) -> str:
     """What stays of a text when its numbers change."""
     return _plain(re.sub(r"[+▲▼↑↓]\s?(?=\W?#)", "", without_numbers(text)))
+
+
+def label_shape(name: str) -> str:
+    """As `shape`, but a label that is only a number, such as "25%" or "5x", keeps it."""
+    return shape(name) if has_letters(name) or len(name) > 4 else _plain(name)
+
+
+def plain_name(name: str) -> str:
+    """A button's name, whichever token it is for."""
+    without = _TICKER.sub("", name)
+    return shape(without) if has_letters(without) and not name.isupper() else label_shape(name)
+
+
+def names_address(text: str, address: str | None = None) -> bool:
+    """Whether the text has that address, or any, whole or shortened as in 0x1234…abcd."""
+    shown = [(start, end) for start, end in _ADDRESS.findall(text.lower()) if len(start + end) >= 4]
+    digits = address and address[2:].lower()
+    return any(not digits or (digits.startswith(start) and digits.endswith(end)) for start, end in shown)
 
 
 def _plain(text: str) -> str:
@@ -175,8 +303,8 @@ def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
-def _has_letters(name: str) -> bool:
-    # "25%" and "50%", or "2x" and "5x", are different controls.
+def has_letters(name: str) -> bool:
+    """Whether it says more than "25%" or "5x" does."""
     return sum(letter.isalpha() for letter in shape(name)) > 1
 
 

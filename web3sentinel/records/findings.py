@@ -46,6 +46,8 @@ class Finding(BaseModel):
     subject: str = ""
     """Tells it from the rule's other findings after the same steps: an error's text, a figure's label."""
     count: int = 1
+    sightings: list[str] = Field(default_factory=list)
+    """Each distinct thing that was seen under this id. A baseline accepts these and no others."""
     requests: list[dict[str, Any]] = Field(default_factory=list)
     """The wallet requests and writes behind it, as the timeline has them."""
     screenshot: str | None = None

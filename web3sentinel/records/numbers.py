@@ -1,4 +1,4 @@
-"""Read numbers as screens write them: 1,234.50, 1.234,50, 1'234.5, 1.2K."""
+"""Read numbers as screens write them: 1,234.50, 1.234,50, 1'234.5, 1.2K, 0.0₄52, <0.01."""
 
 import re
 from dataclasses import dataclass
@@ -6,13 +6,19 @@ from decimal import Decimal
 
 # Apostrophes and non-breaking spaces group digits in Switzerland and France. A plain space splits numbers.
 _GROUPERS = "'\u2019\u00a0\u202f\u2009"
-_SCALES = {"k": 3, "K": 3, "M": 6, "B": 9, "T": 12}
+_SCALES = {"k": 3, "m": 6, "b": 9, "t": 12, "万": 4, "萬": 4, "亿": 8, "億": 8}
+_SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+"""The scripts in which a number or a word may follow a word with no space."""
 _HEX = r"0x[0-9a-fA-F]+(?:(?:…|\.{2,3})[0-9a-fA-F]+)?"
 _NUMBER = re.compile(
     rf"""{_HEX}
-    | (?<![\w.,])(?P<sign>[-\u2212]\s?[$€£¥]|[-\u2212])?
-      (?P<digits>\.?\d{{1,80}}(?:[.,]\d{{1,80}}|[{_GROUPERS}]\d{{3}}(?!\d)){{0,30}})
-      (?:\u00a0?(?P<scale>[kKMBT])(?![A-Za-z]))?""",
+    | (?:(?P<below><\s?[$€£¥]?) | (?<![^\W{UNSPACED}])(?<![.,])(?P<sign>[-\u2212]\s?[$€£¥]|[-\u2212])?)
+      (?P<money>(?<=[$€£¥]))?
+      (?:0[.,]0(?P<zeros>[{_SUBSCRIPTS}]{{1,2}})(?P<rest>\d{{1,80}})
+        | (?P<digits>\.?\d{{1,80}}(?:[.,]\d{{1,80}}|[{_GROUPERS}]\d{{3}}(?!\d)){{0,30}}))
+      # Without a currency, "5m" is as likely to be minutes.
+      (?:\u00a0?(?P<scale>(?(money)[kKmMbBT万萬亿億]|[kKMBT万萬亿億]))(?![A-Za-z]))?""",
     re.VERBOSE,
 )
 
@@ -22,6 +28,8 @@ class Figure:
     text: str
     readings: tuple[Decimal, ...]
     """Two where the locale decides, as in 1,234. The English reading is first."""
+    below: bool = False
+    """It stands for anything from zero up to its value, as <0.01 does."""
 
     @property
     def value(self) -> Decimal:
@@ -34,6 +42,8 @@ class Figure:
 
     def matches(self, value: Decimal, tolerance: Decimal = Decimal(0)) -> bool:
         """Could `value`, give or take `tolerance`, have been rounded or cut to this figure?"""
+        if self.below:
+            return any(-tolerance <= value < reading + tolerance for reading in self.readings)
         return any(abs(reading - value) < _last_place(reading) + tolerance for reading in self.readings)
 
 
@@ -42,9 +52,14 @@ def numbers_in(text: str) -> list[Figure]:
     figures = []
     for found in _NUMBER.finditer(text):
         sign = "-" if found["sign"] else ""
-        scale = _SCALES.get(found["scale"], 0)
-        if readings := tuple(Decimal(f"{sign}{plain}E{scale}") for plain in _plain(found["digits"] or "")):
-            figures.append(Figure(found[0], readings))
+        scale = _SCALES.get((found["scale"] or "").lower(), 0)
+        if found["zeros"]:
+            zeros = int("".join(str(_SUBSCRIPTS.index(digit)) for digit in found["zeros"]))
+            plains = [f"0.{'0' * zeros}{found['rest']}"]
+        else:
+            plains = _plain(found["digits"] or "")
+        if readings := tuple(Decimal(f"{sign}{plain}E{scale}") for plain in plains):
+            figures.append(Figure(found[0], readings, below=bool(found["below"])))
     return figures
 
 

@@ -11,10 +11,11 @@ _APPROVING = re.compile(r"approve|increaseAllowance|setApprovalForAll|permit(Sin
 
 def asks_of(timeline: Timeline, since: float) -> list[WalletRequest]:
     """The transactions and signatures that the page has asked for."""
-    requests = timeline.of(WalletRequest, since=since)
-    return [
-        request for request in requests if request.method in SENDING or _SIGNING.fullmatch(request.method)
-    ]
+    return list(filter(is_ask, timeline.of(WalletRequest, since=since)))
+
+
+def is_ask(request: WalletRequest) -> bool:
+    return request.method in SENDING or bool(_SIGNING.fullmatch(request.method))
 
 
 def writes_of(timeline: Timeline, since: float) -> list[GuardDecision]:
@@ -27,6 +28,8 @@ def is_approval(request: WalletRequest) -> bool:
 
 def is_preliminary(request: WalletRequest) -> bool:
     """An approval, a permit, a sign-in or a change of network: what comes before the action itself."""
-    if request.method not in SENDING and not _SIGNING.fullmatch(request.method):
-        return True
-    return is_approval(request) or bool(request.intent and request.intent.action == "sign-in")
+    return not is_ask(request) or is_approval(request) or is_sign_in(request)
+
+
+def is_sign_in(request: WalletRequest) -> bool:
+    return bool(request.intent and request.intent.action == "sign-in")

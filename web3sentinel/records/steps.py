@@ -118,11 +118,15 @@ class Upload(OnControl):
     file: str
     content: str | None = None
     """The file's text. With it, `file` is only a name, and nothing is read from disk."""
+    sample: bool = False
+    """Make a small file of the kind that the name says, and read nothing from disk."""
 
     def __str__(self) -> str:
         return f"upload {self.file} to {self.target}"
 
 
+DOUBLE_CLICK_HOLD_SECONDS = 0.8
+"""How long the wallet keeps each prompt of a double click open, as it is while a person reads it."""
 Mishap = Literal["double-click", "reject", "fail", "revert"]
 _MISHAPS: dict[Mishap | None, str] = {
     None: "",
@@ -142,9 +146,21 @@ class Submit(OnControl):
     do: Literal["submit"] = "submit"
     mishap: Mishap | None = None
     """What goes wrong with the action itself. An approval before it is left alone."""
+    first_request: bool = False
+    """Go no further than the first request, be it an approval or a sign-in, and let the mishap befall that."""
 
     def __str__(self) -> str:
-        return f"submit {self.target}{_MISHAPS[self.mishap]}"
+        extent = " as far as its first request" if self.first_request else ""
+        return f"submit {self.target}{extent}{_MISHAPS[self.mishap]}"
+
+
+class Scroll(Strict):
+    """To the end of the page, and of each list in it that scrolls."""
+
+    do: Literal["scroll"] = "scroll"
+
+    def __str__(self) -> str:
+        return "scroll to the end"
 
 
 class Press(Strict):
@@ -271,7 +287,9 @@ class Check(Strict):
 
 
 PageStep = (
-    Open | Reload | Connect | Click | Type | Select | Slide | Hover | Upload | Submit | Press | SwitchTab
+    (Open | Reload | Connect | SwitchTab)
+    | (Click | Type | Select | Slide | Hover | Upload | Submit)
+    | (Press | Scroll)
 )
 Step = Annotated[
     PageStep | View | WalletAction | ApiRequest | Check | ChainStep | MarketStep, Field(discriminator="do")

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, TypeVar
@@ -16,6 +16,8 @@ from web3sentinel.records.redact import redact, redact_json
 ABORTED = "aborted by a stub"
 MAX_ENTRIES_OF_A_KIND = 5_000
 """Beyond this, entries are only counted, so a page in an error loop cannot exhaust memory."""
+_MAX_READS = 400
+_LONGEST_READ = 300_000
 
 WalletOutcome = Literal[
     "held",  # waits for the user
@@ -130,15 +132,30 @@ class FailedRequest(Entry):
         return f"{self.method} {self.url} → {self.status or self.error}"
 
 
+@dataclass(frozen=True)
+class ChainRead:
+    """An `eth_call` or an `eth_estimateGas` of the page's, by whichever way it went."""
+
+    to: str | None
+    data: str
+    sender: str | None
+    value: str | None
+
+    @property
+    def as_call(self) -> dict[str, str]:
+        parts = {"to": self.to, "data": self.data, "from": self.sender, "value": self.value}
+        return {name: part for name, part in parts.items() if part}
+
+
 E = TypeVar("E", bound=Entry)
 
 
 class Timeline:
     """Written from the core thread and the caller's. Entries are updated in place as they settle."""
 
-    def __init__(self) -> None:
-        self._opened = time.monotonic()
-        self._entries: list[Entry] = []
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self._entries = list(entries)
+        self._opened = time.monotonic() - (self._entries[-1].at if self._entries else 0)
         self._secrets: set[str] = set()
         self.counts: Counter[str] = Counter()
         """How many entries there were of each kind, and tallies of what is too frequent to list."""
@@ -146,6 +163,9 @@ class Timeline:
         """Those whose last request a test or a stub cut off, so that its failure is not the app's."""
         self.accounts_hidden = False
         """The page asked a node for its unlocked accounts, and was told of none."""
+        self.uses_local_server = False
+        """The page got data from a server on this machine that is no node."""
+        self._reads: dict[ChainRead, float] = {}
 
     def now(self) -> float:
         return time.monotonic() - self._opened
@@ -159,6 +179,33 @@ class Timeline:
 
     def of(self, kind: type[E], *, since: float = 0.0) -> list[E]:
         return [entry for entry in self._entries.copy() if isinstance(entry, kind) and entry.at >= since]
+
+    def note_read(self, method: str, params: Any) -> None:
+        match method, params:
+            case "eth_call" | "eth_estimateGas", [dict() as call, *_]:
+                given = (
+                    call.get("to"),
+                    call.get("data") or call.get("input"),
+                    call.get("from"),
+                    call.get("value"),
+                )
+                to, data, sender, value = (part.lower() if isinstance(part, str) else None for part in given)
+                if len(data or "") <= _LONGEST_READ:
+                    first_made = self._reads.pop(read := ChainRead(to, data or "0x", sender, value), None)
+                    # A poll is no news, but an estimate is each time.
+                    self._reads[read] = (
+                        self.now() if first_made is None or method != "eth_call" else first_made
+                    )
+                    if len(self._reads) > _MAX_READS:
+                        del self._reads[next(iter(self._reads))]
+
+    def reads(self, *, since: float = 0.0) -> list[ChainRead]:
+        """Each once, the most recently made last."""
+        return [read for read, at in self._reads.copy().items() if at >= since]
+
+    def forget_reads(self) -> None:
+        """They are large, and of no use once the context has closed."""
+        self._reads.clear()
 
     def note_cut(self, url: str) -> None:
         if len(self.cut_urls) >= MAX_ENTRIES_OF_A_KIND:

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from web3sentinel.audit.bundles import write_bundle
@@ -9,9 +10,10 @@ from web3sentinel.audit.evidence import Evidence
 from web3sentinel.audit.tour import Tour
 from web3sentinel.config.schema import Config
 from web3sentinel.confirm.findings import Findings
+from web3sentinel.confirm.gate import Baseline
 from web3sentinel.confirm.replay import verify
 from web3sentinel.errors import UsageError
-from web3sentinel.explore.atlas import Atlas
+from web3sentinel.explore.journey import Exploration
 from web3sentinel.model.budget import Budget
 from web3sentinel.model.settings import ModelSettings
 from web3sentinel.model.settings import Stage as ModelStage
@@ -32,28 +34,31 @@ def vision_models(config: Config) -> VisionModels:
 
 
 class VisualAudit:
-    def __init__(self, explored: Findings, atlas: Atlas, models: VisionModels, stage: Stages) -> None:
-        self._environment, self._rulebook = explored.environment, explored.rulebook
-        self._atlas, self._models, self._stage = atlas, models, stage
-        self._notebook = Findings(self._environment, self._rulebook, visual=True)
-        self._tour = Tour(atlas, self._notebook, for_model=bool(models))
-        self._seconds = max(self._environment.config.explore.seconds, 60)
+    def __init__(
+        self, explored: Exploration, baseline: Baseline, models: VisionModels, stage: Stages
+    ) -> None:
+        self._environment, self._rulebook = explored.findings.environment, explored.findings.rulebook
+        self._graph, self._baseline, self._models, self._stage = explored.graph, baseline, models, stage
+        self._findings = Findings(self._environment, self._rulebook, visual=True)
+        self._tour = Tour(replace(explored, findings=self._findings), for_model=bool(models))
+        self._seconds = max(self._environment.config.explore.seconds, 120)
         self._entries: list[tuple[Evidence, ScreenAudit]] = []
 
     async def measure(self) -> None:
         """Collect the evidence, and verify what the measured rules find in it."""
-        if not self._tour.routes or not (self._notebook.rules or self._models):
+        if not self._tour.routes or not (self._findings.rules or self._models):
             return
-        gates = self._can_fail_the_run()
+        gates, found = self._can_fail_the_run(), list[Finding]()
         with self._stage("evidence", gates=gates) as collecting:
             try:
                 async with asyncio.timeout(self._seconds):
                     await self._tour.walk()
-                    await verify(self._notebook.findings.values(), self._environment, self._rulebook)
+                    found += self._findings.merged(self._baseline)
+                    await verify(found, self._environment, self._rulebook, self._findings.plots)
             except TimeoutError:
                 self._out_of_time(collecting, gates=gates)
             finally:
-                self._stage.report.findings += self._notebook.findings.values()
+                self._stage.report.findings += found or self._findings.merged(self._baseline)
                 self._file(collecting, gates=gates)
             self._stage.progress("evidence", f"measured {len(self._entries)} screens in three views")
 
@@ -69,7 +74,7 @@ class VisualAudit:
             await self._tour.stall_transactions()
             self._file(auditing, gates=False)
             panel = VisionReview(
-                advisers := self._advisers(budget), self._atlas, self._environment.config, full=full
+                advisers := self._advisers(budget), self._graph, self._environment.config, full=full
             )
             with ExitStack() as recording:
                 for one in advisers:
@@ -103,7 +108,7 @@ class VisualAudit:
 
     def _can_fail_the_run(self) -> bool:
         gate = self._environment.config.gate
-        ranks = (gate.rules.get(rule.name, rule.severity) for rule in self._notebook.rules)
+        ranks = (gate.rules.get(rule.name, rule.severity) for rule in self._findings.rules)
         return any(ranked != "off" and rank(ranked) >= rank(gate.fail_on) for ranked in ranks)
 
     def _file(self, stage: Stage, *, gates: bool) -> None:

@@ -51,6 +51,7 @@ async def environment_of(
     config, chains = app.config, [app.chain] if app.chain else []
     async with contextlib.AsyncExitStack() as cleanup:
         environment = Environment(browser, app.url, chains, config, out)
+        cleanup.push_async_callback(environment.aclose)
         cleanup.callback(record_traffic, environment, stage.report)
         if not config.chain and config.wallet:
             with stage("chain", essential=True) as learning:

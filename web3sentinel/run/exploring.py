@@ -1,94 +1,88 @@
 """The stages that find bugs with no model: explore, and verify."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
 
 from web3sentinel.confirm.findings import Findings
-from web3sentinel.confirm.replay import by_steps, verify
-from web3sentinel.core import task_group
-from web3sentinel.drive.environment import Environment
-from web3sentinel.errors import AppUnreachable, NotConnected
+from web3sentinel.confirm.gate import Baseline
+from web3sentinel.confirm.replay import shrink, verify
+from web3sentinel.core import all_of
+from web3sentinel.errors import AppUnreachable
+from web3sentinel.explore.coverage import coverage_of, is_completed, same_place
 from web3sentinel.explore.explorer import Explorer
+from web3sentinel.explore.journey import Exploration
+from web3sentinel.explore.queue import Urgency
+from web3sentinel.process.services import probe
 from web3sentinel.records.findings import Finding
+from web3sentinel.records.report import Stage
 from web3sentinel.run.stages import Stages, leave_incomplete
 
-_GLANCE_SECONDS = 0.25
+_LEAST_SECONDS = 120
 
 
-class Exploration:
-    """Its methods run side by side. Exploring comes first: the rest gets the contexts that it leaves free."""
+async def explore(
+    findings: Findings, routes: Iterable[str], baseline: Baseline, stage: Stages
+) -> tuple[Exploration, list[Finding]]:
+    explorer, report, config = Explorer(findings, stage.progress), stage.report, findings.environment.config
+    graph = explorer.graph
+    with stage("explore") as exploring:
+        try:
+            async with asyncio.timeout(config.explore.seconds):
+                await explorer.explore(routes)
+        except TimeoutError:
+            leave_incomplete(exploring, "BUDGET_EXHAUSTED", _what_is_left(explorer))
+        finally:
+            report.seed, report.routes = config.explore.seed, list(graph.routes.values())
+            report.actions, report.states = coverage_of(explorer.exploration)
+            found = findings.merged(
+                baseline, same_place=partial(same_place, graph), is_completed=partial(is_completed, graph)
+            )
+            report.findings += found
+        if problem := await probe(findings.environment.url):
+            raise AppUnreachable(f"The app stopped answering during the run: {problem}.")
+        if exploring.status == "complete":
+            _note_missed_routes(explorer, exploring)
+    return explorer.exploration, found
 
-    def __init__(self, notebook: Findings, stage: Stages) -> None:
-        self._notebook, self._environment, self._stage = notebook, notebook.environment, stage
-        self._explorer = Explorer(notebook, lambda news: stage.progress("explore", news))
-        self.atlas = self._explorer.atlas
-        self._is_over = False
 
-    async def explore(self, routes: Iterable[str]) -> None:
-        explorer, environment, report = self._explorer, self._environment, self._stage.report
-        with self._stage("explore") as exploring:
-            try:
-                async with asyncio.timeout(seconds := environment.config.explore.seconds):
-                    await explorer.crawl(routes)
-                    _require_a_start(explorer, environment)
-                    if environment.config.explore.enabled:
-                        await explorer.explore()
-            except TimeoutError:
-                _require_a_start(explorer, environment)
-                leave_incomplete(exploring, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.")
-            finally:
-                report.routes, report.actions = list(self.atlas.routes.values()), self.atlas.coverage()
-                report.findings += self._notebook.findings.values()
-                self._is_over = True
-            if self.atlas.left_out:
-                detail = f"{len(self.atlas.left_out)} more routes are past explore.max_routes."
-                leave_incomplete(exploring, "BUDGET_EXHAUSTED", detail)
-            elif missed := [v for v in report.routes if v.error and "another site" not in v.error]:
-                leave_incomplete(exploring, "APP_UNREACHABLE", f"{missed[0].route}: {missed[0].error}")
-
-    async def verify(self) -> None:
-        """Replay each finding. The time limit starts when exploring ends."""
-        notebook, taken = self._notebook, dict[str, Finding]()
-
-        def waiting() -> list[Finding]:  # a sighting with fewer steps takes the place of the one before
-            return [finding for finding in notebook.findings.values() if taken.get(finding.id) is not finding]
-
-        def replay(findings: list[Finding]) -> None:
-            taken.update({finding.id: finding for finding in findings})
-            group.create_task(verify(findings, self._environment, notebook.rulebook, notebook.histories))
-
-        seconds = max(self._environment.config.explore.seconds, 60)
-        with self._stage("verify") as verifying:
-            try:
-                async with asyncio.timeout(None) as limit, task_group() as group:
-                    while await self._lull(waiting):
-                        replay(by_steps(waiting())[0])
-                    limit.reschedule(asyncio.get_running_loop().time() + seconds)
-                    self._stage.progress("verify", f"{len(notebook.findings)} findings, each as a new user")
-                    replay(waiting())
-            except TimeoutError:
+async def confirm(found: list[Finding], findings: Findings, stage: Stages) -> None:
+    """Replay each finding, and then shrink it for as long as there is time."""
+    environment, rulebook = findings.environment, findings.rulebook
+    seconds = max(environment.config.explore.seconds, _LEAST_SECONDS)
+    with stage("verify") as verifying:
+        stage.progress("verify", f"{len(found)} findings, each as a new user")
+        is_verified = False
+        try:
+            async with asyncio.timeout(seconds):
+                await verify(found, environment, rulebook, findings.plots)
+                is_verified, confirmed = True, [finding for finding in found if finding.status == "confirmed"]
+                await all_of(
+                    shrink(finding, findings.plots[finding.id], environment, rulebook)
+                    for finding in confirmed
+                )
+        except TimeoutError:
+            if not is_verified:
                 leave_incomplete(verifying, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.")
 
-    async def mapped(self) -> None:
-        """Wait until the atlas has all its routes and actions, and there is a context to spare."""
-        await self._lull(lambda: self._explorer.is_mapped)
 
-    async def _lull(self, has_work: Callable[[], object]) -> bool:
-        """Wait until there is work and a context for it. False, once exploring is over."""
-        while not self._is_over:
-            await asyncio.sleep(_GLANCE_SECONDS)
-            kept_free = 0 if self._explorer.is_mapped else 1  # for a trial, on which others may wait
-            if self._environment.vacancies > kept_free and has_work():
-                return True
-        return False
+def _what_is_left(explorer: Explorer) -> str:
+    left = Counter(job.urgency is Urgency.PROBE for job in explorer.queue.unfinished)
+    names = ", ".join(list(dict.fromkeys(job.name for job in sorted(explorer.queue.unfinished)))[:5])
+    work = f"{left[False]} jobs of finding and completing actions, and {left[True]} of probing them"
+    advice = "Raise explore.seconds, or leave parts of the app out with explore.avoid."
+    return f"The {explorer.graph.config.seconds:g} s ran out with {work}, left to do ({names}). {advice}"
 
 
-def _require_a_start(explorer: Explorer, environment: Environment) -> None:
-    visits = list(explorer.atlas.routes.values())
-    if all(visit.error for visit in visits):
-        raise AppUnreachable(
-            f"No page was reached. {visits[0].error if visits else 'All are to be avoided.'}"
+def _note_missed_routes(explorer: Explorer, exploring: Stage) -> None:
+    graph = explorer.graph
+    if missed := [visit for visit in graph.routes.values() if visit.error]:
+        leave_incomplete(
+            exploring, "APP_UNREACHABLE", f"{missed[0].route} was not reached. {missed[0].error}"
         )
-    if environment.config.wallet and not explorer.atlas.connectable:
-        hint = "If the app has no wallet, set `wallet = false` in the config."
-        raise NotConnected(f"{explorer.refusal or 'The wallet was never connected.'} {hint}")
+    elif graph.left_out:
+        detail = (
+            f"{len(graph.left_out)} more routes are past explore.max_routes, such as {min(graph.left_out)}."
+        )
+        leave_incomplete(exploring, "BUDGET_EXHAUSTED", f"{detail} Raise it, or name them in explore.avoid.")

@@ -9,7 +9,7 @@ from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.config.schema import Config
 from web3sentinel.confirm.findings import Findings
 from web3sentinel.confirm.gate import Baseline, read_baseline, shortfall, verdict_of
-from web3sentinel.core import task_group
+from web3sentinel.core import all_of
 from web3sentinel.errors import UsageError
 from web3sentinel.model.budget import Budget
 from web3sentinel.recon.items import Recon
@@ -21,7 +21,7 @@ from web3sentinel.run.agent import Agent
 from web3sentinel.run.attesting import attest_run
 from web3sentinel.run.auditing import VisionModels, VisualAudit, vision_models
 from web3sentinel.run.environment import opened_environment
-from web3sentinel.run.exploring import Exploration
+from web3sentinel.run.exploring import confirm, explore
 from web3sentinel.run.flows import follow_all
 from web3sentinel.run.stages import Halted, Progress, Stages, leave_incomplete
 from web3sentinel.run.target import fit_to_store
@@ -81,25 +81,21 @@ async def run(options: RunOptions, progress: Progress = lambda stage, news: None
 
 async def _test(
     options: RunOptions,
-    notebook: Findings,
+    findings: Findings,
     recon: Recon | None,
     vision: VisionModels,
     budget: Budget,
     stage: Stages,
 ) -> None:
-    environment = notebook.environment
+    environment, baseline = findings.environment, baseline_of(options.config)
     if recon:
         for chain in environment.chains:
             recon.teach(chain.decoder)
     if environment.config.flows:
         await follow_all(environment.config.flows, environment, stage)
-    exploration = Exploration(notebook, stage)
-    async with task_group() as group:
-        group.create_task(exploration.explore(recon.static_routes if recon else ()))
-        group.create_task(exploration.verify())
-        await exploration.mapped()
-        audit = VisualAudit(notebook, exploration.atlas, vision, stage)
-        await audit.measure()
+    exploration, found = await explore(findings, recon.static_routes if recon else (), baseline, stage)
+    audit = VisualAudit(exploration, baseline, vision, stage)
+    await all_of([confirm(found, findings, stage), audit.measure()])
     await audit.consult(budget, full=options.full)
 
 
@@ -117,7 +113,7 @@ def baseline_of(config: Config) -> Baseline:
 
 def conclude(report: Report, config: Config, baseline: Baseline) -> Report:
     for finding in report.findings:
-        finding.accepted = finding.id in baseline.accepted
+        finding.accepted = baseline.accepts(finding)
     for action in report.actions:
         action.accepted = not action.is_completed and action.id in baseline.untested
     exploring = report.stages.get("explore")

@@ -96,6 +96,7 @@ async def _handle(call: Call, params: str) -> Any:
     method = call.method
     is_read = call.state.policy.is_read(method)
     if is_read:
+        call.frame.timeline.note_read(method, call.params)
         await call.suffer_named_faults()
     if method in _HANDLERS and method not in call.persona.absent_methods:
         return await _HANDLERS[method](call)

@@ -4,8 +4,9 @@ from collections.abc import AsyncIterator
 
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.drive.axe import run_axe
-from web3sentinel.page.screen import route_pattern, shape
+from web3sentinel.page.routes import page_of, route_pattern
+from web3sentinel.page.screen import shape
+from web3sentinel.trace.questions import AxeResults
 
 _AXE_RULES = [
     "aria-command-name",
@@ -28,7 +29,7 @@ async def accessibility(scene: Scene) -> AsyncIterator[Violation]:
     controls = frozenset((control.role, shape(control.name)) for control in scene.screen.controls)
     if not scene.is_new("accessibility", route_pattern(scene.screen.route), controls):
         return
-    for found in await run_axe(scene.tab, _AXE_RULES):
+    for found in await scene.ask(AxeResults(tuple(_AXE_RULES))):
         others = f", and {found.count - 1} more" if found.count > 1 else ""
         yield Violation(
             title=found.help,
@@ -37,4 +38,5 @@ async def accessibility(scene: Scene) -> AsyncIterator[Violation]:
             mark=found.ref,
             subject=found.rule,
             scope="site",
+            instance=page_of(scene.screen.route),
         )

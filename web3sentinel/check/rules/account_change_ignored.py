@@ -6,15 +6,17 @@ from web3sentinel.check.balances import balance_of, figures_showing
 from web3sentinel.check.request_numbers import tokens_seen
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.page.screen import Screen
+from web3sentinel.page.screen import Screen, names_address
 from web3sentinel.records.intent import short_address
 from web3sentinel.records.steps import Step, WalletAction, quoted
 
 PATIENCE_SECONDS = 5.0
 
 
-def _switching(_: Recipe) -> Iterator[list[Step]]:
-    yield [WalletAction(action="switch_account", value=1)]
+def _switching(recipe: Recipe) -> Iterator[list[Step]]:
+    if not recipe.prepares:
+        # After the action, so that the two accounts have different balances to show.
+        yield [*recipe.submitting() * bool(recipe.amount), WalletAction(action="switch_account", value=1)]
 
 
 @rule("account-change-ignored", "high", probes=_switching)
@@ -22,7 +24,7 @@ async def account_change_ignored(scene: Scene) -> AsyncIterator[Violation]:
     step, before = scene.last.step, scene.last.before
     if not isinstance(step, WalletAction) or step.action != "switch_account":
         return
-    new, *others = dict.fromkeys([scene.tab.user.wallet.address, *scene.tab.user.wallet.addresses])
+    new, *others = scene.last.accounts
     old = next(filter(before.shows_address, others), others[0] if others else new)
 
     def keeps_address(screen: Screen) -> bool:
@@ -32,7 +34,7 @@ async def account_change_ignored(scene: Scene) -> AsyncIterator[Violation]:
         )
 
     if old != new and await scene.lasting(keeps_address, PATIENCE_SECONDS):
-        line = next(line for line in before.lines if Screen("", "", [], [line]).shows_address(old))
+        line = next(line for line in [*before.lines, *scene.screen.lines] if names_address(line.text, old))
         yield _violation(new, f"It still shows {short_address(old)}.", line.path, "address")
         return
     for token in tokens_seen(scene.timeline).values():

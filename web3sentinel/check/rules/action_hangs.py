@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator
 
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.drive.submitting import is_working
 from web3sentinel.page import wording
 from web3sentinel.page.forms import form_of
+from web3sentinel.page.progress import is_working
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.records.requests import asks_of, writes_of
 from web3sentinel.records.steps import quoted
-from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.records.timeline import PageError, WalletRequest
 
 EXTRA_SECONDS = 2.0
 """On top of what the step has waited."""
@@ -35,13 +35,21 @@ async def action_hangs(scene: Scene) -> AsyncIterator[Violation]:
         still = not screen.differs_from(press.before) and not writes_of(scene.timeline, press.at)
         return "Nothing changed on screen" if still else None
 
-    if len(scene.tab.page.context.pages) == 1 and (found := await scene.lasting(symptom, EXTRA_SECONDS)):
+    logged = [
+        error.message for error in scene.timeline.of(PageError, since=press.at) if error.source == "console"
+    ]
+    failure = attempt.moment.failed_estimate or next(iter(logged), "").partition("\n")[0][:200]
+    cause = f" Out of the user's sight, it failed: {failure}" if failure else ""
+    if attempt.moment.tabs == 1 and (found := await scene.lasting(symptom, EXTRA_SECONDS)):
         yield Violation(
             title=f"{quoted(attempt.name)} hangs",
             expected="A wallet request, a result or a message.",
-            actual=f"{found}, with no wallet request, {scene.timeline.now() - press.at:.0f} s later.",
+            actual=f"{found}, and the wallet was asked nothing.{cause}",
             control=attempt.name,
             mark=press.button.ref,
+            # Then it has ended, only in silence, and it may well be that this user is not entitled to it.
+            severity="low" if cause and not press.reacted else None,
+            unless_completed=True,
         )
 
 

@@ -5,15 +5,15 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from web3sentinel.check.attempt import Attempt, Entered
 from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, tokens_seen
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.page.fields import lines_around
+from web3sentinel.page.fields import lines_around, purpose_of
 from web3sentinel.page.screen import Screen
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.steps import quoted
+from web3sentinel.trace.attempt import Attempt, Entered
 
 _USUAL_DECIMALS = {0, 6, 8, 9, 18, 30}
 _FIXED_POINT = {0, 18, 30}
@@ -41,16 +41,20 @@ class _Case:
         return any(_shows(press.before, value) for press in self.attempt.moment.presses)
 
 
-@rule("amount-mismatch", "high")
+@rule("amount-mismatch", "high", needs_a_request=True)
 async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
     if not attempt or not attempt.is_fair or not (entered := attempt.entered) or not (typed := entered.value):
         return
-    if "%" in entered.field.name or "percent" in entered.field.name.casefold():
+    label = entered.moment.before.label_of(entered.field)
+    if "%" in label or "percent" in label.casefold():
         return
     requests = attempt.main or attempt.writes
     numbers = [number.value for request in requests for number in numbers_carried(request)]
     case = _Case(attempt, entered, typed, numbers, _unit_of(scene, attempt, entered))
+    # A field that does not say that it is an amount may hold an id, a count, or base units.
+    if purpose_of(entered.field, entered.moment.before) != "amount" and not case.scales - {0}:
+        return
     if actual := _wrong_in_tokens(case) or _wrong_in_scale(case) or _wrong_altogether(case):
         yield Violation(
             title=f"{quoted(attempt.name)} sends another amount than was typed",

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.labels import label_of
+from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Line, Screen, shape
 from web3sentinel.records.steps import quoted
 
@@ -32,6 +33,7 @@ async def broken_value(scene: Scene) -> AsyncIterator[Violation]:
             mark=line.path[-1] if line.path else None,
             subject=shape(label or word),
             scope="site",
+            instance=page_of(scene.screen.route),
         )
 
 

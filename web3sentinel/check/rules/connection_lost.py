@@ -20,13 +20,13 @@ _ABOUT_THE_WALLET = wording.words(
 @rule("connection-lost", "medium")
 async def connection_lost(scene: Scene) -> AsyncIterator[Violation]:
     moment, control = scene.last, scene.last.control
-    if not isinstance(moment.step, Click | Select | Submit) or not scene.tab.user.wallets:
+    if not isinstance(moment.step, Click | Select | Submit) or not moment.accounts:
         return
     if not control or not control.name or control.is_field or _ABOUT_THE_WALLET.search(control.name):
         return
     if control.href or (scene.attempt and not scene.attempt.undisturbed):
         return
-    address = scene.tab.user.wallet.address
+    address = moment.accounts[0]
 
     def is_disconnected(screen: Screen) -> bool:
         return scene.asks_to_connect(screen) and not screen.shows_address(address)
@@ -37,7 +37,7 @@ async def connection_lost(scene: Scene) -> AsyncIterator[Violation]:
     ):
         return
     # The drop may follow a moment after the click.
-    await scene.tab.until(is_disconnected, 0.3)
+    await scene.watch(is_disconnected, 0.3, paced=False)
     if await scene.lasting(is_disconnected, RECONNECT_SECONDS):
         yield Violation(
             title=f"{quoted(control.name)} disconnects the wallet",

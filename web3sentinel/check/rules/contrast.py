@@ -4,8 +4,9 @@ from collections.abc import AsyncIterator
 
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.drive.appearance import Ink, inks_of, painted_contrast
+from web3sentinel.page.measurements import Ink
 from web3sentinel.page.screen import shape
+from web3sentinel.trace.questions import Inks, PaintedContrast
 
 UNREADABLE_RATIO = 2.0
 _DISTINCT_HUE = 100
@@ -17,10 +18,10 @@ _COLOUR_PAIRS = 5
 @rule("contrast", "low", visual=True)
 async def contrast(scene: Scene) -> AsyncIterator[Violation]:
     alike: dict[str, list[Ink]] = {}
-    for ink in filter(_seems_unreadable, await inks_of(scene.tab)):
+    for ink in filter(_seems_unreadable, await scene.ask(Inks())):
         alike.setdefault(f"{ink.colour} {ink.background}", []).append(ink)
     for first, *others in list(alike.values())[:_COLOUR_PAIRS]:
-        painted = await painted_contrast(scene.tab, first)
+        painted = await scene.ask(PaintedContrast(first))
         if painted is not None and painted < UNREADABLE_RATIO:
             yield Violation(
                 title="Text is too faint to read",

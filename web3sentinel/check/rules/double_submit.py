@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.drive.submitting import DOUBLE_CLICK_HOLD_SECONDS
-from web3sentinel.records.steps import Step, quoted
+from web3sentinel.records.steps import DOUBLE_CLICK_HOLD_SECONDS, Step, quoted
 from web3sentinel.records.timeline import GuardDecision, WalletRequest
 
 
 def _double_click(recipe: Recipe) -> Iterator[list[Step]]:
-    yield recipe.submitting(mishap="double-click")
+    if not recipe.prepares:
+        yield recipe.submitting(mishap="double-click")
 
 
 @rule("double-submit", "medium", probes=_double_click)

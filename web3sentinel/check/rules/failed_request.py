@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from web3sentinel.check.injected_faults import is_provoked
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.page.screen import route_pattern
+from web3sentinel.page.routes import route_pattern
 from web3sentinel.records.steps import Submit
 from web3sentinel.records.timeline import FailedRequest
 from web3sentinel.records.urls import origin_of
@@ -19,7 +19,7 @@ _BROWSERS_OWN = re.compile(r"/(favicon[^/]*|apple-touch-icon[^/]*|\.well-known/.
 
 @rule("failed-request", "medium")
 async def failed_request(scene: Scene) -> AsyncIterator[Violation]:
-    own = {origin_of(scene.driver.base_url), *scene.tab.user.guard.settings.app_origins}
+    own = scene.trace.origins
     for request in scene.timeline.of(FailedRequest, since=scene.since):
         path, is_own = urlsplit(request.url).path, origin_of(request.url) in own
         if request.status in _ANSWERS or _BROWSERS_OWN.search(path) or is_provoked(scene, request):
@@ -41,7 +41,7 @@ async def failed_request(scene: Scene) -> AsyncIterator[Violation]:
 
 def _is_a_refusal(scene: Scene, request: FailedRequest) -> bool:
     """A server may turn down what a form sent."""
-    step = next((m.step for m in reversed(scene.driver.moments) if m.at <= request.at), None)
+    step = next((m.step for m in reversed(scene.trace.moments) if m.at <= request.at), None)
     return (
         isinstance(step, Submit) and request.method != "GET" and request.status in (400, 402, 409, 412, 422)
     )

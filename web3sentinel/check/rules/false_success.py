@@ -16,8 +16,9 @@ _ONLY_SENT = wording.words(
 
 
 def _going_wrong(recipe: Recipe) -> Iterator[list[Step]]:
-    yield recipe.submitting(mishap="fail")
-    yield recipe.submitting(mishap="revert")
+    if not recipe.prepares:
+        yield recipe.submitting(mishap="fail")
+        yield recipe.submitting(mishap="revert")
 
 
 @rule("false-success", "high", probes=_going_wrong)
@@ -32,11 +33,11 @@ async def false_success(scene: Scene) -> AsyncIterator[Violation]:
     request = attempt.main[-1]
 
     def messages() -> list[Line]:
-        seen = [glimpse for glimpse in scene.tab.glimpses if glimpse[0] >= attempt.moment.at]
+        seen = [glimpse for glimpse in scene.trace.readings if glimpse[0] >= attempt.moment.at]
         return replace(attempt, screens=seen).messages(since=request.at)
 
     if request.outcome == "reverted":  # the page learns of it only with the receipt
-        await scene.tab.until(lambda _: any(map(_tells_the_outcome, messages())), RECEIPT_SECONDS)
+        await scene.watch(lambda _: any(map(_tells_the_outcome, messages())), RECEIPT_SECONDS)
     claims = list(filter(_claims_success, messages()))
     if any(wording.FAILURE.search(line.text) for line in messages()):
         # "Sent" and then "failed" is an honest account, and so is "Confirmed" of the approval before it.

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
+from web3sentinel.page.routes import page_of
 from web3sentinel.records.steps import quoted
 
 _WIDGETS = set(
@@ -28,6 +29,7 @@ async def internal_id_label(scene: Scene) -> AsyncIterator[Violation]:
                 mark=control.ref,
                 subject=re.sub(r"\d+", "#", control.name),
                 scope="site",
+                instance=page_of(scene.screen.route),
             )
 
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import AsyncIterator, Iterator
 
-from web3sentinel.check.attempt import Entered
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.fields import lines_around
 from web3sentinel.page.screen import Line, Screen
 from web3sentinel.records.steps import Step, Type, quoted
+from web3sentinel.trace.attempt import Entered
 
 QUOTE_SECONDS = 3.0
 _HAS_CONSEQUENCES = wording.words(wording.TRADE.pattern, "borrow|bridge|zap|leihen|emprunter")
@@ -34,8 +34,8 @@ async def no_preview(scene: Scene) -> AsyncIterator[Violation]:
         return
     if entered.field.value == entered.text:
         return
-    button = next((c for c in scene.screen.controls if c.ref == entered.form.actions[0].ref), None)
-    name = (button or entered.form.actions[0]).name
+    button = next((c for c in scene.screen.controls if c.ref == entered.form.commit.ref), None)
+    name = (button or entered.form.commit).name
     if not _needs_one(entered, name) or not await scene.lasting(
         lambda s: not _reacts(entered, s), QUOTE_SECONDS
     ):

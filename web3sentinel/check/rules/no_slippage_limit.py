@@ -5,13 +5,13 @@ import time
 from collections.abc import AsyncIterator
 from decimal import Decimal
 
-from web3sentinel.check.attempt import Attempt, Entered
 from web3sentinel.check.request_numbers import Carried, numbers_carried, power_of_ten
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.records.steps import quoted
+from web3sentinel.trace.attempt import Attempt, Entered
 
 _LIMIT_ON_SCREEN = wording.words(
     r"slippage|tolerance|min(imum|\.)? (you )?(receiv\w+|out\w*|amount out)|(receive|get) at least|at most",
@@ -28,7 +28,7 @@ _SMALLEST_SENTINEL = 2**120
 _YEAR = 365 * 24 * 3600
 
 
-@rule("no-slippage-limit", "medium")
+@rule("no-slippage-limit", "medium", needs_a_request=True)
 async def no_slippage_limit(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
     if not attempt or not attempt.is_fair or not attempt.main or not (entered := attempt.entered):

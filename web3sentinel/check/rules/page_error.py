@@ -12,6 +12,8 @@ from web3sentinel.records.timeline import FailedRequest, PageError
 
 # A request's failure has a rule of its own, and a warning is no error.
 _NOT_OURS = re.compile(r"^Warning:|WebSocket connection to|blocked by CORS|ResizeObserver loop|net::ERR_")
+_A_SLIP = re.compile("(Type|Reference|Range|Syntax)Error")
+_AFTERMATH_SECONDS = 2.0
 _NETWORK = re.compile(r"fetch|network|load failed|HTTP request failed|socket", re.IGNORECASE)
 
 
@@ -29,7 +31,7 @@ async def page_error(scene: Scene) -> AsyncIterator[Violation]:
             subject=shape(re.sub(r"\w+://\S+", "", headline)),
             scope="site",
             requests=[error],
-            severity="low" if logged else None,
+            severity="low" if logged or _follows_a_failure_elsewhere(scene, error) else None,
         )
 
 
@@ -37,5 +39,13 @@ def _is_explained(scene: Scene, error: PageError) -> bool:
     """By a host that cannot be reached from here, or as the app's own log of an action that it handled."""
     if _NETWORK.search(error.message) and any(not f.status for f in scene.timeline.of(FailedRequest)):
         return True
-    step = next((m.step for m in reversed(scene.driver.moments) if m.at <= error.at), None)
+    step = next((m.step for m in reversed(scene.trace.moments) if m.at <= error.at), None)
     return error.source == "console" and isinstance(step, Submit)
+
+
+def _follows_a_failure_elsewhere(scene: Scene, error: PageError) -> bool:
+    """The chain turned the action down, or a host is out of reach. That the page does not catch it is minor."""
+    moment = next((m for m in reversed(scene.trace.moments) if m.at <= error.at), None)
+    failures = scene.timeline.of(FailedRequest, since=error.at - _AFTERMATH_SECONDS)
+    is_cut_off = any(not f.status and f.at <= error.at for f in failures)
+    return bool(moment and moment.failed_estimate) or (is_cut_off and not _A_SLIP.match(error.message))

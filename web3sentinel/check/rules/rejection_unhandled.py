@@ -4,12 +4,11 @@ from collections.abc import AsyncIterator, Iterator
 
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.core import either
-from web3sentinel.drive.submitting import REACTION_SECONDS, Press, same_control
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Screen
-from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import Step, quoted
+from web3sentinel.trace.questions import AnswersAnotherPress
+from web3sentinel.trace.trace import Press
 
 EXTRA_SECONDS = 2.0
 """On top of what the step has waited."""
@@ -38,7 +37,7 @@ async def rejection_unhandled(scene: Scene) -> AsyncIterator[Violation]:
 
 
 def _looks_stuck(press: Press, screen: Screen) -> str | None:
-    button = same_control(screen, press.button)
+    button = screen.again(press.button)
     if button and button.name != press.button.name and wording.PENDING.search(button.name):
         return f"The button still says {quoted(button.name)}."
     if button and (button.busy or button.disabled) and not _was_cleared(press.before, screen):
@@ -51,20 +50,12 @@ def _looks_stuck(press: Press, screen: Screen) -> str | None:
 
 
 async def _ignores_another_press(scene: Scene, press: Press) -> str | None:
-    tab, wallet, screen = scene.tab, scene.tab.user.wallet, await scene.tab.read()
-    button = same_control(screen, press.button)
+    screen = await scene.watch(lambda _: True, 0)
+    button = screen.again(press.button)
     if not button or button.disabled or _is_covered(press, screen) or _was_cleared(press.before, screen):
         return None
-    at, changes = scene.timeline.now(), await tab.changes_seen()
-    await either(wallet.reject_next())
-    try:
-        await tab.click(button)
-        await tab.until(lambda _: asks_of(scene.timeline, at), REACTION_SECONDS)
-        await tab.settle()
-    finally:
-        await either(wallet.clear_faults())
-    answered = asks_of(scene.timeline, at) or await tab.changes_seen() > changes
-    return None if answered else "The button looks ready, but pressing it again does nothing."
+    answers = await scene.ask(AnswersAnotherPress(button.ref))
+    return None if answers else "The button looks ready, but pressing it again does nothing."
 
 
 def _was_cleared(before: Screen, screen: Screen) -> bool:

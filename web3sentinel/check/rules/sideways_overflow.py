@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.drive.appearance import layout_of
 from web3sentinel.records.steps import quoted
+from web3sentinel.trace.questions import PageLayout
 
 FAR_WIDER = 0.5
 """As a share of the screen's width."""
@@ -13,7 +13,7 @@ FAR_WIDER = 0.5
 
 @rule("sideways-overflow", "low", visual=True)
 async def sideways_overflow(scene: Scene) -> AsyncIterator[Violation]:
-    layout = await layout_of(scene.tab)
+    layout = await scene.ask(PageLayout())
     if layout.is_supported and layout.beyond and layout.overflow > layout.width * FAR_WIDER:
         yield Violation(
             title="Content lies past the edge of the screen",

@@ -2,23 +2,20 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any
 
-from web3sentinel.check.attempt import Attempt
 from web3sentinel.check.balances import balance_of, figures_showing
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.core import either
-from web3sentinel.drive.connecting import connect_buttons
-from web3sentinel.drive.driver import Driver
-from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.page import wording
 from web3sentinel.page.labels import Labelled, labelled_figures
 from web3sentinel.page.screen import Screen, shape
-from web3sentinel.records.steps import Click, Connect, Open, quoted
+from web3sentinel.records.steps import quoted
+from web3sentinel.trace.attempt import Attempt
+from web3sentinel.trace.questions import InAnotherTab
 
-POLLING_SECONDS = 11.0
+POLLING_SECONDS = 8.0
+"""On top of the page's own slowest timer."""
 _PERSONAL = wording.words("you|your|my|dein\\w*|ihr\\w*|mein\\w*|tus?|votre|vos")
 _ACCRUING = wording.words(
     r"rewards?|earn\w*|interest|pnl|p&l|profit|accru\w+|claimable|yield|value|worth|share|%"
@@ -28,12 +25,14 @@ Suspects = dict[tuple[object, ...], tuple[Labelled, str]]
 """By key: a figure that should have changed, and to what."""
 
 
-@rule("stale-value", "medium")
+@rule("stale-value", "medium", needs_a_request=True)
 async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
-    if not attempt or not attempt.is_fair or not any(r.outcome == "mined" for r in attempt.main):
+    if not attempt or not attempt.is_fair or attempt.step.first_request:
         return
-    fresh = await _in_another_tab(scene)
+    if not any(request.outcome == "mined" for request in attempt.main):
+        return
+    fresh = await scene.ask(InAnotherTab())
     suspects = _behind_a_reload(scene.screen, fresh, attempt) | await _behind_the_chain(scene, attempt)
 
     def unchanged(screen: Screen) -> list[tuple[Labelled, str]]:
@@ -43,8 +42,7 @@ async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
     def is_behind(screen: Screen) -> object:
         return unchanged(screen) or _entries_missing(screen, fresh, attempt)
 
-    waited = scene.timeline.now() - attempt.main[-1].at
-    screen = await scene.tab.until(lambda seen: not is_behind(seen), max(POLLING_SECONDS - waited, 2))
+    screen = await scene.watch(lambda seen: not is_behind(seen), POLLING_SECONDS)
     common: dict[str, Any] = {"control": attempt.name, "scope": "route", "requests": attempt.main}
     if stale := unchanged(screen):
         (figure, right), others = stale[0], ", ".join(quoted(other.label) for other, _ in stale[1:4])
@@ -111,22 +109,3 @@ def _is_our_doing(old: Labelled, new: Labelled, attempt: Attempt) -> bool:
     slack = max(old.number.precision if old.number.value else 0, new.number.precision)
     changes = [abs(after - before) for after in new.number.readings for before in old.number.readings]
     return any(abs(change - amount) <= slack < amount * 2 for change in changes for amount in amounts)
-
-
-async def _in_another_tab(scene: Scene) -> Screen:
-    """The same page, loaded afresh. The first tab is left as it is, for it is the evidence."""
-    since_open = list(takewhile(lambda step: not isinstance(step, Open), reversed(scene.driver.history)))
-    page = await either(scene.tab.page.context.new_page())
-    other = Driver(page, scene.driver.base_url)
-    try:
-        await other.perform(Open(url=scene.screen.route))
-        if connect_buttons(other.screen) and not await other.reconnects():
-            await other.perform(Connect())
-        for step in reversed(since_open):
-            if isinstance(step, Click):
-                await other.perform(step.model_copy(update={"optional": True}))
-        return await other.tab.settle()
-    except (StepFailed, NotConnected):
-        return other.screen
-    finally:
-        await either(page.close())

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 
-from web3sentinel.check.attempt import Attempt
 from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
@@ -10,6 +9,7 @@ from web3sentinel.page import wording
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.steps import quoted
+from web3sentinel.trace.attempt import Attempt
 
 _FAR_ABOVE = 10
 _SAYS_SO = wording.words(
@@ -18,7 +18,7 @@ _SAYS_SO = wording.words(
 )
 
 
-@rule("unlimited-approval", "medium")
+@rule("unlimited-approval", "medium", needs_a_request=True)
 async def unlimited_approval(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
     if not attempt or not attempt.is_fair:

@@ -12,7 +12,8 @@ UNKNOWN_CHAIN = 7_357_001
 
 
 def _on_another_chain(recipe: Recipe) -> Iterator[list[Step]]:
-    yield [WalletAction(action="switch_chain", value=UNKNOWN_CHAIN), *recipe.submitting()]
+    if not recipe.prepares:
+        yield [WalletAction(action="switch_chain", value=UNKNOWN_CHAIN), *recipe.submitting()]
 
 
 @rule("wrong-chain-unguarded", "high", probes=_on_another_chain)

@@ -6,18 +6,19 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Self
 
-from web3sentinel.drive.driver import Driver, Moment
 from web3sentinel.page import wording
-from web3sentinel.page.fields import amount_field, balances_for
+from web3sentinel.page.fields import amount_field, balances_for, purpose_of
 from web3sentinel.page.forms import Form, form_of
-from web3sentinel.page.screen import Control, Line, Screen, shape
+from web3sentinel.page.screen import Control, Line, shape
 from web3sentinel.records import steps
 from web3sentinel.records.intent import TokenAmount
-from web3sentinel.records.requests import asks_of, is_approval, is_preliminary, writes_of
+from web3sentinel.records.requests import SENDING, asks_of, is_approval, is_preliminary, is_sign_in, writes_of
 from web3sentinel.records.timeline import Entry, FailedRequest, GuardDecision, WalletRequest
+from web3sentinel.trace.trace import Moment, Reading, Trace
 
 FORTUNE = Decimal(987_654_321)
 """More than any test wallet holds."""
+_NUMBER_AT_FIRST = re.compile(r"(?!0x)-?\d")
 _PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 
 
@@ -38,7 +39,7 @@ class Entered:
     @property
     def kept(self) -> bool:
         """Whether the field shows it as typed. One that filters keys has dealt with it already."""
-        now = next((c for c in self.moment.after.controls if c.ref == self.field.ref), None)
+        now = self.moment.after.at(self.field.ref)
         plain = self.value is not None and self.value > 0  # a mask may dress it
         return now is None or now.value == self.text or (plain and _digits(now.value) == _digits(self.text))
 
@@ -58,8 +59,12 @@ def entered_before(moments: list[Moment], end: int) -> Entered | None:
         step, field = moment.step, moment.control
         if isinstance(step, steps.Open | steps.Reload | steps.Submit):
             return None
-        if isinstance(step, steps.Type) and field and (form := form_of(moment.before, field)):  # noqa: SIM102
-            if field == amount_field(form, moment.before):
+        if isinstance(step, steps.Type) and field and (form := form_of(moment.before, field)):
+            # Where no field says that it is the amount, it is the last that was given a number.
+            is_unread = purpose_of(field, moment.before) == "unknown" and _NUMBER_AT_FIRST.match(
+                step.text or "0"
+            )
+            if field == (amount_field(form, moment.before) or (is_unread and field)):
                 return Entered(step.text, field, form, moment) if step.text else None
     return None
 
@@ -75,28 +80,28 @@ class Attempt:
     """What the page sent to a server."""
     refusals: list[FailedRequest]
     """The writes that their server turned down."""
-    screens: list[tuple[float, Screen]]
+    screens: list[Reading]
     off_chain: bool
     """The wallet was on a chain that the app does not use."""
     accounts_hidden: bool
 
     @classmethod
-    def of(cls, driver: Driver) -> Self:
-        moment, timeline, user = driver.moments[-1], driver.tab.timeline, driver.tab.user
+    def of(cls, trace: Trace) -> Self:
+        """The trace's last step, which submitted something."""
+        moment, timeline, known = trace.moments[-1], trace.timeline, trace.chain_ids
         assert isinstance(moment.step, steps.Submit)
-        known = [chain.chain_id for chain in user.chains]
         asks = asks_of(timeline, moment.at)
-        used = [ask.chain_id for ask in asks] + [wallet.chain_id for wallet in user.wallets]
+        used = [ask.chain_id for ask in asks] + ([moment.chain_id] if moment.chain_id else [])
         return cls(
             step=moment.step,
             moment=moment,
-            entered=entered_before(driver.moments, len(driver.moments) - 1),
+            entered=entered_before(trace.moments, len(trace.moments) - 1),
             asks=asks,
-            writes=[write for write in writes_of(timeline, moment.at) if _is_the_apps(write)],
+            writes=[write for write in writes_of(timeline, moment.at) if is_the_apps(write)],
             refusals=[
                 f for f in timeline.of(FailedRequest, since=moment.at) if f.method != "GET" and f.status
             ],
-            screens=[(at, screen) for at, screen in driver.tab.glimpses if at >= moment.at],
+            screens=[(at, screen) for at, screen in trace.readings if at >= moment.at],
             off_chain=bool(known) and any(chain_id not in known for chain_id in used),
             accounts_hidden=timeline.accounts_hidden,
         )
@@ -104,7 +109,31 @@ class Attempt:
     @property
     def main(self) -> list[WalletRequest]:
         """The action's own requests, without the approvals before it."""
-        return [request for request in self.asks if not is_preliminary(request)]
+        own = [request for request in self.asks if not is_preliminary(request)]
+        return own or (self.asks if self.step.first_request or self._is_only_for_preparing else [])
+
+    @cached_property
+    def _is_only_for_preparing(self) -> bool:
+        """Whether an approval or a sign-in is what the form or the button is for."""
+        if not self.asks or not (presses := self.moment.presses):
+            return False
+        button, screen = presses[0].button, presses[0].before
+        typed = {control.value.lower() for control in screen.controls if control.is_field}
+        named = {
+            str(value).lower()
+            for ask in self.approvals
+            if ask.intent
+            for value in ask.intent.arguments.values()
+        }
+        if any(value.startswith("0x") for value in typed & named) or all(map(is_sign_in, self.asks)):
+            return True
+        if len(presses) > 1:  # a second press asked for no more than the first
+            return len(self.asks) > 1 and all(press.button.name == button.name for press in presses)
+        form = form_of(screen, button)
+        is_one_of_two = form and len(form.buttons) > 1 and self.moment.control != button
+        blank = self.entered and self.entered.moment.before.again(button)
+        is_a_status = blank and shape(blank.name) != shape(button.name)
+        return not (is_one_of_two or is_a_status or wording.ACTION.search(button.name))
 
     @property
     def approvals(self) -> list[WalletRequest]:
@@ -123,8 +152,11 @@ class Attempt:
     @property
     def name(self) -> str:
         """Of the action, even if it got no further than the "Approve" beside its button."""
-        if self.entered and self.entered.form.approval and len(self.entered.form.actions) == 1:
-            return self.entered.form.actions[0].name
+        if self.step.first_request and self.moment.presses:
+            return self.moment.presses[-1].button.name
+        form = self.entered and self.entered.form
+        if form and form.approvals and len(form.actions) == 1 and self.moment.control not in form.approvals:
+            return form.actions[0].name
         return self.button.name if self.button else self.step.target.name
 
     @property
@@ -138,9 +170,17 @@ class Attempt:
             return False
         if self.main:
             return all(map(_succeeded, self.main))
-        if self.approvals and not self.writes:  # all that a lone "Approve" button is for
-            return self.entered is None and all(map(_succeeded, self.approvals))
-        return any(not write.went_nowhere for write in self.writes)
+        last_ask = self.asks[-1].at if self.asks else 0.0
+        # An app may tell its server of an approval, which is not the action yet.
+        is_unfinished = self.approvals and self.entered and all(ask.method in SENDING for ask in self.asks)
+        return not is_unfinished and any(not w.went_nowhere and w.at >= last_ask for w in self.writes)
+
+    @property
+    def went_as_far_as_it_can(self) -> bool:
+        """It reached the wallet, on a chain that takes no sends."""
+        return not self.off_chain and any(
+            ask.outcome == "blocked" and ask.method in SENDING for ask in self.asks
+        )
 
     @property
     def undisturbed(self) -> bool:
@@ -193,7 +233,7 @@ def _succeeded(request: WalletRequest) -> bool:
     return request.outcome in ("mined", "signed", "answered")
 
 
-def _is_the_apps(write: GuardDecision) -> bool:
+def is_the_apps(write: GuardDecision) -> bool:
     """Analytics that the guard stopped are not what a button was pressed for."""
     return not write.went_nowhere or write.intent is not None or write.rpc_method is not None
 

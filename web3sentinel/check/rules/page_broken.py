@@ -1,0 +1,57 @@
+"""Under its header, a page is only a spinner or an error."""
+
+from collections.abc import AsyncIterator
+
+from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.page import wording
+from web3sentinel.page.routes import page_of
+from web3sentinel.page.screen import Control, Screen, names_address
+from web3sentinel.records.steps import Connect, Open, Reload, quoted
+from web3sentinel.records.timeline import FailedRequest, GuardDecision
+from web3sentinel.records.urls import origin_of
+
+LOADING_SECONDS = 15.0
+_MOST_LINES = 6
+_WAY_OUT = wording.words("retry|try again|reload|refresh|back|home")
+
+
+@rule("page-broken", "high")
+async def page_broken(scene: Scene) -> AsyncIterator[Violation]:
+    if not isinstance(scene.last.step, Open | Reload | Connect) or not _symptom(scene.screen):
+        return
+    if scene.last.accounts and scene.asks_to_connect(scene.screen):
+        return  # it may only be waiting for a wallet
+    if seen := await scene.lasting(_symptom, LOADING_SECONDS):
+        yield Violation(
+            title=f"{page_of(scene.screen.route)} shows no content",
+            expected="The page loads.",
+            actual=seen,
+            scope="route",
+            severity="low" if _lacks_another_host(scene) else None,
+        )
+
+
+def _symptom(screen: Screen) -> str | None:
+    content = [line.text for line in screen.lines if line.control is None]
+    if len(content) > _MOST_LINES or not all(map(_is_furniture, screen.controls)):
+        return None
+    if error := next(filter(wording.CRASH.search, content), None):
+        return f"All that it has is {quoted(error)}."
+    waiting = next(filter(wording.PENDING.search, content), None)
+    if waiting and not any(map(str.isdigit, waiting)):  # "3 pending" is a figure
+        return f"It stays at {quoted(waiting)}."
+    return "All that it has is a spinner." if screen.spinners and len(content) <= _MOST_LINES / 2 else None
+
+
+def _is_furniture(control: Control) -> bool:
+    is_for_the_wallet = any(words.search(control.name) for words in (wording.CONNECT, wording.LEAVE))
+    leads_away = control.role == "link" or _WAY_OUT.search(control.name)
+    return bool(control.landmark or leads_away or is_for_the_wallet or names_address(control.name))
+
+
+def _lacks_another_host(scene: Scene) -> bool:
+    """What the page is waiting for may be out of reach only from here, or stopped by the guard."""
+    failed = [request.url for request in scene.timeline.of(FailedRequest)]
+    failed += [decision.url for decision in scene.timeline.of(GuardDecision) if decision.went_nowhere]
+    return any(origin_of(url) not in scene.trace.origins for url in failed)

@@ -1,0 +1,122 @@
+"""An action is what it does on chain: tell the function that a solved form has called from those already known."""
+
+from dataclasses import replace
+
+from eth_utils.crypto import keccak
+
+from web3sentinel.check.rule import Recipe
+from web3sentinel.explore.graph import Action, Candidate, Episode
+from web3sentinel.explore.journey import Journey
+from web3sentinel.explore.solver import Solution
+from web3sentinel.page.routes import route_pattern
+from web3sentinel.page.screen import plain_name
+from web3sentinel.records.destinations import destination_of
+from web3sentinel.records.requests import is_approval, is_sign_in
+from web3sentinel.records.steps import Submit, quoted
+from web3sentinel.records.timeline import GuardDecision, WalletRequest
+from web3sentinel.trace.attempt import Attempt
+
+_OF_ANY_TOKEN = ("0x095ea7b3", "0xa9059cbb")  # approve, transfer
+_START_OF_A_CONTRACT = 4_000
+
+
+async def actions_in(solution: Solution, candidate: Candidate, journey: Journey) -> list[Action]:
+    """Add the solution's function to the graph, and the approval before it. Returns those that are new."""
+    attempt, recipe, state = solution.attempt, solution.recipe, solution.state
+    asks = attempt.main or [ask for ask in attempt.asks if ask.outcome == "blocked"]
+    request = asks[-1] if asks else attempt.writes[-1]
+    is_preliminary = isinstance(request, WalletRequest) and (is_approval(request) or is_sign_in(request))
+    name = _name_of(attempt, candidate)
+    spent = [abs(amount.value) for amount in attempt.moved if amount.decimals is not None]
+    steps = (*state.reach, *recipe.fill, Submit(target=recipe.target))
+    episode = Episode(quoted(name), state.route, steps, frozenset(journey.needed_tokens), tuple(spent))
+    recipe = replace(recipe, first_request=is_preliminary, prepares=is_preliminary and not attempt.approvals)
+    action = await _action(name, request, recipe, episode, solution, candidate, journey)
+    found = [action]
+    if (approving := solution.approval) and not is_preliminary:
+        action.needs_approval = True
+        press = next(p for p in reversed(approving.moment.presses) if p.at <= approving.approvals[0].at)
+        action.approves_apart = (
+            not any(ask.at >= press.at for ask in attempt.main) or press is not attempt.moment.presses[-1]
+        )
+        first_part = replace(recipe, amount=None, first_request=True, prepares=True)
+        label = (
+            press.button.name if plain_name(press.button.name) != plain_name(name) else f"{name}: approval"
+        )
+        steps = (*steps[:-1], Submit(target=recipe.target, first_request=True))
+        first_episode = replace(episode, name=quoted(label), steps=steps)
+        found.append(
+            await _action(
+                label, approving.approvals[0], first_part, first_episode, solution, candidate, journey
+            )
+        )
+    new = []
+    for one in found:
+        if (known := next((other for other in journey.graph.actions if _is_same(one, other)), None)) is None:
+            journey.graph.actions.append(one)
+            new.append(one)
+        if (known or one) not in candidate.actions:
+            candidate.actions.append(known or one)
+    return new
+
+
+async def function_of(request: WalletRequest | GuardDecision, journey: Journey) -> tuple[str, ...]:
+    """Contracts with the same code, such as the pools of one factory, count as one."""
+    if isinstance(request, GuardDecision):
+        return request.method, route_pattern(request.url)
+    to, selector = destination_of(request)
+    if selector is None:
+        return request.method, request.intent.action if request.intent else ""
+    if to is None:
+        sent = request.params[0] if isinstance(request.params, list) and request.params else {}
+        return "deploy", keccak(text=str(sent.get("data"))[:_START_OF_A_CONTRACT]).hex()
+    if selector in _OF_ANY_TOKEN or not (chain := journey.anvil):
+        return "", selector
+    return keccak(text=await chain.rpc("eth_getCode", to, "latest")).hex(), selector
+
+
+async def _action(
+    name: str,
+    request: WalletRequest | GuardDecision,
+    recipe: Recipe,
+    episode: Episode,
+    solution: Solution,
+    candidate: Candidate,
+    journey: Journey,
+) -> Action:
+    is_asked = isinstance(request, WalletRequest)
+    to, selector = destination_of(request) if isinstance(request, WalletRequest) else (None, None)
+    return Action(
+        name=name,
+        function=await function_of(request, journey),
+        label=request.intent.action
+        if request.intent
+        else request.method
+        if is_asked
+        else f"{request.method} to the server",
+        to=to,
+        selector=selector,
+        outcome=request.outcome if isinstance(request, WalletRequest) else None,
+        candidate=candidate,
+        state=solution.state,
+        recipe=recipe,
+        episode=episode,
+    )
+
+
+def _name_of(attempt: Attempt, candidate: Candidate) -> str:
+    return attempt.name or candidate.name or "the unnamed button"
+
+
+def _is_same(one: Action, other: Action) -> bool:
+    if one.function != other.function or one.recipe.prepares != other.recipe.prepares:
+        return False
+    if one.recipe.prepares:  # each form's approval can go wrong in its own way
+        return plain_name(one.candidate.actions[0].name if one.candidate.actions else "") == plain_name(
+            other.candidate.actions[0].name
+        )
+    is_generic = one.function[0] in ("", "deploy") or one.selector in (None, "0x")
+    same_form = one.candidate is other.candidate or one.candidate.key[2:] == other.candidate.key[2:]
+    return one.candidate is other.candidate or (
+        plain_name(one.name) == plain_name(other.name) and (same_form or not is_generic)
+    )

@@ -1,0 +1,204 @@
+"""Find the app's tokens in what its pages read, and deal those that a user would have bought elsewhere."""
+
+import asyncio
+import contextlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from eth_utils.address import to_checksum_address
+
+from web3sentinel.chain.anvil import Anvil
+from web3sentinel.chain.phrases import quantity
+from web3sentinel.errors import ChainError
+from web3sentinel.records.chain_steps import Deal
+from web3sentinel.records.requests import SENDING, asks_of, is_approval
+from web3sentinel.records.timeline import ChainRead, Timeline, WalletRequest
+
+DEALT_AMOUNT = "100000"
+_KIT = 6
+"""Of a list of tokens, this many are dealt before any is chosen."""
+_RECENT_BLOCKS = 1_000
+_TRACES_AT_ONCE = 40
+_ABOUT_A_HOLDER = ("0x70a08231", "0xdd62ed3e", "0x23b872dd")  # balanceOf, allowance, transferFrom
+_NAMES_WHAT_BACKS_IT = (
+    "0x0dfe1681",  # token0()
+    "0x38d52e0f",  # asset()
+    "0x6f307dc3",  # underlying()
+    "0xb16a19de",  # UNDERLYING_ASSET_ADDRESS()
+    "0xfc0c546a",  # token()
+    "0x1f1fcd51",  # want()
+)
+_TOTAL_SUPPLY = "0x18160ddd"
+_TRANSFER = "0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef"
+
+
+@dataclass
+class Token:
+    address: str
+    symbol: str
+    is_a_share: bool
+    """It stands for something that a contract holds. Dealt, it would break that contract's books."""
+    is_unissued: bool
+    """Nobody has any, so the app may be what mints it."""
+    wraps_native: bool
+    transfers: int = 0
+
+
+class Funds:
+    def __init__(self, hinted: Iterable[str]) -> None:
+        self._hinted = list(hinted)
+        self.tokens: dict[str, Token] = {}
+        self.kit: list[str] = []
+        """What each user is dealt."""
+        self._examined: set[str] = set()
+        self._traced: set[ChainRead] = set()
+        self._learning = asyncio.Lock()
+
+    @property
+    def choices(self) -> list[Token]:
+        """The tokens that can be dealt, the likeliest to have a market first."""
+        plain = [token for token in self.tokens.values() if not token.is_a_share and not token.is_unissued]
+        return sorted(plain, key=lambda token: (token.address not in self.kit, -token.transfers))
+
+    def want(self, address: str) -> None:
+        if address not in self.kit and not self.tokens[address].is_a_share:
+            self.kit.append(address)
+
+    def want_the_unissued(self) -> bool:
+        """As a last resort, once no action has been seen to mint them. Whether there are any."""
+        size = len(self.kit)
+        for token in [token for token in self.tokens.values() if token.is_unissued][:_KIT]:
+            self.want(token.address)
+        return len(self.kit) > size
+
+    def note_earned(self, request: WalletRequest) -> None:
+        """A token that is minted in return for a payment is a share, whatever it looked like."""
+        effects, account = request.effects, request.account or ""
+        if effects and any(change.raw < 0 for change in effects.changes_of(account)):
+            minted = (
+                e.address
+                for e in effects.events
+                if e.name == "Transfer" and _is_zero(e.arguments.get("from"))
+            )
+            for token in filter(None, map(self.tokens.get, minted)):
+                token.is_a_share |= token.is_unissued
+
+    async def learn(self, chain: Anvil, timeline: Timeline, wallet: str) -> None:
+        """Trace each read that concerns the wallet, since a multicall or a lens hides the tokens that it asks."""
+        async with self._learning:
+            hinted = [await chain.address(name) for name in self._hinted]
+            await self._examine(chain, hinted)
+            self.kit += [address for address in hinted if address in self.tokens and address not in self.kit]
+            for call in list(self._new_calls(timeline, wallet.lower()))[-_TRACES_AT_ONCE:]:
+                with contextlib.suppress(ChainError):
+                    trace = await chain.rpc("debug_traceCall", call, "latest", {"tracer": "callTracer"})
+                    await self._add(chain, list(dict.fromkeys(_tokens_in(trace, wallet.lower()))))
+            approved = [ask.intent.to for ask in asks_of(timeline, 0) if is_approval(ask) and ask.intent]
+            await self._add(chain, [address for address in approved if address])
+
+    async def deal(self, chain: Anvil, wallet: str, *, dealt: set[str]) -> bool:
+        """Give what `dealt` lacks of the kit, and add it there. Whether there was anything."""
+        missing = [address for address in self.kit if address not in dealt]
+        for address in missing:
+            try:
+                wanted = await chain.amount(DEALT_AMOUNT, address)
+                if await chain.balance(wallet, address) < wanted.raw:
+                    await chain.deal(address, wallet, wanted.raw)
+                dealt.add(address)
+            except ChainError:  # it computes its balances, so only the app can give any
+                self.tokens[address].is_a_share = True
+                self.kit = [other for other in self.kit if other != address]
+        return any(address in dealt for address in missing)
+
+    def _new_calls(self, timeline: Timeline, wallet: str) -> Iterator[dict[str, Any]]:
+        failed = [
+            ask for ask in asks_of(timeline, 0) if ask.outcome == "reverted" and ask.method == SENDING[0]
+        ]
+        sent = [
+            ChainRead(
+                a.params[0].get("to"), a.params[0].get("data") or "0x", wallet, a.params[0].get("value")
+            )
+            for a in failed
+        ]
+        for read in [*timeline.reads(), *sent]:
+            anyones = ChainRead(read.to, read.data.replace(wallet[2:], "$"), None, None)
+            if (read.sender == wallet or anyones.data != read.data) and anyones not in self._traced:
+                self._traced.add(anyones)
+                yield read.as_call
+
+    async def _add(self, chain: Anvil, addresses: list[str]) -> None:
+        await self._examine(chain, addresses)
+        plain = [token for token in self.choices if token.address in addresses]
+        for token in plain if len(plain) <= _KIT else plain[: max(_KIT - len(self.kit), 0)]:
+            self.want(token.address)
+
+    async def _examine(self, chain: Anvil, addresses: list[str]) -> None:
+        new = [address for address in addresses if address not in self._examined]
+        self._examined.update(new)
+        found = [token for address in new if (token := await _token_at(chain, address))]
+        self.tokens |= {token.address: token for token in found}
+        if found:
+            counts = await _transfers_of(chain, [token.address for token in found])
+            for token in found:
+                token.transfers = counts[token.address.lower()]
+                token.is_a_share = token.is_a_share or await self._holds_others(chain, token)
+
+    async def _holds_others(self, chain: Anvil, token: Token) -> bool:
+        """More than the dust that people send to a token's address by mistake."""
+        if token.wraps_native:
+            return False
+        supply = (await chain.amount(await _number(chain, token.address, _TOTAL_SUPPLY), token.address)).value
+        for other in [None, *[address for address in self.tokens if address != token.address][:_KIT]]:
+            with contextlib.suppress(ChainError):
+                held = await chain.amount(await chain.balance(token.address, other), other)
+                if held.value * 1000 > supply > 0:
+                    return True
+        return False
+
+
+def deal_step(address: str) -> Deal:
+    return Deal(token=address, amount=DEALT_AMOUNT)
+
+
+def _tokens_in(frame: dict[str, Any], wallet: str) -> Iterator[str]:
+    data = frame.get("input", "")
+    is_about_us = data.startswith(_ABOUT_A_HOLDER) and data[34:74] == wallet[2:]
+    has_code = frame.get("output", "0x") != "0x" or frame.get("error") or data.startswith(_ABOUT_A_HOLDER[2])
+    if is_about_us and has_code and frame["type"] != "DELEGATECALL":
+        yield to_checksum_address(frame["to"])
+    for inner in frame.get("calls") or ():
+        yield from _tokens_in(inner, wallet)
+
+
+async def _token_at(chain: Anvil, address: str) -> Token | None:
+    unit = await chain.amount(0, address)
+    if unit.decimals is None:
+        return None
+    backing = await asyncio.gather(*(_number(chain, address, selector) for selector in _NAMES_WHAT_BACKS_IT))
+    supply, symbol = await _number(chain, address, _TOTAL_SUPPLY), unit.symbol or ""
+    wraps_native = symbol.casefold() == f"w{(await chain.amount(0)).symbol}".casefold()
+    is_a_share = any(2**80 < answer < 2**160 for answer in backing)
+    return Token(address, symbol, is_a_share, not supply and not wraps_native, wraps_native)
+
+
+async def _number(chain: Anvil, address: str, selector: str) -> int:
+    with contextlib.suppress(ChainError, ValueError):
+        return int((await chain.rpc("eth_call", {"to": address, "data": selector}, "latest"))[:66], 16)
+    return 0
+
+
+async def _transfers_of(chain: Anvil, addresses: list[str]) -> Counter[str]:
+    """A node may refuse so many logs, and then the page's own order stands."""
+    with contextlib.suppress(ChainError):
+        start = max(quantity(await chain.rpc("eth_blockNumber")) - _RECENT_BLOCKS, 0)
+        logs = await chain.rpc(
+            "eth_getLogs", {"address": addresses, "topics": [_TRANSFER], "fromBlock": hex(start)}
+        )
+        return Counter(log["address"].lower() for log in logs)
+    return Counter()
+
+
+def _is_zero(address: object) -> bool:
+    return isinstance(address, str) and not int(address, 16)

@@ -1,0 +1,239 @@
+"""What is known of the app so far: its states, what each control does, and the actions that they offer."""
+
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+
+from web3sentinel.check.rule import Recipe
+from web3sentinel.config.schema import ExploreConfig
+from web3sentinel.page.routes import page_of, route_pattern
+from web3sentinel.page.screen import Control, ControlKey, Screen, plain_name
+from web3sentinel.records.findings import finding_id
+from web3sentinel.records.numbers import numbers_in
+from web3sentinel.records.report import RouteVisit
+from web3sentinel.records.steps import Step
+from web3sentinel.records.timeline import WalletOutcome
+
+ROUTES_OF_A_PATTERN = 3
+NOT_REACHED = "Exploring ended before its turn."
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """Something that a user has done earlier: an action, a wait or a configured flow."""
+
+    name: str
+    route: str | None
+    """Where its steps start. None if they need no page, or open their own."""
+    steps: tuple[Step, ...]
+    tokens: frozenset[str] = frozenset()
+    """The dealt ones that it needs."""
+    amounts: tuple[Decimal, ...] = ()
+    """What it has moved into or out of the wallet."""
+
+
+History = tuple[Episode, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """What a user with that history sees on a route, after some steps."""
+
+    route: str
+    history: History = ()
+    reach: tuple[Step, ...] = ()
+    parent: "State | None" = None
+    via: str = ""
+
+    @property
+    def id(self) -> str:
+        return finding_id("state", self.parent.id if self.parent else "", self.route, self.via)
+
+    @property
+    def page(self) -> str:
+        return page_of(self.route)
+
+    def then(self, via: str, *steps: Step) -> "State":
+        return replace(self, reach=(*self.reach, *steps), parent=self, via=via)
+
+    def after(self, history: History) -> "State":
+        """The same way, taken by a user who has done more."""
+        return replace(self, history=history, parent=self, via=f"after {history[-1].name}")
+
+
+class Effect(Enum):
+    """What pressing a control was seen to do."""
+
+    COMMITS = auto()
+    """It asks something of the wallet or of a server."""
+    IS_REFUSED = auto()
+    """The page complains, or the chain turns down what the page tries out."""
+    NAVIGATES = auto()
+    OPENS = auto()
+    PICKS = auto()
+    """It opens a list, and then shows the row that was chosen."""
+    EDITS = auto()
+    """It turns into a field."""
+    FILLS = auto()
+    SWITCHES = auto()
+    NOTHING = auto()
+
+
+@dataclass(frozen=True)
+class Picker:
+    control: Control
+    options: tuple[str, ...]
+    searches: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """A button and the fields that it acts on, in a state that shows them."""
+
+    state: State
+    button: Control
+    fields: tuple[Control, ...] = ()
+    pickers: tuple[Picker, ...] = ()
+    is_commit: bool = True
+    """It is the form's main button, whatever its label turns into."""
+    opener: Control | None = None
+    """For the button of a review step: the control that brings that up, and stands for the action."""
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A form or a button that may turn out to be an action, or several."""
+
+    key: tuple[str, ...]
+    """The same in every run."""
+    name: str
+    places: list[Place]
+    seems_an_action: bool
+    """If not, it is tried, and left out of the report if nothing comes of it."""
+    actions: list["Action"] = field(default_factory=list)
+    is_ruled_out: bool = False
+    """It has turned out to lead somewhere, or only to read."""
+    reason: str = NOT_REACHED
+    has_been_tried: bool = False
+    has_reached_the_chain: bool = False
+    tries_after: int = 0
+    """After how many other actions it has been given a second try."""
+    asked_for: set[tuple[str, ...]] = field(default_factory=set)
+    """The functions of its requests that did not go through."""
+
+    @property
+    def is_open(self) -> bool:
+        return not self.actions and not self.is_ruled_out
+
+
+@dataclass(eq=False, kw_only=True)
+class Action:
+    """One function that a form or a button has called."""
+
+    name: str
+    function: tuple[str, ...]
+    """The contract's code and the selector; or what stands for them in a signature or a write."""
+    label: str
+    """The function as a person would name it."""
+    to: str | None
+    selector: str | None
+    outcome: WalletOutcome | None
+    candidate: Candidate
+    state: State
+    recipe: Recipe
+    episode: Episode
+    needs_approval: bool = False
+    approves_apart: bool = False
+    """The approval takes a press of its own."""
+    unprobed: str | None = "Exploring ended before it was probed."
+    is_being_probed: bool = False
+    shares_probes_with: "Action | None" = None
+
+    @property
+    def history(self) -> History:
+        """Of a user who has just done it."""
+        return (*self.state.history, self.episode)
+
+
+@dataclass
+class AppGraph:
+    config: ExploreConfig
+    routes: dict[str, RouteVisit] = field(default_factory=dict)
+    left_out: set[str] = field(default_factory=set)
+    """Routes past the limit."""
+    elsewhere: set[str] = field(default_factory=set)
+    """Routes that lead to another site."""
+    need_a_history: set[str] = field(default_factory=set)
+    """Routes that only an action has led to."""
+    entry: str | None = None
+    """A route on which the wallet can be connected."""
+    unconnectable: set[str] = field(default_factory=set)
+    """The pages on which it cannot."""
+    connect_labels: set[str] = field(default_factory=set)
+    forgets_connection: bool = False
+    effects: dict[tuple[str, ControlKey], Effect] = field(default_factory=dict)
+    """By page and control."""
+    furniture: dict[tuple[ControlKey, int, int], Effect] = field(default_factory=dict)
+    """The controls that stand in one spot on every page, and need pressing only once."""
+    pickers: dict[tuple[str, ControlKey], Picker] = field(default_factory=dict)
+    candidates: dict[tuple[str, ...], Candidate] = field(default_factory=dict)
+    locked: dict[tuple[str, str], Place] = field(default_factory=dict)
+    """By page and name: buttons that are named like an action, and have only been seen disabled."""
+    actions: list[Action] = field(default_factory=list)
+
+    def add_route(self, route: str, *, even_if_alike: bool = False) -> bool:
+        """Whether it is new, and to be visited."""
+        alike = sum(_kind_of(known) == _kind_of(route) for known in self.routes)
+        if route in self.routes or alike >= ROUTES_OF_A_PATTERN + even_if_alike * 2 or self.avoids(route):
+            return False
+        if len(self.routes) >= self.config.max_routes:
+            if not alike:
+                self.left_out.add(route)
+            return False
+        self.routes[route] = RouteVisit(route=route, error=NOT_REACHED)
+        return True
+
+    @property
+    def reached(self) -> list[str]:
+        """A route for each pattern."""
+        routes = [
+            route for route, visit in self.routes.items() if not visit.error and route not in self.elsewhere
+        ]
+        return sorted({route_pattern(route): route for route in reversed(routes)}.values(), key=routes.index)
+
+    @property
+    def still_locked(self) -> dict[tuple[str, str], Place]:
+        """Without those whose namesake has been pressed or tried, in another row or another state."""
+        tried = {plain_name(place.button.name) for one in self.candidates.values() for place in one.places}
+        tried |= {plain_name(action.name) for action in self.actions}
+        return {
+            (page, name): place
+            for (page, name), place in self.locked.items()
+            if name not in tried and (page, place.button.key) not in self.effects
+        }
+
+    def avoids(self, name: str) -> bool:
+        return any(fnmatchcase(name.casefold(), glob.casefold()) for glob in self.config.avoid)
+
+    def as_learned(self, screen: Screen) -> Screen:
+        """The screen with each control described by what it has been seen to do, for finding its forms."""
+        page = page_of(screen.route)
+        controls = [
+            _as_learned(control, self.effects.get((page, control.key))) for control in screen.controls
+        ]
+        return replace(screen, controls=controls)
+
+
+def _as_learned(control: Control, effect: Effect | None) -> Control:
+    if effect is Effect.EDITS and control.role == "button":
+        value = next((f"{number.value:f}" for number in numbers_in(control.name)), "")
+        return replace(
+            control, role="textbox", name="", value=value, hints=f"decimal {control.name}" * bool(value)
+        )
+    is_part_of_a_form = effect in (Effect.PICKS, Effect.FILLS, Effect.SWITCHES)
+    return replace(control, on=False) if is_part_of_a_form and control.on is None else control
+
+
+def _kind_of(route: str) -> tuple[str, int]:
+    return page_of(route_pattern(route).replace(":id", "0")), route.count("/") + route.count("=")

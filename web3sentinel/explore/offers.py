@@ -1,0 +1,167 @@
+"""Which forms and buttons of a state may be actions, and which of them are known already."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from web3sentinel.explore.graph import AppGraph, Candidate, Effect, Picker, Place, State
+from web3sentinel.page import wording
+from web3sentinel.page.fields import purpose_of
+from web3sentinel.page.forms import Form, can_act, forms_on, is_approval, is_named_action
+from web3sentinel.page.progress import confirmation
+from web3sentinel.page.routes import page_of
+from web3sentinel.page.screen import Control, Screen, has_letters, plain_name, shape
+
+PLACES_OF_A_CANDIDATE = 12
+_FORMS_OF_A_KIND = 4
+_BOXES_AROUND = 2
+_NEVER = wording.listed("leave", "destructive", "connect", "query")
+_UNDECIDED = (None, Effect.NOTHING, Effect.IS_REFUSED)
+
+
+class Offers:
+    def __init__(self, graph: AppGraph, on_found: Callable[[Candidate], None]) -> None:
+        self._graph, self._on_found = graph, on_found
+
+    def note(
+        self, state: State, view: Screen, fresh: list[Control], parent: Screen | None, opener: Control | None
+    ) -> None:
+        """Once the view's controls have been pressed. `fresh` are those that `parent` did not have."""
+        learned, page = self._graph.as_learned(view), page_of(view.route)
+        refs, forms = {control.ref for control in fresh}, forms_on(learned)
+        kinds: Counter[tuple[str, ...]] = Counter()
+        for form in forms:
+            is_changed = refs & {control.ref for control in form.fields + form.buttons}
+            if (is_changed or _switches(opener, form, parent, learned)) and _takes_entries(form, learned):
+                kinds[
+                    kind := (*(shape(learned.label_of(f)) for f in form.fields), shape(form.commit.name))
+                ] += 1
+                if kinds[kind] <= _FORMS_OF_A_KIND:
+                    self._note_form(state, learned, form, opener, kinds[kind])
+        of_forms = {button.ref for form in forms for button in form.buttons}
+        for button in (c for c in fresh if can_act(c) and c.ref not in of_forms and self._may_try(c)):
+            key = (page, plain_name(button.name))
+            if not button.disabled:
+                self._offer_again(state, page, button)
+            elif _is_named_like_an_action(button) and (page, button.key) not in self._graph.effects:
+                self._graph.locked.setdefault(key, Place(state, button))
+
+    def note_button(
+        self,
+        state: State,
+        view: Screen,
+        button: Control,
+        effect: Effect,
+        parent: Screen | None,
+        opener: Control | None,
+    ) -> None:
+        """One that has asked for something, been refused, or done nothing."""
+        is_certain = effect is Effect.COMMITS
+        forms = forms_on(self._graph.as_learned(view))
+        if any(button.ref == other.ref for form in forms for other in form.buttons):
+            return
+        if not is_certain and not (can_act(button) and self._may_try(button) and not button.navigates):
+            return
+        if effect is Effect.NOTHING and not _is_named_like_an_action(button):
+            return
+        is_review = parent and opener and can_act(opener) and confirmation(parent, view) == button
+        place = Place(state, button, opener=opener if is_review else None)
+        name = opener.name if opener and is_review else button.name
+        page = "" if button.landmark else page_of(view.route)
+        mode = plain_name(opener.name) if opener and button.dialog and not is_review else ""
+        key = (page, mode, plain_name(name) or f"{button.icon} {button.box[0] // 100}")
+        seems = is_certain or (
+            effect is Effect.IS_REFUSED and (_is_named_like_an_action(button) or button.filled)
+        )
+        self._add(key, name, place, seems_an_action=seems)
+
+    def _offer_again(self, state: State, page: str, button: Control) -> None:
+        """A button that has not gone through may do so for this user, or in this row."""
+        if (candidate := self._graph.candidates.get((page, "", plain_name(button.name)))) and state.history:
+            self._add(candidate.key, candidate.name, Place(state, button), seems_an_action=False)
+
+    def _note_form(self, state: State, view: Screen, form: Form, opener: Control | None, number: int) -> None:
+        page, first = page_of(view.route), form.fields[0]
+        mode = plain_name(opener.name) if opener and has_letters(opener.name) else ""
+        card = _card_of(form, view)
+        inside = [control for control in view.reachable if card in control.path]
+        pickers = tuple(filter(None, (self._picker_at(page, control) for control in inside)))
+        strays = [
+            c
+            for c in view.reachable[view.reachable.index(first) :]
+            if form.box in c.path and can_act(c) and has_letters(c.name) and c not in form.buttons
+            if self._graph.effects.get((page, c.key)) in _UNDECIDED
+            and (c.disabled or not form.commit.disabled)
+        ]
+        for button in filter(self._may_try, [*form.actions, *strays[:2]]):
+            is_commit = button == form.commit
+            # The label of a form's main button is often its status, so the fields name it.
+            name = "" if is_commit and not is_named_action(button) else plain_name(button.name)
+            labels = " ".join(plain_name(view.label_of(field)) for field in form.fields[:3])
+            key = (page, mode, shape(first.section), labels, name, str(number))
+            place = Place(state, button, tuple(form.fields), pickers, is_commit)
+            self._add(key, button.name, place, seems_an_action=is_commit or is_named_action(button))
+
+    def _picker_at(self, page: str, control: Control) -> Picker | None:
+        if control.options and not control.disabled:
+            return Picker(control, tuple(filter(None, control.options)), searches=False)
+        known = self._graph.pickers.get((page, control.key))
+        return known and Picker(control, known.options, known.searches)
+
+    def _add(self, key: tuple[str, ...], name: str, place: Place, *, seems_an_action: bool) -> None:
+        candidate = self._graph.candidates.setdefault(key, Candidate(key, name, [], seems_an_action))
+        candidate.seems_an_action |= seems_an_action
+        is_known = any(_is_same(place, other) for other in candidate.places)
+        # A second row with the same button may call another function.
+        is_wanted = candidate.is_open or (not place.fields and place.state is candidate.places[0].state)
+        if is_wanted and not is_known and len(candidate.places) < PLACES_OF_A_CANDIDATE:
+            candidate.places.append(place)
+            self._on_found(candidate)
+
+    def _may_try(self, button: Control) -> bool:
+        return not _NEVER.search(button.name) and not self._graph.avoids(button.name)
+
+
+def _is_same(one: Place, other: Place) -> bool:
+    same_way = (one.state.route, one.state.history, one.state.reach) == (
+        other.state.route,
+        other.state.history,
+        other.state.reach,
+    )
+    return same_way and one.button.box == other.button.box
+
+
+def _is_named_like_an_action(button: Control) -> bool:
+    """ "Claim" is, and "Claimed" or "Buy crypto ↗" is not."""
+    is_named = wording.ACTION.search(button.name) or wording.FAUCET.search(button.name) or is_approval(button)
+    return (
+        bool(is_named)
+        and not wording.SUCCESS.search(button.name)
+        and not button.navigates
+        and not button.opens
+    )
+
+
+def _takes_entries(form: Form, view: Screen) -> bool:
+    """As opposed to a search, or a login with a password that we do not have."""
+    purposes = {purpose_of(field, view) for field in form.fields}
+    return "amount" in purposes or not purposes & {"search", "secret"}
+
+
+def _switches(opener: Control | None, form: Form, parent: Screen | None, view: Screen) -> bool:
+    """Whether a tab or a switch beside the form may have changed what it does, though not how it looks."""
+    now = opener and view.counterpart(opener)
+    is_beside = now and _card_of(form, view) in now.path and has_letters(now.name)
+    return parent is None or bool(is_beside and not view.new_controls(parent))
+
+
+def _card_of(form: Form, view: Screen) -> int:
+    """The form's box, or a wider one that holds no other form."""
+    path = form.fields[0].path
+    outer = path[: path.index(form.box)] if form.box in path else []
+    others = [control for control in view.reachable if control.takes_a_value and control not in form.fields]
+    card = form.box
+    for wider in outer[::-1][:_BOXES_AROUND]:
+        if any(wider in other.path for other in others):
+            break
+        card = wider
+    return card

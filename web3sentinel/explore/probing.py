@@ -1,0 +1,127 @@
+"""Put a completed action through the probes that the rules ask for."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from web3sentinel.check.rulebook import Rulebook
+from web3sentinel.explore.graph import Action
+from web3sentinel.explore.journey import Exploration, Journey
+from web3sentinel.page.screen import Screen, shape
+from web3sentinel.records.requests import asks_of
+from web3sentinel.records.steps import Select, Step, Submit, Type, WalletAction, quoted
+
+
+@dataclass(frozen=True)
+class Probe:
+    steps: Sequence[Step]
+    after: Sequence[Step] = ()
+    """What comes first, and needs doing only once for all the probes that share it."""
+
+
+def probes_of(action: Action, rulebook: Rulebook, *, has_wallet: bool) -> list[Probe]:
+    """A form with an approval step of its own gets the other amounts twice: before approving, and after."""
+    recipe = action.recipe
+    asked = [list(steps) for rule in rulebook for steps in rule.probes(recipe)]
+    probes = [Probe(steps) for steps in asked if has_wallet or not any(map(_takes_a_wallet, steps))]
+    varied = [probe for probe in probes if _varies_the_amount(probe, action)]
+    if not action.approves_apart or not varied:
+        return probes
+    approving = [*recipe.fill, Submit(target=recipe.target, optional=True, first_request=True)]
+    again = [Probe([step for step in probe.steps if step not in recipe.fill], approving) for probe in varied]
+    middle = probes.index(varied[-1]) + 1
+    return [*probes[:middle], *again, *probes[middle:]]
+
+
+async def probe(exploration: Exploration, action: Action, probes: Sequence[Probe]) -> str | None:
+    """Why one of them could not be made, if one could not."""
+    waiting, problems = deque(probes), list[str]()
+    while waiting:
+        async with exploration.journey(f"probe {quoted(action.name)}", action.state.history) as journey:
+            problems += await _Prober(journey, action).take(waiting)
+    return next(iter(problems), None)
+
+
+async def try_with_an_empty_wallet(exploration: Exploration, action: Action) -> None:
+    async with exploration.journey(f"probe {quoted(action.name)} with no tokens", funded=False) as journey:
+        await journey.arrive(action.state)
+        for steps in (action.recipe.typing(), action.recipe.submitting()[-1:]):
+            await journey.do(steps)
+            await journey.judge(action.candidate.key)
+
+
+class _Prober:
+    def __init__(self, journey: Journey, action: Action) -> None:
+        self._journey, self._action = journey, action
+        self._chosen = [step for step in action.recipe.fill if isinstance(step, Select)]
+        self._blank: Screen | None = None
+        self._done_first: Sequence[Step] = ()
+
+    async def take(self, waiting: deque[Probe]) -> list[str]:
+        """Take probes off the queue, until one finds that those before it have used the action up."""
+        journey, problems = self._journey, list[str]()
+        while waiting:
+            is_used = any(
+                ask.outcome in ("mined", "signed") for ask in asks_of(journey.driver.tab.timeline, 0)
+            )
+            if not await self._make(probe := waiting[0]):
+                if is_used:
+                    break
+                problems.append(f"A probe led to no request: {probe.steps[-1]}.")
+            await journey.judge(self._action.candidate.key)
+            waiting.popleft()
+        return problems
+
+    async def _make(self, probe: Probe) -> bool:
+        """Whether it got as far as it was meant to."""
+        journey, last = self._journey, probe.steps[-1]
+        if probe.after and probe.after != self._done_first:
+            await self._start_over()
+            await journey.do(step for step in probe.after if step not in self._chosen)
+            self._done_first, self._blank = probe.after, None
+        await self._start_over()
+        others = [step for step in probe.after[:-1] if step is not self._action.recipe.amount]
+        await journey.do(step for step in [*others, *probe.steps] if step not in self._chosen)
+        journey.here = [*probe.after, *probe.steps]
+        if not isinstance(last, Submit) or _varies_the_amount(probe, self._action):
+            return True
+        is_to_be_refused = any(isinstance(step, WalletAction) for step in probe.steps)
+        return is_to_be_refused or not last.mishap or bool(journey.attempt.evidence)
+
+    async def _start_over(self) -> None:
+        """Empty the form. Reload if a message lingers, for the next one could not be told from it."""
+        journey, recipe = self._journey, self._action.recipe
+        is_simple = all(isinstance(step, Type | Select) for step in recipe.fill)
+        if self._blank and is_simple and not await journey.restore_wallet():
+            if (
+                recipe.amount
+                and (field := journey.screen.find(recipe.amount.target)) in journey.screen.reachable
+            ):  # noqa: SIM102
+                if field and field.is_field and field.value:
+                    await journey.driver.perform(Type(target=recipe.amount.target, text="", optional=True))
+            lingers = [line for line in journey.screen.lines_since(self._blank) if not line.live]
+            if _buttons(journey.screen) == _buttons(self._blank) and not lingers:
+                journey.here = []
+                return
+        await journey.arrive(self._action.state)
+        await journey.do(self._chosen)
+        self._blank = await journey.driver.look_again(1.0) if self._chosen else journey.screen
+
+
+def _varies_the_amount(probe: Probe, action: Action) -> bool:
+    amount = action.recipe.amount
+    return any(
+        amount and isinstance(s, Type) and s.target == amount.target and s != amount for s in probe.steps
+    )
+
+
+def _buttons(screen: Screen) -> list[tuple[str, bool]]:
+    return [
+        (shape(control.name), control.disabled) for control in screen.reachable if control.role == "button"
+    ]
+
+
+def _takes_a_wallet(step: Step) -> bool:
+    return isinstance(step, WalletAction) or (
+        isinstance(step, Submit) and step.mishap not in (None, "double-click")
+    )

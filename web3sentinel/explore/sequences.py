@@ -1,0 +1,125 @@
+"""Which earlier action may be what another one needs, and which actions only repeat others."""
+
+from collections.abc import Iterable
+
+from web3sentinel.explore.graph import Action, AppGraph, Candidate, History
+from web3sentinel.page import wording
+from web3sentinel.page.forms import can_act, is_named_action
+from web3sentinel.page.routes import page_of
+from web3sentinel.page.screen import Control, has_letters, plain_name
+
+_PROVIDERS = 6
+_TRIES_AFTER_ONE_ACTION = 5
+_PERSONAL = wording.words(
+    "portfolio|positions?|account|dashboard|orders?|my|me|wallet|rewards?|claims?|profile"
+)
+
+
+def joined(histories: Iterable[History]) -> History:
+    return tuple(dict.fromkeys(episode for history in histories for episode in history))
+
+
+def provides(action: Action) -> bool:
+    """Whether it may leave something for other actions to work on."""
+    is_part_of_another = action.recipe.prepares and action is not action.candidate.actions[0]
+    undoes = action.state.history and wording.UNDOING.search(action.name) and not action.episode.tokens
+    return action.outcome != "blocked" and not is_part_of_another and not undoes
+
+
+def may_enable(action: Action, candidate: Candidate) -> bool:
+    """Near ones are tried one by one. The rest wait for `all_that_provides`."""
+    state = candidate.places[0].state
+    is_near = action.state.page == state.page or action.recipe.first_request
+    is_new = action.episode not in state.history and action.candidate is not candidate
+    if not (is_near and is_new and provides(action)) or (
+        action.outcome == "signed" and not action.recipe.first_request
+    ):
+        return False
+    candidate.tries_after += 1
+    return candidate.tries_after <= _TRIES_AFTER_ONE_ACTION
+
+
+def all_that_provides(start: History, graph: AppGraph) -> History:
+    """One action of each form, those that give or allow before those that spend."""
+    firsts = {action.candidate: action for action in reversed(graph.actions) if provides(action)}.values()
+    ordered = sorted(
+        firsts,
+        key=lambda a: (not a.recipe.first_request, bool(wording.UNDOING.search(a.name)), len(a.history)),
+    )
+    return joined([start, *(action.history for action in ordered[:_PROVIDERS])])
+
+
+def is_wanting(candidate: Candidate, graph: AppGraph) -> bool:
+    """Whether it is an action that has not been completed, rather than another way to one that has."""
+    if not candidate.is_open or not candidate.seems_an_action:
+        return False
+    place = candidate.places[0]
+    is_named = is_named_action(place.button)
+    for action in graph.actions:
+        other = action.candidate.places[0]
+        is_namesake = plain_name(other.button.name) == plain_name(place.button.name) and is_named
+        is_alike = (
+            is_namesake
+            and action.candidate.key[0] == candidate.key[0]
+            and action.candidate.key[3:4] == candidate.key[3:4]
+        )
+        if action.function in candidate.asked_for or (
+            is_alike and not _differ_by_a_verb(candidate, action.candidate)
+        ):
+            return False
+    return True
+
+
+def repeats_another(candidate: Candidate, graph: AppGraph) -> bool:
+    """It has led only to what another form had."""
+    return bool(candidate.actions) and all(action.candidate is not candidate for action in candidate.actions)
+
+
+def probed_twin(action: Action, graph: AppGraph) -> Action | None:
+    """The same form with other tokens runs the same code in the page, unless only one needs an approval."""
+    for other in graph.actions:
+        is_twin = other.candidate is action.candidate and plain_name(other.name) == plain_name(action.name)
+        is_as_thorough = (
+            other.needs_approval >= action.needs_approval and other.recipe.prepares == action.recipe.prepares
+        )
+        if other.is_being_probed and is_twin and is_as_thorough:
+            return other
+    return None
+
+
+def is_unseen(controls: list[Control], page: str, graph: AppGraph) -> bool:
+    """Whether one of them, which an action has left on screen, was not there after a reload."""
+    for control in (control for control in controls if not control.disabled and not control.href):
+        is_worth_it = (
+            can_act(control)
+            and has_letters(control.name)
+            and (not control.dialog or is_named_action(control))
+        )
+        is_known = any(
+            control.key == place.button.key and not place.button.disabled
+            for c in graph.candidates.values()
+            for place in c.places
+        )
+        if is_worth_it and (page, control.key) not in graph.effects and not is_known:
+            return True
+    return False
+
+
+def pages_to_revisit(graph: AppGraph, skip: str) -> list[str]:
+    """Those that have something to complete first, then those that seem to be about the user."""
+    wanting = {c.places[0].state.page for c in graph.candidates.values() if is_wanting(c, graph)}
+    wanting |= {page for page, _ in graph.still_locked}
+    routes = [route for route in graph.reached if route != skip]
+    return sorted(
+        routes,
+        key=lambda r: (page_of(r) not in wanting, not _PERSONAL.search(f"{r} {graph.routes[r].title}")),
+    )
+
+
+def _differ_by_a_verb(one: Candidate, other: Candidate) -> bool:
+    """As two "Confirm" buttons under the tabs "Deposit" and "Withdraw" do."""
+    return one.key[1] != other.key[1] and bool(
+        wording.CONFIRM.search(one.name)
+        or wording.UNDOING.search(one.key[1])
+        or "submit" in one.name.casefold()
+    )

@@ -1,0 +1,315 @@
+"""Complete a form or a button, trying other entries as the page and the chain turn the first ones down."""
+
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from web3sentinel.check.request_numbers import numbers_carried, power_of_ten
+from web3sentinel.check.rule import Recipe
+from web3sentinel.errors import StepFailed
+from web3sentinel.explore.effects import fresh_controls
+from web3sentinel.explore.entries import STRANGER, Clues, Entries, Entry, Slot
+from web3sentinel.explore.funds import DEALT_AMOUNT
+from web3sentinel.explore.graph import Candidate, Place, State
+from web3sentinel.explore.journey import Journey
+from web3sentinel.explore.reasons import feedback_of, reason_for
+from web3sentinel.explore.variants import Variant, shows
+from web3sentinel.page import wording
+from web3sentinel.page.fields import balances_for
+from web3sentinel.page.forms import Form, form_of, is_named_action
+from web3sentinel.page.routes import page_of
+from web3sentinel.page.screen import Screen
+from web3sentinel.records.steps import Click, Select, Slide, Step, Submit, Target, Type, Upload
+from web3sentinel.trace.attempt import Attempt
+
+MAX_GOES = 14
+_GOES_WITH_NO_NEWS = 6
+_QUOTE_SECONDS = 1.0
+_LEAST_DECIMALS = 6
+
+
+@dataclass(frozen=True)
+class Solution:
+    state: State
+    recipe: Recipe
+    attempt: Attempt
+    blank: Screen
+    approval: Attempt | None
+    """The go in which the approval that it needs was asked for."""
+
+
+@dataclass(frozen=True)
+class Onward:
+    """The button leads on: to the next page of a longer form, or to another route."""
+
+    state: State
+    known: Screen
+
+
+class Solver:
+    def __init__(self, journey: Journey, candidate: Candidate, place: Place, variant: Variant) -> None:
+        self._journey, self._candidate, self._place, self._variant = journey, candidate, place, variant
+        self._state = place.state.parent if place.opener and place.state.parent else place.state
+        self._state = replace(self._state, history=place.state.history)
+        self._typed: Entry = {}
+        self._linked: set[int] = set()
+        self._approval: Attempt | None = None
+
+    async def solve(self, *, goes: int = MAX_GOES) -> Solution | Onward | None:
+        journey = self._journey
+        await self._set_up()
+        entries = Entries(self._form, self._blank, await self._clues())
+        quiet = 0
+        for go in range(goes):
+            if (entry := entries.next()) is None or quiet >= _GOES_WITH_NO_NEWS:
+                break
+            recipe = await self._go(entries.slots, entry, ticks_all=go > 0)
+            attempt = journey.attempt
+            self._approval = attempt if attempt.approvals else self._approval
+            if attempt.went_through or attempt.went_as_far_as_it_can:
+                if better := await self._for_a_real_spender(entries.slots, entry, attempt):
+                    entries.again(better)
+                    await self._set_up()
+                    continue
+                return Solution(
+                    self._state,
+                    _with_evident_amount(recipe, attempt, entries),
+                    attempt,
+                    self._blank,
+                    self._approval,
+                )
+            if onward := self._onward(attempt, recipe):
+                return onward
+            await journey.judge(self._candidate.key)
+            self._note_failure(attempt, is_first=not go)
+            quiet = 0 if entries.hear(entry, feedback_of(attempt, self._blank)) else quiet + 1
+            if is_richer := await journey.fund():
+                entries.again(entry)
+            if is_richer or await self._is_spoilt(attempt):
+                await self._set_up()
+        return None
+
+    async def _set_up(self) -> None:
+        """Come to the blank form, and set its pickers."""
+        journey, place, funds = self._journey, self._place, self._journey.exploration.funds
+        for token in funds.choices:
+            if token.symbol in self._variant.choices:
+                funds.want(token.address)
+        await journey.fund()
+        await journey.arrive(self._state)
+        anchor = place.opener or (place.fields[0] if place.fields else place.button)
+        if not self._learned.counterpart(anchor):
+            await journey.driver.tab.until(
+                lambda s: journey.graph.as_learned(s).counterpart(anchor), 4, paced=True
+            )
+            await journey.driver.look_again(0)
+        for picker, option in zip(place.pickers, self._variant.choices, strict=False):
+            now = journey.screen.in_place_of(picker.control)
+            if option and now and not shows(now.value if now.options else now.name, option):
+                await journey.do([Select(target=journey.screen.target_for(now), option=option)])
+        if journey.here:
+            await journey.driver.look_again(_QUOTE_SECONDS)
+        self._chosen, self._typed, self._raw, self._blank = (
+            list(journey.here),
+            {},
+            journey.screen,
+            self._learned,
+        )
+        if (found := self._blank.counterpart(anchor)) is None:
+            raise StepFailed("It is not there for this user.")
+        form = form_of(self._blank, found) if place.fields else None
+        button = (
+            found
+            if not place.fields
+            else (form and place.is_commit and form.commit) or self._blank.counterpart(place.button)
+        )
+        if button is None:
+            raise StepFailed("Its button is not there for this user.")
+        fields = form.fields if form else list(filter(None, map(self._blank.counterpart, place.fields)))
+        self._form, self._button = Form(form.box if form else button.ref, fields, [button]), button
+
+    @property
+    def _learned(self) -> Screen:
+        return self._journey.graph.as_learned(self._journey.screen)
+
+    async def _go(self, slots: list[Slot], entry: Entry, *, ticks_all: bool) -> Recipe:
+        journey = self._journey
+        ticks = self._ticks(every_box=ticks_all)
+        for tick in ticks:
+            if not (box := journey.screen.find(tick.target)) or not box.on:
+                await journey.do([tick])
+        # Amounts last, and of those the first first, since it often fills the others.
+        order = sorted(range(len(slots)), key=lambda i: (slots[i].purpose in ("amount", "unknown"), i))
+        fill: list[Step] = [*self._chosen, *ticks]
+        for index in order:
+            slot, text = slots[index], entry.get(index)
+            if text is None and index in self._typed and slot.field.is_field:
+                await journey.do([self._step(slot, slot.field.value)])
+                del self._typed[index]
+            if text is None or await self._is_filled_by_the_page(index, slots):
+                continue
+            fill.append(step := self._step(slot, text))
+            now = self._learned.again(slot.field)
+            if self._typed.get(index) != text or (now and now.is_field and not now.value):
+                await journey.do([step])
+                self._typed[index] = text
+        target = await self._submit_target(slots)
+        journey.here = list(fill)
+        await journey.do([Submit(target=target, optional=True)])
+        entered = journey.attempt.entered
+        amount = next(
+            (s for s in reversed(fill) if entered and isinstance(s, Type) and s == entered.moment.step), None
+        )
+        balance = (
+            max(balances_for(entered.field, entered.form, entered.moment.before), default=None)
+            if entered
+            else None
+        )
+        return Recipe(target=target, fill=fill, amount=amount, balance=balance)
+
+    async def _is_filled_by_the_page(self, index: int, slots: list[Slot]) -> bool:
+        """As what a swap gives is, once what it takes is typed."""
+        slot = slots[index]
+        follows_an_amount = any(slots[i].purpose == "amount" for i in self._typed if i < index)
+        if (
+            slot.purpose == "amount"
+            and follows_an_amount
+            and index not in self._typed
+            and not slot.is_optional
+        ):
+            if index not in self._linked:
+                await self._journey.driver.look_again(_QUOTE_SECONDS)
+                now = self._learned.again(slot.field)
+                if now is None or now.disabled or now.value.strip("0.,") != slot.field.value.strip("0.,"):
+                    self._linked.add(index)
+            return index in self._linked
+        return False
+
+    def _step(self, slot: Slot, text: str) -> Step:
+        field = self._raw.at(slot.field.ref) or slot.field
+        target = self._raw.target_for(field) if field.takes_a_value else self._raw.target_for_a_figure(field)
+        if field.role == "slider":
+            return Slide(target=target, value=float(text), optional=True)
+        if field.role == "file":
+            return Upload(target=target, file=text, sample=text.startswith("sample."), optional=True)
+        return Type(target=target, text=text, optional=True)
+
+    def _ticks(self, *, every_box: bool) -> list[Click]:
+        """Terms to accept, and a first choice in a set where none is made."""
+        inside = [c for c in self._raw.reachable if self._form.box in c.path and not c.disabled]
+        boxes = [c for c in inside if c.role == "checkbox" and not c.on]
+        wanted = [box for box in boxes if wording.CONSENT.search(box.name) or (every_box and len(boxes) == 1)]
+        radios = [control for control in inside if control.role == "radio"]
+        wanted += radios[:1] if not any(radio.on for radio in radios) else []
+        return [Click(target=self._raw.target_for(control), optional=True) for control in wanted]
+
+    async def _submit_target(self, slots: list[Slot]) -> Target:
+        """A field, where that leads to the same button: a label may change with what is typed."""
+        journey = self._journey
+        amounts = [slot for slot in slots if slot.purpose == "amount"]
+        for slot in (amounts or slots)[:1] if self._place.is_commit else ():
+            field = self._raw.at(slot.field.ref)
+            form = field and field.takes_a_value and form_of(self._raw, field)
+            if field and form and form.commit.ref == self._button.ref and journey.screen.again(field):
+                return self._raw.target_for(field)
+        if slots:
+            await journey.driver.tab.until(
+                lambda s: (now := s.again(self._button)) and not now.disabled, _QUOTE_SECONDS
+            )
+            await journey.driver.look_again(0)
+        now = journey.screen.again(self._button)
+        return journey.screen.target_for(now) if now else Target(name=self._button.name)
+
+    async def _clues(self) -> Clues:
+        history, graph = self._state.history, self._journey.graph
+        opener = self._state.via if self._state.reach else ""
+        return Clues(
+            hints=graph.config.hints,
+            moved=[amount for episode in history for amount in episode.amounts],
+            addresses=await self._contracts_in_sight(),
+            seed=f"{graph.config.seed} {self._candidate.key}",
+            takes_back=bool(wording.UNDOING.search(f"{self._button.name} {opener}")),
+            scale=self._variant.scale,
+        )
+
+    async def _contracts_in_sight(self) -> list[str]:
+        """Those that the page names, and then those that it only reads. A token comes after the rest."""
+        journey, screen = self._journey, self._raw
+        if not self._form.fields or not (chain := journey.anvil):
+            return []
+        written = re.findall(
+            r"0x[0-9a-f]{40}\b", " ".join([screen.text, *(c.href for c in screen.controls)]).lower()
+        )
+        read = [read.to for read in journey.driver.tab.timeline.reads() if read.to]
+        tokens = {address.lower() for address in journey.exploration.funds.kit}
+        known = sorted(
+            dict.fromkeys([*written, *read]),
+            key=lambda a: (a in tokens, a not in written and not screen.shows_address(a)),
+        )
+        return [address for address in known[:4] if await chain.rpc("eth_getCode", address, "latest") != "0x"]
+
+    async def _for_a_real_spender(self, slots: list[Slot], entry: Entry, attempt: Attempt) -> Entry | None:
+        """An approval is of use only to a contract of the app's, and only if it covers what is spent later."""
+        if not attempt.approvals or attempt.main != attempt.asks or STRANGER not in entry.values():
+            return None
+        token = attempt.approvals[0].intent and (attempt.approvals[0].intent.to or "").lower()
+        spender = next((address for address in await self._contracts_in_sight() if address != token), None)
+        if spender is None:
+            return None
+        is_dealt = any(address.lower() == token for address in self._journey.exploration.funds.kit)
+        ample = {
+            i: str(int(DEALT_AMOUNT) // 2)
+            for i in entry
+            if is_dealt and slots[i].purpose in ("amount", "unknown")
+        }
+        return entry | ample | {index: spender for index, text in entry.items() if text == STRANGER}
+
+    def _onward(self, attempt: Attempt, recipe: Recipe) -> Onward | None:
+        presses, screen = attempt.moment.presses, self._journey.screen
+        if not presses or attempt.evidence or attempt.moment.failed_estimate or attempt.complaints:
+            return None
+        before, fresh = presses[0].before, fresh_controls(presses[0].before, screen)
+        has_gone = screen.again(presses[0].button) not in screen.reachable
+        is_a_step = any(c.takes_a_value for c in fresh) or (has_gone and fresh)
+        if len(presses) > 1 or not (is_a_step or page_of(screen.route) != page_of(before.route)):
+            return None
+        step = Click(target=before.target_for(presses[0].button))
+        return Onward(self._state.then(str(step), *recipe.fill, step), before)
+
+    def _note_failure(self, attempt: Attempt, *, is_first: bool) -> None:
+        candidate, moment = self._candidate, attempt.moment
+        has_tried = bool(attempt.evidence or moment.failed_estimate)
+        candidate.seems_an_action |= has_tried
+        candidate.is_ruled_out |= attempt.is_a_dry_faucet or self._only_reads(attempt)
+        if has_tried or (is_first and not candidate.has_reached_the_chain):
+            candidate.reason = self._journey.driver.tab.timeline.redact(reason_for(attempt, self._button))
+        candidate.has_reached_the_chain |= has_tried
+
+    def _only_reads(self, attempt: Attempt) -> bool:
+        """It looked something up, or closed its dialog, with no complaint and no promise of more."""
+        presses, timeline = attempt.moment.presses, self._journey.driver.tab.timeline
+        if not presses or attempt.evidence or attempt.moment.failed_estimate or attempt.complaints:
+            return False
+        press, after = presses[0], attempt.moment.after
+        has_closed = press.button.dialog and not after.dialog_controls
+        has_looked_up = press.reacted and timeline.reads(since=press.at) and not is_named_action(press.button)
+        return bool(has_closed or has_looked_up) and not self._candidate.has_reached_the_chain
+
+    async def _is_spoilt(self, attempt: Attempt) -> bool:
+        """Whether the go has left the form unfit for another."""
+        screen = self._learned
+        anchor = screen.again(self._form.fields[0] if self._form.fields else self._button)
+        button = screen.again(self._button)
+        is_stuck = attempt.moment.presses and button and (button.disabled or button.busy)
+        is_hidden = anchor not in screen.reachable or (anchor and anchor.disabled)
+        return bool(self._form.fields) and bool(await self._journey.restore_wallet() or is_stuck or is_hidden)
+
+
+def _with_evident_amount(recipe: Recipe, attempt: Attempt, entries: Entries) -> Recipe:
+    """A field with no telling name counts as the amount only if its number travels as a token's would."""
+    entered = attempt.entered
+    if not entered or any(slot.purpose == "amount" for slot in entries.slots):
+        return recipe
+    numbers = [number.value for request in attempt.asks for number in numbers_carried(request)]
+    powers = (power_of_ten(number, entered.value or Decimal(0)) or 0 for number in numbers)
+    return recipe if any(power >= _LEAST_DECIMALS for power in powers) else replace(recipe, amount=None)

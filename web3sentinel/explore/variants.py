@@ -1,0 +1,96 @@
+"""The ways of setting a form's pickers that may lead to different functions: a few stand for all."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from web3sentinel.explore.funds import Funds, Token
+from web3sentinel.explore.graph import Picker, Place
+
+_OPTIONS = 3
+_SPARE_TOKENS = 4
+
+
+@dataclass(frozen=True)
+class Variant:
+    choices: tuple[str | None, ...] = ()
+    """For each picker: an option, or None to leave it."""
+    scale: Decimal | None = None
+    """By which to change an amount that the page has filled in."""
+    is_spare: bool = False
+    """It is tried only while nothing else has gone through."""
+
+
+def variants_of(place: Place, funds: Funds, native: str) -> list[Variant]:
+    if not place.pickers:
+        shows_a_position = place.state.history and any(field.value.strip("0.,") for field in place.fields[:1])
+        return (
+            [Variant(scale=Decimal("1.2")), Variant(scale=Decimal("0.5"))]
+            if shows_a_position
+            else [Variant()]
+        )
+    of_tokens = [index for index, picker in enumerate(place.pickers) if _tokens_in(picker, funds)][:2]
+    base = [None if _is_set(picker) else _others(picker)[0] for picker in place.pickers]
+    variants = []
+    for values, is_spare in _token_choices([place.pickers[index] for index in of_tokens], funds, native):
+        chosen = dict(zip(of_tokens, values, strict=False))
+        variants.append(
+            Variant(tuple(chosen.get(i, value) for i, value in enumerate(base)), is_spare=is_spare)
+        )
+    if all(_is_set(place.pickers[index]) for index in of_tokens):
+        variants.insert(0, Variant(tuple(base)))
+    first = list(variants[0].choices)
+    for index, picker in enumerate(place.pickers):
+        for option in _others(picker)[:_OPTIONS] if index not in of_tokens else ():
+            variants.append(Variant((*first[:index], option, *first[index + 1 :]), is_spare=index > 1))
+    return list(dict.fromkeys(variants))
+
+
+def shows(label: str, option: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(option)}(?!\w)", label))
+
+
+def _token_choices(
+    pickers: list[Picker], funds: Funds, native: str
+) -> Iterator[tuple[tuple[str, ...], bool]]:
+    """The chain's own currency, a token and the wrapped currency each tend to have functions of their own."""
+    if not pickers:
+        return
+    tokens = _tokens_in(pickers[0], funds)
+    plain = [token.symbol for token in tokens if not token.wraps_native]
+    wrapped = [token.symbol for token in tokens if token.wraps_native][:1]
+    own = [native] if any(shows(o, native) for p in pickers for o in (*p.options, p.control.name)) else []
+    if len(pickers) == 1:
+        yield from (((symbol,), False) for symbol in [*plain[:1], *own, *wrapped])
+        yield from (((symbol,), True) for symbol in plain[1 : 1 + _SPARE_TOKENS])
+        return
+    first, *others = [*own, *plain, *wrapped]
+    for other in [*others[:1], *wrapped * bool(own)]:
+        yield from [((first, other), False), ((other, first), False)]
+    if own and len(plain) > 1:
+        yield (plain[0], plain[1]), False
+    yield from (((first, other), True) for other in others[1 : 1 + _SPARE_TOKENS])
+
+
+def _tokens_in(picker: Picker, funds: Funds) -> list[Token]:
+    """A list that can be searched has more rows than it draws."""
+    listed = [
+        token for token in funds.choices if any(shows(option, token.symbol) for option in picker.options)
+    ]
+    looks_so = listed or sum(option.split()[0].isupper() for option in picker.options) * 2 > len(
+        picker.options
+    )
+    return [token for token in funds.choices if token.symbol] if picker.searches and looks_so else listed
+
+
+def _is_set(picker: Picker) -> bool:
+    control = picker.control
+    if control.options:
+        return not re.search(r"(?i)^\W*$|select|choose|\.\.\.|…|^--", control.value)
+    return any(shows(f"{control.name} {control.value}", option.split()[0]) for option in picker.options)
+
+
+def _others(picker: Picker) -> list[str]:
+    label = f"{picker.control.value}" if picker.control.options else picker.control.name
+    return [option for option in picker.options if not shows(label, option)] or list(picker.options)

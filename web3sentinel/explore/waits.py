@@ -1,0 +1,81 @@
+"""How long something may have to wait: the times that a transaction has stored, and those that the page reads."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from web3sentinel.chain.anvil import Anvil
+from web3sentinel.chain.phrases import quantity
+from web3sentinel.errors import ChainError
+from web3sentinel.explore.graph import Episode
+from web3sentinel.records.chain_steps import Mine, MoveTime
+from web3sentinel.records.timeline import Timeline
+
+_DAY = 24 * 3600
+_HORIZON = 5 * 365 * _DAY
+_MARGIN = 60
+_GUESSES = (8 * _DAY, 400 * _DAY)
+_BLOCKS = 200
+_READS = 40
+
+
+@dataclass(frozen=True)
+class Wait:
+    seconds: int
+    is_a_guess: bool
+    """The contract has noted only when something began."""
+
+    @property
+    def episode(self) -> Episode:
+        amount, unit = (
+            (self.seconds / _DAY, "days") if self.seconds >= 2 * _DAY else (self.seconds / 60, "minutes")
+        )
+        steps = (
+            MoveTime(seconds=self.seconds, page_clock=True),
+            Mine(blocks=_BLOCKS if self.is_a_guess else 2),
+        )
+        return Episode(f"{amount:.0f} {unit}", None, steps)
+
+
+async def waits_for(chain: Anvil, timeline: Timeline, transaction_hash: str | None) -> list[Wait]:
+    """Until the nearest two of those times, and the farthest."""
+    now = quantity((await chain.rpc("eth_getBlockByNumber", "latest", False))["timestamp"])
+    stored = await _stored_by(chain, transaction_hash) if transaction_hash else []
+    times = sorted(
+        {time for time in stored or await _read_by(chain, timeline) if now + 5 < time < now + _HORIZON}
+    )
+    if not times and stored:
+        times = sorted({time for time in await _read_by(chain, timeline) if now + 5 < time < now + _HORIZON})
+    waits = [Wait(time - now + _MARGIN, False) for time in dict.fromkeys([*times[:2], *times[-1:]])]
+    has_noted_now = any(abs(time - now) < 5 * _MARGIN for time in stored)
+    return waits or [Wait(seconds, True) for seconds in _GUESSES if has_noted_now]
+
+
+async def _stored_by(chain: Anvil, transaction_hash: str) -> list[int]:
+    with contextlib.suppress(ChainError):
+        tracer = {"tracer": "prestateTracer", "tracerConfig": {"diffMode": True}}
+        accounts = (await chain.rpc("debug_traceTransaction", transaction_hash, tracer))["post"].values()
+        return [
+            time
+            for account in accounts
+            for slot in account.get("storage", {}).values()
+            for time in _packed(slot)
+        ]
+    return []
+
+
+def _packed(slot: str) -> Iterator[int]:
+    """Each run of four bytes that could be a time in a field of 40 bits or more."""
+    data = int(slot, 16).to_bytes(32)
+    for start in range(1, 29):
+        if not data[start - 1] and data[start] and (28 - start) % 4 in (0, 1, 2):
+            yield int.from_bytes(data[start : start + 4])
+
+
+async def _read_by(chain: Anvil, timeline: Timeline) -> list[int]:
+    words: list[int] = []
+    for read in timeline.reads()[-_READS:]:
+        with contextlib.suppress(ChainError):
+            answer = (await chain.rpc("eth_call", read.as_call, "latest"))[2:]
+            words += [int(answer[start : start + 64], 16) for start in range(0, len(answer) - 63, 64)]
+    return words

@@ -1,0 +1,65 @@
+"""What a page shows of an action under way: that it is working, or that it wants a confirmation."""
+
+from web3sentinel.page import wording
+from web3sentinel.page.forms import can_act, is_approval, prominence
+from web3sentinel.page.screen import Control, Screen, has_letters, shape
+
+
+def is_working(before: Screen, screen: Screen, button: Control) -> bool:
+    """Whether the page says, in words or states that it did not have before, that it is still at it."""
+    new = [line for line in screen.lines_since(before) if not line.live]
+    outcome = any(wording.OUTCOME.search(line.text) and not wording.PENDING.search(line.text) for line in new)
+    waiting = screen.spinners > before.spinners or any(wording.PENDING.search(line.text) for line in new)
+    now = screen.again(button)
+    if now and (now.busy or (now.name != button.name and wording.PENDING.search(now.name))):
+        return True
+    was_off = {control.ref for control in before.controls if control.disabled}
+    moved_on = outcome or any(c.ref in was_off and not c.disabled for c in screen.controls)
+    if now and now.disabled and now.name == button.name and not moved_on:
+        return _values(screen) == _values(before) or waiting
+    return waiting and not outcome
+
+
+def may_be_working(before: Screen, screen: Screen, button: Control) -> bool:
+    """As `is_working`, or the button is off under a label that we cannot read, with the form still filled."""
+    now = screen.again(button)
+    is_off = now is not None and now.disabled and now.name != button.name
+    is_mute = not any(wording.OUTCOME.search(line.text) for line in screen.lines_since(before))
+    return is_working(before, screen, button) or (is_off and is_mute and _values(screen) == _values(before))
+
+
+def confirmation(before: Screen, screen: Screen) -> Control | None:
+    """The main button of a review step that has appeared since `before`. It may be disabled as yet."""
+    known = {(control.ref, shape(control.name)) for control in before.controls}
+    new = [c for c in screen.reachable if (c.ref, shape(c.name)) not in known]
+    if any(c.takes_a_value and not c.value and not c.disabled for c in new):
+        return None  # a form to fill, not a review
+    appeared = [c for c in new if can_act(c) and not wording.PENDING.search(c.name) and not c.opens]
+    in_dialog = [c for c in appeared if c.dialog and has_letters(c.name) and before.at(c.ref) is None]
+    named = [c for c in appeared if wording.CONFIRM.search(c.name)] or [
+        c for c in in_dialog if wording.ACTION.search(c.name) or is_approval(c)
+    ]
+    if named:
+        return next((button for button in named if not button.disabled), named[0])
+    return None if _tells_of_a_failure(before, screen) else _main_button(in_dialog, screen, before)
+
+
+def _main_button(buttons: list[Control], screen: Screen, before: Screen) -> Control | None:
+    """With no words to go by: a review repeats what was typed, and its main button stands out or comes last."""
+    typed = [digits for value in _values(before) if (digits := _digits(value))]
+    shown = _digits("".join(line.text for line in screen.lines if line.dialog))
+    if not any(digits in shown for digits in typed) and not any(button.filled for button in buttons):
+        return None
+    return max(reversed(buttons), key=prominence, default=None)
+
+
+def _tells_of_a_failure(before: Screen, screen: Screen) -> bool:
+    return any(line.dialog and wording.FAILURE.search(line.text) for line in screen.lines_since(before))
+
+
+def _values(screen: Screen) -> list[str]:
+    return [control.value for control in screen.controls if control.is_field and not control.disabled]
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text))

@@ -1,0 +1,75 @@
+"""What a rule may ask beyond the screens and the timeline. Each answer becomes a part of the trace."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from web3sentinel.page.measurements import AxeViolation, Ink, Layout, Obstacle
+from web3sentinel.page.screen import Screen
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Question(Generic[Answer]):
+    """Its `repr` is its key in the trace, and its type argument is the type of its answer."""
+
+
+@dataclass(frozen=True)
+class Balance(Question[int]):
+    """In base units, on the chain."""
+
+    address: str
+    token: str | None
+
+
+@dataclass(frozen=True)
+class InAnotherTab(Question[Screen]):
+    """The same page, loaded afresh. The first tab is left as it is, for it is the evidence."""
+
+
+@dataclass(frozen=True)
+class AnswersAnotherPress(Question[bool]):
+    """Whether a button does anything when it is pressed again. The wallet rejects what it asks."""
+
+    ref: int
+
+
+@dataclass(frozen=True)
+class DialogCloses(Question[bool]):
+    """Whether Escape, a press beside the open dialog, or a button that is named so, takes it away."""
+
+
+@dataclass(frozen=True)
+class AxeResults(Question[list[AxeViolation]]):
+    rules: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Inks(Question[list[Ink]]):
+    """Each text with its colours."""
+
+
+@dataclass(frozen=True)
+class PaintedContrast(Question[float | None]):
+    ink: Ink
+
+
+@dataclass(frozen=True)
+class PageLayout(Question[Layout]):
+    """Its width against the screen's."""
+
+
+@dataclass(frozen=True)
+class StrayObstacles(Question[list[Obstacle]]):
+    """What keeps a pointer from the main buttons for that many seconds, and is not there on purpose."""
+
+    seconds: float
+
+
+class Witness(Protocol):
+    """The live page, as far as rules may use it."""
+
+    async def answer(self, question: Question[Any]) -> Any: ...
+
+    async def watch(self, holds: Callable[[Screen], object], seconds: float, *, paced: bool) -> Screen: ...
