@@ -2,8 +2,8 @@ import shlex
 
 import pytest
 
-from tests.support.reports import failed_run, report_saying
-from web3sentinel.records.report import ContextTimeline, Report, RouteVisit, Stage
+from tests.support.reports import explored, failed_run, report_saying
+from web3sentinel.records.report import AppState, ContextTimeline, Report, RouteVisit, Stage
 from web3sentinel.report.files import write_reports
 
 pytestmark = pytest.mark.slow
@@ -32,7 +32,7 @@ def opened(tab, out):
 
 def test_it_opens_with_the_verdict_and_the_worst_finding(opened, out):
     page = opened(failed_run())
-    assert page.inner_text("h1") == "Fail 2 confirmed findings and 1 failed flow."
+    assert page.inner_text("h1") == "Fail 2 confirmed findings and 1 failed flow. 1 of 2 actions completed."
     worst = page.locator(".finding[open]")
     assert worst.bounding_box()["y"] < page.viewport_size["height"] / 2
     for part in ["as typed into", "asked to send 250", "seen 2 times", "connect the wallet", "-250 USDC"]:
@@ -111,6 +111,37 @@ def test_nothing_overflows_a_phone(opened, tab):
     tab.locator("details").evaluate_all("all => all.forEach(details => details.open = true)")
     right = "all => Math.max(...all.map(element => element.getBoundingClientRect().right))"
     assert tab.locator("body *").evaluate_all(right) <= 360
+
+
+def test_the_map_puts_each_action_under_its_state_in_its_results_colour(opened):
+    report = explored(3, 5)
+    report.findings = [failed_run().findings[-1].model_copy(update={"route": "/pool/0", "control": "Swap"})]
+    page = opened(report)
+    deepest = page.locator(".tree > ul > li > ul > li")
+    assert deepest.locator(".state").all_inner_texts() == ['click "Manage position"']
+    assert deepest.last.locator(".leaf").all_inner_texts() == ["Claim rewards claim"]
+    results = page.locator(".tree .leaf").evaluate_all("all => all.map(leaf => leaf.dataset.result)")
+    assert sorted(results) == ["failed", "failed", "partly tested", "tested", "untested"]
+    colours = page.locator(".legend .leaf").evaluate_all("all => all.map(e => getComputedStyle(e).color)")
+    assert len(set(colours)) == 5
+
+
+def test_a_report_with_no_states_is_mapped_by_route(opened):
+    trees = opened(failed_run()).locator(".tree").all_inner_texts()
+    assert [tree.split() for tree in trees] == [["/trade", "Open", "long"], ["/vault", "Stake"]]
+
+
+def test_a_large_map_with_a_long_path_and_a_loop_fits_a_phone(opened, tab):
+    report = explored(60, 80)
+    report.states += [
+        AppState(id=f"s{n}", route="/", parent=f"s{n - 1}", via="next") for n in range(60, 1500)
+    ]
+    report.states += [AppState(id=one, route="/", parent=other) for one, other in ["ab", "ba", "c?"]]
+    tab.set_viewport_size({"width": 360, "height": 740})
+    opened(report)
+    assert (tab.locator(".state").count(), tab.locator(".tree .leaf").count()) == (1503, 80)
+    boxes = tab.locator(".tree li").evaluate_all("all => all.map(e => e.getBoundingClientRect().toJSON())")
+    assert all(box["right"] <= 360 and box["width"] > 160 for box in boxes)
 
 
 def test_timelines_are_collapsed_and_bounded(opened):

@@ -22,6 +22,7 @@ def test_levels_follow_the_gate_and_refuted_findings_are_left_out(sarif):
         "stale-value": "note",
         "unlimited-approval": "note",
         "misleading-label": "note",
+        "action-untested": "note",
     }
     assert [rule for rule, result in results.items() if "suppressions" in result] == ["unlimited-approval"]
     assert {rule["id"] for rule in run["tool"]["driver"]["rules"]} == results.keys()

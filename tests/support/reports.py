@@ -4,8 +4,10 @@ from web3sentinel.records.findings import Finding, finding_id
 from web3sentinel.records.intent import BalanceChange, Effects, Intent, TokenAmount
 from web3sentinel.records.report import (
     ActionCoverage,
+    AppState,
     ContextTimeline,
     FlowResult,
+    FunctionCoverage,
     Report,
     RouteVisit,
     Stage,
@@ -106,6 +108,34 @@ def failed_run():
     )
 
 
+def explored(states, actions):
+    """A run of an app with about six states to a page, and actions of every result."""
+    ways = ['click "Withdraw"', 'after "Deposit"', 'click "Manage position"', 'click "Advanced settings"']
+    names = [("Swap", "swapExactTokensForTokens"), ("Approve USDC", "approve"), ("Claim rewards", "claim")]
+    report = Report(stages={"explore": Stage(status="incomplete", reason="ACTIONS_UNTESTED")})
+    for number in range(states):
+        page, place = divmod(number, 6)
+        parent = f"s{number - 1 - (place > 2) * (page % 3)}" if place else None
+        via = ways[number % 4] if place else ""
+        report.states.append(AppState(id=f"s{number}", route=f"/pool/{page}", parent=parent, via=via))
+    for number in range(actions):
+        state, (control, function) = report.states[number * 7 % 53 % states], names[number % 3]
+        status = ["tested", "untested", "partly tested", "untested", "tested"][number % 5]
+        action = ActionCoverage(
+            id=f"action-{number:08x}",
+            route=state.route,
+            state=state.id,
+            control=control,
+            function=function,
+            status=status,
+            reason=None if status == "tested" else f"The button stayed 'Insufficient balance' ({number})",
+            accepted=number % 5 == 3,
+            steps=[] if status == "untested" else STEPS,
+        )
+        report.actions.append(action)
+    return report
+
+
 def report_saying(text, findings=1):
     steps, request = [Click(target=text)], mined(text, text)
     said = dict.fromkeys(
@@ -121,7 +151,13 @@ def report_saying(text, findings=1):
         * findings,
         flows=[FlowResult(name=text, status="failed", steps=steps, steps_done=0, error=text)],
         routes=[RouteVisit(route=text, title=text), RouteVisit(route=text, error=text)],
-        actions=[ActionCoverage(route=text, control=text, status="untested", reason=text)],
+        states=[AppState(id="a", route=text, via=text), AppState(id="b", route="/", parent="a", via=text)],
+        actions=[
+            ActionCoverage(
+                id=text, route=text, control=text, status="untested", reason=text, function=text, state="b"
+            )
+        ],
+        functions=[FunctionCoverage(name=text, to=text, outcome=text, named_in=text)],
         wallet_requests=[request],
         writes=[
             Write(action="blocked", method=text, url=text, reason=text, body={text: text}, allow_with=text)

@@ -1,5 +1,6 @@
 """Every function, event and error that is known, by selector and by name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -21,14 +22,17 @@ class Catalog:
         self._by_selector: defaultdict[tuple[str, bytes], list[Fragment]] = defaultdict(list)
         self._by_name: defaultdict[tuple[str, str], list[Fragment]] = defaultdict(list)
         self._add(_BUILT_IN)
+        self.state_changing: set[Fragment] = set()
+        """The functions of the learnt ABIs that take a transaction."""
 
     def learn(self, abi: Abi) -> None:
         try:
-            self._add(
-                Fragment.parse(item) if isinstance(item, str) else Fragment.from_json(item)
-                for item in abi
-                if isinstance(item, str) or item.get("type", "function") in _KINDS
-            )
+            for item in abi:
+                if isinstance(item, str) or item.get("type", "function") in _KINDS:
+                    fragment = Fragment.parse(item) if isinstance(item, str) else Fragment.from_json(item)
+                    self._add([fragment])
+                    if fragment.kind == "function" and not _only_reads(item):
+                        self.state_changing.add(fragment)
         except (KeyError, TypeError, AttributeError) as error:
             raise UsageError(f"This is not an ABI ({type(error).__name__}: {error}).") from None
 
@@ -76,6 +80,12 @@ class Catalog:
         raise UsageError(
             f'No {kind} named "{name_or_signature}" is known: load its ABI, or give its signature.{guess}'
         )
+
+
+def _only_reads(item: Mapping[str, Any] | str) -> bool:
+    if isinstance(item, str):
+        return bool(re.search(r"\)[\w\s]*\b(?:view|pure)\b", item))
+    return item.get("stateMutability") in ("view", "pure") or bool(item.get("constant"))
 
 
 STANDARD = Catalog()

@@ -11,6 +11,8 @@ from web3sentinel.records.timeline import WalletOutcome
 
 Verdict = Literal["pass", "fail", "incomplete"]
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "incomplete": 3}
+REACHED = ("mined", "simulated", "signed")
+"""The outcomes with which a contract function counts as reached."""
 
 
 class Stage(BaseModel):
@@ -133,6 +135,21 @@ class AppState(BaseModel):
     """What leads to it from there, such as 'click "Withdraw"' or 'after "Deposit"'."""
 
 
+class FunctionCoverage(BaseModel):
+    """A contract function that the page asked the wallet for, or that the front end's code names."""
+
+    name: str
+    """Its selector, if no ABI has it. For a signature, the typed data's type."""
+    to: str | None = None
+    selector: str | None = None
+    reached: bool = False
+    outcome: str | None = None
+    """One of `REACHED`, or else the first request's outcome. None if it was never asked for."""
+    requests: int = 0
+    named_in: str | None = None
+    """A file and line of the repo, or the path of a script that the app serves."""
+
+
 class Write(BaseModel):
     """Writes to one place with one outcome."""
 
@@ -186,6 +203,7 @@ class Report(BaseModel):
     seed: int = 0
     states: list[AppState] = Field(default_factory=list)
     actions: list[ActionCoverage] = Field(default_factory=list)
+    functions: list[FunctionCoverage] = Field(default_factory=list)
     screens: list[ScreenAudit] = Field(default_factory=list)
     wallet_requests: list[dict[str, Any]] = Field(default_factory=list)
     writes: list[Write] = Field(default_factory=list)

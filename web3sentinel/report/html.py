@@ -9,9 +9,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from web3sentinel.records.intent import TokenAmount
-from web3sentinel.report.outline import Outline, Standing, destination_of, place_of
+from web3sentinel.report.app_map import RESULTS, map_of
+from web3sentinel.report.outline import (
+    Outline,
+    Standing,
+    endpoint_of,
+    gap_of,
+    history_of,
+    place_of,
+    result_of,
+)
 from web3sentinel.report.screenshots import Screenshots
-from web3sentinel.report.text import counted, duration, ending, printable, spending
+from web3sentinel.report.text import counted, duration, ending, one_line, printable, spending
 
 
 def html_of(outline: Outline) -> str:
@@ -19,6 +28,8 @@ def html_of(outline: Outline) -> str:
     return _TEMPLATES.get_template("report.html").render(
         outline=outline,
         report=outline.report,
+        app_map=map_of(outline),
+        results=RESULTS,
         screenshots=Screenshots(outline.out),
         style=Markup(style),
         style_hash=b64encode(hashlib.sha256(style.encode()).digest()).decode(),
@@ -56,10 +67,14 @@ _TEMPLATES.globals["Standing"] = Standing
 _TEMPLATES.filters |= {
     "balance_changes": _balance_changes,
     "counted": counted,
-    "destination": destination_of,
+    "endpoint": endpoint_of,
     "duration": duration,
     "ending": ending,
+    "gap": gap_of,
+    "history": history_of,
+    "one_line": one_line,
     "place": place_of,
     "pretty": _pretty,
+    "result": result_of,
     "spending": spending,
 }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from web3sentinel.report.outline import Outline, Standing, cause_of, place_of, stop_of
+from web3sentinel.report.outline import Outline, Standing, cause_of, gap_of, place_of, result_of, stop_of
 from web3sentinel.report.text import one_line, printable
 
 Outcome = Literal["failure", "error", "skipped"] | None
@@ -45,9 +45,9 @@ def _cases(outline: Outline) -> Iterator[Element]:
             outcome = "failure" if standing is Standing.FAILING else "skipped"
             text = f"{standing.heading}, {finding.severity}: {outline.account_of(finding)}"
             yield _case("findings", finding.id, outcome, text)
-    for action in outline.untested:
-        text = ": ".join(filter(None, [action.status, action.reason]))
-        yield _case("coverage", place_of(action), "skipped", text)
+    for action in report.actions:
+        text = f"{' '.join(filter(None, [result_of(action), action.id]))}: {gap_of(action)}"
+        yield _case("coverage", place_of(action), None if action.status == "tested" else "skipped", text)
 
 
 def _case(group: str, name: str, outcome: Outcome, text: str, seconds: float = 0) -> Element:

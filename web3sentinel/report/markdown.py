@@ -4,12 +4,24 @@ import re
 from collections.abc import Iterator
 
 from web3sentinel.records.findings import Finding
-from web3sentinel.report.outline import Outline, Standing, cause_of, destination_of, place_of, stop_of
+from web3sentinel.records.report import ActionCoverage
+from web3sentinel.report.outline import (
+    Outline,
+    Standing,
+    cause_of,
+    endpoint_of,
+    gap_of,
+    history_of,
+    place_of,
+    result_of,
+    stop_of,
+)
 from web3sentinel.report.text import duration, ending, one_line
 
 MAX_BYTES = 60_000
 """GitHub refuses a comment of more than 65,536 characters."""
 _MAX_ITEMS = 10
+_MAX_COVERAGE_ITEMS = 50
 _TITLES = {"pass": "✅ web3sentinel: pass", "fail": "❌ web3sentinel: fail"}
 _CUT = "\n\n_Cut short. The rest is in report.html._\n"
 # Anything but words and quiet punctuation, and the two links that GitHub makes out of those.
@@ -51,24 +63,36 @@ def _blocks(outline: Outline) -> Iterator[str]:
         yield "Model findings: " + ", ".join(f"{n} {fate}" for fate, n in outline.funnel.items()) + "."
     yield from _list(
         "Not tested",
-        [
-            f"**{a.status}** {_text(place_of(a))}: {_text(a.reason or 'no reason given')}"
-            for a in outline.untested
-        ],
+        list(map(_action, outline.untested)),
         "Untested is not clean.",
+        _MAX_COVERAGE_ITEMS,
+    )
+    yield from _list(
+        "Contract functions",
+        [
+            f"**{'reached' if f.reached else 'not reached'}** {_code(f.name)}: {_text(history_of(f))}"
+            for f in [*outline.unreached_functions, *outline.reached_functions]
+        ],
+        f"{outline.function_reach}. This does not change the verdict.",
+        _MAX_COVERAGE_ITEMS,
     )
     yield from _list(
         "Where writes went",
-        [f"{_code(w.action)} {_code(destination_of(w))} ({w.count})" for w in outline.writes],
+        [f"{_code(w.action)} {_code(endpoint_of(w))} ({w.count})" for w in outline.writes],
     )
 
 
-def _list(heading: str, items: list[str], meaning: str = "") -> Iterator[str]:
+def _list(heading: str, items: list[str], meaning: str = "", limit: int = _MAX_ITEMS) -> Iterator[str]:
     if not items:
         return
     yield f"### {heading} ({len(items)})\n\n{meaning}".strip()
-    left_out = [f"and {len(items) - _MAX_ITEMS} more, in report.html"] if len(items) > _MAX_ITEMS else []
-    yield "\n".join(f"- {item}" for item in [*items[:_MAX_ITEMS], *left_out])
+    left_out = [f"and {len(items) - limit} more, in report.html"] if len(items) > limit else []
+    yield "\n".join(f"- {item}" for item in [*items[:limit], *left_out])
+
+
+def _action(action: ActionCoverage) -> str:
+    identity = f" · {_code(action.id)}" if action.id else ""
+    return f"**{result_of(action)}** {_text(place_of(action))}{identity}: {_text(gap_of(action))}"
 
 
 def _in_brief(finding: Finding, outline: Outline) -> str:

@@ -8,10 +8,22 @@ from functools import cached_property
 from pathlib import Path
 
 from web3sentinel.records.findings import Finding, Severity, rank
-from web3sentinel.records.report import ActionCoverage, FlowResult, Report, Stage, Write
+from web3sentinel.records.intent import short_address
+from web3sentinel.records.report import ActionCoverage, FlowResult, FunctionCoverage, Report, Stage, Write
 from web3sentinel.report.text import counted
 
 REPORT_JSON = "report.json"
+# The first that applies is told, so a cause comes before what follows from it.
+_SHORTFALLS = {
+    "UNEXPECTED_ERROR": "web3sentinel met an unexpected error",
+    "NO_RULE_RAN": "No rule ran",
+    "CHAIN_UNREACHABLE": "The chain's node failed",
+    "NO_CHAIN": "The app needs a chain and had none",
+    "APP_UNREACHABLE": "The app, or a page of it, could not be reached",
+    "WALLET_NOT_CONNECTED": "The wallet was never connected",
+    "BUDGET_EXHAUSTED": "The run ran out of time",
+    "NOTHING_TESTED": "Nothing was tested",
+}
 
 
 class Standing(Enum):
@@ -59,9 +71,22 @@ class Outline:
         return self._reason + (f" {self.completion}." if self.report.actions else "")
 
     @property
+    def _shortfall(self) -> str:
+        stages = {stage.reason: stage for stage in self.incomplete_stages.values() if stage.gates}
+        reason = next((reason for reason in _SHORTFALLS if reason in stages), None)
+        if reason == "BUDGET_EXHAUSTED" and "max_routes" in (stages[reason].detail or ""):
+            return "The app has more routes than the run may visit"
+        if reason:
+            return _SHORTFALLS[reason]
+        if "ACTIONS_UNTESTED" not in stages:
+            return "Not everything was checked"
+        left = sum(result_of(action) == "untested" for action in self.report.actions)
+        return f"{counted(left, 'action')} {'is' if left == 1 else 'are'} left untested"
+
+    @property
     def _reason(self) -> str:
         if self.report.verdict == "incomplete":
-            return "Not everything was checked, so this is not a pass."
+            return f"{self._shortfall}, so this is not a pass."
         if self.report.verdict == "pass":
             return f"No new confirmed finding of {self.report.fail_on} severity or more."
         causes = {
@@ -85,7 +110,9 @@ class Outline:
 
     @property
     def untested(self) -> list[ActionCoverage]:
-        return [action for action in self.report.actions if action.status != "tested"]
+        """Those that keep the run from passing come first."""
+        actions = (action for action in self.report.actions if action.status != "tested")
+        return sorted(actions, key=lambda action: (action.is_completed, action.accepted))
 
     @property
     def reach(self) -> str:
@@ -104,7 +131,23 @@ class Outline:
 
     @property
     def completion(self) -> str:
-        return f"{self.actions_completed} of {counted(len(self.report.actions), 'action')} completed"
+        accepted = sum(action.accepted for action in self.report.actions)
+        completed = f"{self.actions_completed} of {counted(len(self.report.actions), 'action')} completed"
+        return completed + (f", {accepted} accepted as untested" if accepted else "")
+
+    @property
+    def reached_functions(self) -> list[FunctionCoverage]:
+        return [function for function in self.report.functions if function.reached]
+
+    @property
+    def unreached_functions(self) -> list[FunctionCoverage]:
+        return [function for function in self.report.functions if not function.reached]
+
+    @property
+    def function_reach(self) -> str:
+        missed = len(self.unreached_functions)
+        reached = f"{counted(len(self.reached_functions), 'contract function')} reached"
+        return reached + (f", {missed} not reached" if missed else "")
 
     @property
     def writes(self) -> list[Write]:
@@ -146,6 +189,26 @@ def place_of(item: Finding | ActionCoverage) -> str:
     return f"{item.control} on {item.route}" if item.control else item.route
 
 
+def result_of(action: ActionCoverage) -> str:
+    if action.is_completed:
+        return "tested" if action.status == "tested" else "partly tested"
+    return "accepted" if action.accepted else "untested"
+
+
+def gap_of(action: ActionCoverage) -> str:
+    """Why it is not fully tested."""
+    reason = action.reason or "No reason was recorded."
+    return f"Accepted in the baseline. {reason}" if action.accepted else reason
+
+
+def history_of(function: FunctionCoverage) -> str:
+    place = f" on {short_address(function.to)}" if function.to else ""
+    asked = f"{function.outcome}{place}, {counted(function.requests, 'request')}"
+    return (asked if function.outcome else "never asked for") + (
+        f", named in {function.named_in}" if function.named_in else ""
+    )
+
+
 def cause_of(stage: Stage) -> str:
     return ": ".join(filter(None, [stage.reason, stage.detail])) or "no reason was recorded"
 
@@ -157,5 +220,5 @@ def stop_of(flow: FlowResult) -> str:
     return f"{where}: {flow.error}" if flow.error else where
 
 
-def destination_of(write: Write) -> str:
+def endpoint_of(write: Write) -> str:
     return " ".join(filter(None, [write.method, write.url, write.rpc_method]))

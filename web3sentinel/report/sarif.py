@@ -7,7 +7,7 @@ from typing import Any
 
 from web3sentinel.records.findings import finding_id
 from web3sentinel.records.report import EXIT_CODES
-from web3sentinel.report.outline import Outline, Standing, cause_of, stop_of
+from web3sentinel.report.outline import Outline, Standing, cause_of, gap_of, place_of, stop_of
 from web3sentinel.report.text import one_line, printable
 
 Json = dict[str, Any]
@@ -23,6 +23,7 @@ _LEVELS = {
 _ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 # Code scanning wants a file for each result, and a bug on a page has none.
 _FILE = {"artifactLocation": {"uri": "web3sentinel.toml"}, "region": {"startLine": 1}}
+_ACCEPTED = [{"kind": "external", "justification": Standing.ACCEPTED.heading}]
 
 
 def sarif_of(outline: Outline) -> str:
@@ -32,7 +33,12 @@ def sarif_of(outline: Outline) -> str:
         "tool": {"driver": {"name": "web3sentinel", "version": version("web3sentinel"), "rules": rules}},
         "invocations": [_invocation(outline)],
         "results": results,
-        "properties": {"verdict": outline.report.verdict},
+        "properties": {
+            "verdict": outline.report.verdict,
+            "headline": outline.headline,
+            "actionsFound": len(outline.report.actions),
+            "actionsCompleted": outline.actions_completed,
+        },
     }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     return json.dumps(log, indent=2) + "\n"
@@ -43,7 +49,7 @@ def _results(outline: Outline) -> Iterator[Json]:
     if outline.is_cut_short:
         # Code scanning shows a log with no results as clean, whatever its invocation says.
         causes = [f"{name}: {cause_of(stage)}" for name, stage in outline.incomplete_stages.items()]
-        text = "\n".join(["The run did not finish its checks.", *causes])
+        text = "\n".join(["The run did not finish its checks.", outline.headline, *causes])
         yield _result("run-incomplete", "run-incomplete", "error", url, text)
     for flow in outline.unpassed_flows:
         rule = f"flow-{flow.status}"
@@ -55,8 +61,13 @@ def _results(outline: Outline) -> Iterator[Json]:
             result = _result(finding.rule, finding.id, level, finding.route, text)
             result["properties"] = finding.model_dump(include={"severity", "status", "source"})
             if finding.accepted:
-                result["suppressions"] = [{"kind": "external", "justification": Standing.ACCEPTED.heading}]
+                result["suppressions"] = _ACCEPTED
             yield result
+    for action in (action for action in outline.untested if not action.is_completed):
+        identity = action.id or finding_id("action", action.route, action.control)
+        text = f"Not completed: {place_of(action)} ({identity}). {gap_of(action)}"
+        result = _result("action-untested", identity, "note", action.route, text)
+        yield result | ({"suppressions": _ACCEPTED} if action.accepted else {})
 
 
 def _result(rule: str, identity: str, level: str, route: str, text: str) -> Json:

@@ -8,15 +8,24 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from web3sentinel.records.findings import Finding
-from web3sentinel.records.report import Report
-from web3sentinel.report.outline import Outline, Standing, cause_of, destination_of, place_of, stop_of
+from web3sentinel.records.report import ActionCoverage, Report
+from web3sentinel.report.outline import (
+    Outline,
+    Standing,
+    cause_of,
+    endpoint_of,
+    gap_of,
+    place_of,
+    result_of,
+    stop_of,
+)
 from web3sentinel.report.text import duration, ending, one_line, spending
 
 Row = tuple[Text, Text]
 _COLOURS = {
-    "pass": "green",
+    **dict.fromkeys(["pass", "reached"], "green"),
     **dict.fromkeys(["fail", "failed", "critical", "high"], "red"),
-    **dict.fromkeys(["incomplete", "medium", "untested", "partly tested", "blocked"], "yellow"),
+    **dict.fromkeys(["incomplete", "medium", "untested", "not reached", "blocked"], "yellow"),
 }
 _MAX_FAILING = 25
 _MAX_ROWS = 5
@@ -61,18 +70,30 @@ def _parts(outline: Outline) -> Iterator[RenderableType]:
         ],
         limit=len(report.stages),
     )
+    left = sum(not action.is_completed for action in report.actions)
+    yield from _section("Not tested", list(map(_action, outline.untested)), max(left, _MAX_ROWS))
+    functions = {"reached": outline.reached_functions, "not reached": outline.unreached_functions}
     yield from _section(
-        "Not tested",
-        [_row(action.status, place_of(action), one_line(action.reason or "")) for action in outline.untested],
+        "Contract functions (do not gate)",
+        [
+            _row(label, ", ".join(dict.fromkeys(f.name for f in some)))
+            for label, some in functions.items()
+            if some
+        ],
     )
     yield from _section(
         "Where writes went",
-        [_row(write.action, f"{destination_of(write)} ({write.count})") for write in outline.writes],
+        [_row(write.action, f"{endpoint_of(write)} ({write.count})") for write in outline.writes],
     )
 
 
 def _finding(finding: Finding) -> Row:
     return _row(finding.severity, finding.title, one_line(f"{finding.id} on {finding.route}"))
+
+
+def _action(action: ActionCoverage) -> Row:
+    detail = "\n".join(one_line(line) for line in (gap_of(action), action.id) if line)
+    return _row(result_of(action), place_of(action), detail)
 
 
 def _row(label: str, title: str, printable_detail: str = "") -> Row:

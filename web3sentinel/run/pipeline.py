@@ -23,6 +23,7 @@ from web3sentinel.run.auditing import VisionModels, VisualAudit, vision_models
 from web3sentinel.run.environment import opened_environment
 from web3sentinel.run.exploring import Exploration
 from web3sentinel.run.flows import follow_all
+from web3sentinel.run.functions import function_coverage, named_functions
 from web3sentinel.run.stages import Halted, Progress, Stages, leave_incomplete
 from web3sentinel.run.target import fit_to_store
 
@@ -36,6 +37,7 @@ _STAGES = [
     "verify",
     "evidence",
     "audit",
+    "functions",
     "plan",
     "agent",
     "safety",
@@ -67,11 +69,14 @@ async def run(options: RunOptions, progress: Progress = lambda stage, news: None
     agent = Agent.of(config, budget, options.plan) if options.use_models else None
     stage = new_stages(options, progress, _STAGES)
     recon = _read_repo(options.repo, stage) if options.repo else None
+    named: dict[str, str] = {}
     with contextlib.suppress(Halted):
         async with opened_environment(config, options.out, stage) as environment:
             await _test(options, Findings(environment, rulebook), recon, vision, budget, stage)
+            named = await named_functions(environment, recon, stage)
             if agent:  # last, so that no rule meets what a model has done to the chain or the server
                 await agent.run(environment, rulebook, options.repo, recon, stage)
+    stage.report.functions = function_coverage(stage.report.wallet_requests, named)
     report = conclude(stage.report, config, baseline)
     if options.repo or report.aim.config:
         _attest(options, options.repo or config.root, stage)
