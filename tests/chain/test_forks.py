@@ -50,7 +50,7 @@ def test_an_upstream_that_dies_is_an_outage_and_no_fault_of_the_app(node, chromi
     call = {"jsonrpc": "2.0", "id": 1, "method": "eth_getBalance", "params": [ALICE, "latest"]}
     post = "([url, call]) => { window.asked = fetch(url, {method: 'POST', body: JSON.stringify(call)}) }"
     page.evaluate(post, [fork.url, call])
-    with pytest.raises(NodeUnreachable, match=r"lost its upstream node: http://127.0.0.1:\d+/… stopped"):
+    with pytest.raises(NodeUnreachable, match=r"lost its upstream node.*127.0.0.1:\d+/… does not answer"):
         fork.balance(BOB)
     page.evaluate("asked")
     assert "lost its upstream" in str(sentinel.guard.failure)

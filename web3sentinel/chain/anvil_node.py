@@ -76,7 +76,7 @@ class AnvilNode(Chain):
 
     async def _spawn(self, cleanup: AsyncExitStack) -> str:
         if self._fork_url:
-            self._upstream = await cleanup.enter_async_context(Upstream(self._fork_url))
+            self._upstream = await cleanup.enter_async_context(Upstream(self._fork_url, self._tell_of))
         saved_chain_id = self._state and chain_id_in(self._state)
         options = {
             "--port": 0,
@@ -94,6 +94,8 @@ class AnvilNode(Chain):
         node = await cleanup.enter_async_context(ProcessTree([str(find_anvil()), *flags], env=env))
         listening = await node.wait_for_output(r"Listening on (\S+:\d+)\n", timeout=START_TIMEOUT_SECONDS)
         if not listening:
+            if self._upstream and self._upstream.failure:
+                raise self._upstream.failure
             raise ChainError(f"anvil did not start:\n{node.tail(8)}")
         return f"http://{listening[1]}"
 
@@ -107,9 +109,9 @@ class AnvilNode(Chain):
         return result
 
     def outage_in(self, error_text: str) -> NodeUnreachable | None:
-        if self._fork_url and OUTAGE in error_text:
-            return NodeUnreachable(f"{OUTAGE}: {node_label(self._fork_url)} stopped answering.")
-        return None
+        if self._upstream and OUTAGE in error_text:
+            return self._upstream.failure
+        return super().outage_in(error_text)
 
     async def diagnosis(self, method: str, params: Any, result: Any) -> RpcError | None:
         if not (self._is_arbitrum and method in ("eth_call", "eth_estimateGas")):

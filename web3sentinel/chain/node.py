@@ -8,6 +8,7 @@ from web3sentinel.chain.amounts import Amount
 from web3sentinel.chain.contracts import Contracts, Function
 from web3sentinel.chain.decoder import Decoder
 from web3sentinel.chain.effects import EffectsReader, native_moves
+from web3sentinel.chain.node_failures import failure_in
 from web3sentinel.chain.phrases import quantity
 from web3sentinel.chain.policy import MethodPolicy
 from web3sentinel.chain.rpc import Reverted, RpcClient, RpcError
@@ -42,7 +43,7 @@ class Chain(Resource):
         return self.url
 
     async def _open(self, cleanup: AsyncExitStack) -> None:
-        self._client = RpcClient(self.url)
+        self._client = RpcClient(self.url, retries=not self.accepts_sends)
         cleanup.push_async_callback(self._client.close)
         cleanup.callback(setattr, self, "_client", None)
         answer = await self._client.call("eth_chainId", [])
@@ -73,13 +74,17 @@ class Chain(Resource):
             if (behind := self.outage_in(error.message)) is None:
                 raise
             outage = behind
-        for listener in self.outage_listeners:
-            listener(outage)
+        self._tell_of(outage)
         raise outage
 
+    def _tell_of(self, outage: NodeUnreachable) -> None:
+        for listener in self.outage_listeners:
+            listener(outage)
+
     def outage_in(self, error_text: str) -> NodeUnreachable | None:
-        """The failure to report, if an error from this node means that the node behind it is down."""
-        return None
+        """The failure to report, if an error from this node is its own failure or its upstream's."""
+        failure = failure_in(error_text)
+        return failure and NodeUnreachable(f"The node at {node_label(self.url)} {failure.problem}.")
 
     async def diagnosis(self, method: str, params: Any, result: Any) -> RpcError | None:
         """An error to give instead, where anvil is why a read went wrong. `result` is None if it failed."""

@@ -4,8 +4,10 @@ It passes reads alone, keeps the node's URL (and the key in it) from anvil and s
 notes what the fork has fetched, which a saved state must include.
 """
 
+import asyncio
 import secrets
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import Any
 
@@ -16,10 +18,15 @@ from web3sentinel.chain.policy import MethodPolicy
 from web3sentinel.chain.rpc import RpcError
 from web3sentinel.core import Resource
 from web3sentinel.errors import NodeUnreachable, SafetyError
+from web3sentinel.records.urls import node_label
 
 OUTAGE = "The fork lost its upstream node"
-"""anvil quotes it once it has given up."""
-_ACCOUNT_READS = ("eth_getAccountInfo", "eth_getAccount", "eth_getBalance", "eth_getCode")
+"""All that anvil is told, and so what its errors quote. It would retry on words such as "rate limit"."""
+_OPTIONAL_READS = ("eth_getAccountInfo", "eth_getAccount")
+"""anvil tries them, and does without if the node lacks them."""
+_ACCOUNT_READS = (*_OPTIONAL_READS, "eth_getBalance", "eth_getCode")
+_STATE_READS = (*_ACCOUNT_READS, "eth_getStorageAt", "eth_getTransactionCount")
+_STATE_ATTEMPTS = 3
 _POLICY = MethodPolicy([*_ACCOUNT_READS, "debug_traceTransaction", "trace_transaction"])
 
 
@@ -27,8 +34,11 @@ class Upstream(Resource):
     url: str
     """What anvil is told to fork."""
 
-    def __init__(self, node_url: str) -> None:
-        self._node = RemoteChain(node_url)
+    def __init__(self, node_url: str, on_failure: Callable[[NodeUnreachable], None]) -> None:
+        self._node, self._on_failure = RemoteChain(node_url), on_failure
+        self._answered: set[str] = set()
+        self.failure: NodeUnreachable | None = None
+        """The latest, with its cause and its cure."""
         self.fetched: defaultdict[str, set[int]] = defaultdict(set)
         """Each account that the fork has read, with its storage slots."""
 
@@ -52,13 +62,35 @@ class Upstream(Resource):
         except SafetyError as error:
             reply = {"error": {"code": -32601, "message": str(error)}}
         except NodeUnreachable as error:
-            return web.Response(status=503, text=f"{OUTAGE}: {error}")  # which anvil retries
+            reply = {"error": {"code": -32000, "message": OUTAGE}}
+            if self._is_needed(call["method"]):
+                self.failure = NodeUnreachable(f"{OUTAGE}. {error}")
+                self._on_failure(self.failure)  # anvil may only drop a transaction, and tell nobody why
         return web.json_response({"jsonrpc": "2.0", "id": call.get("id"), **reply})
 
     async def _read(self, method: str, params: list[Any]) -> Any:
-        result = await self._node.read(method, params, _POLICY)
+        result = await self._ask(method, params)
+        self._answered.add(method)
         if method == "eth_getStorageAt":
             self.fetched[params[0].lower()].add(int(params[1], 16))
         elif method in _ACCOUNT_READS:
             self.fetched.setdefault(params[0].lower(), set())
         return result
+
+    async def _ask(self, method: str, params: list[Any]) -> Any:
+        """No read of the state is wrong in itself, so an error is the node's, whatever its words."""
+        for attempt in range(_STATE_ATTEMPTS):
+            await asyncio.sleep(attempt / 2)
+            try:
+                return await self._node.read(method, params, _POLICY)
+            except RpcError as error:
+                if method not in _STATE_READS or not self._is_needed(method):
+                    raise
+                code = error.code
+        raise NodeUnreachable(
+            f"The node at {node_label(self._node.url)} refuses {method} (error {code}). "
+            "Check its key and its plan, or use an archive node."
+        )
+
+    def _is_needed(self, method: str) -> bool:
+        return method not in _OPTIONAL_READS or method in self._answered

@@ -140,8 +140,8 @@ class HttpRelay:
                 if number in reply.by_position:
                     responses[position] = {**reply.by_position[number], "id": call.id}
                     result, error = responses[position].get("result"), str(responses[position].get("error"))
-                    if anvil and anvil.outage_in(error):
-                        post.on_node_lost(anvil, error)
+                    if chain and chain.outage_in(error):
+                        post.on_node_lost(chain, error)
                     if anvil and (limit := await anvil.diagnosis(call.method, call.params, result)):
                         responses[position] = {"jsonrpc": "2.0", "id": call.id, "error": limit.to_json()}
         ordered = [response for _, response in sorted(responses.items())]

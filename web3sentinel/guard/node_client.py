@@ -11,6 +11,7 @@ from typing import Any
 
 from multidict import CIMultiDict
 
+from web3sentinel.chain.node_failures import Failure, failure_in
 from web3sentinel.guard.content import RpcCall
 from web3sentinel.guard.upstream import Upstream, end_to_end
 
@@ -76,6 +77,8 @@ class NodeClient:
                 kept = end_to_end(response.headers, without=["content-length", "content-encoding"])
                 reply = NodeReply(response.status, kept, await response.read())
             is_busy = reply.status == 429 or (reply.status >= 500 and b"revert" not in reply.body.lower())
+            errors = (str(response.get("error")) for response in reply.by_position.values())
+            is_busy = is_busy or Failure.RATE_LIMIT in map(failure_in, errors)
             wait = _retry_after(reply.headers.get("Retry-After", ""), attempt)
             if not is_busy or attempt == ATTEMPTS or wait > MAX_RETRY_SECONDS:
                 break
