@@ -89,6 +89,8 @@ def test_a_coding_agent_works_the_page_the_wallet_and_the_chain(shop, anvil, wai
     address = wait(drive())
 
     report = read_report(tmp_path / ".web3sentinel/mcp")
+    assert (report.verdict, report.stages["rules"].reason) == ("incomplete", "NO_RULE_RAN")
+    assert "No rule ran, so this is not a pass." in (tmp_path / ".web3sentinel/mcp/report.md").read_text()
     paying, halfway = report.agent_flows
     assert anvil.balance(PAYEE) - paid_before == 10**18
     assert (paying.status, halfway.status) == ("passed", "incomplete")
@@ -96,7 +98,7 @@ def test_a_coding_agent_works_the_page_the_wallet_and_the_chain(shop, anvil, wai
     assert address.lower() not in paying.model_dump_json().lower()
     assert shop.url not in paying.model_dump_json()
 
-    # Saved steps hold for another wallet. Those that do not hold, or cannot be taken, change no verdict.
+    # Saved steps hold for another wallet. Those that do not hold, or cannot be taken, fail no run.
     broken = [
         paying.model_validate({"name": step["do"], "steps": [{"do": "open", "url": "/"}, step]})
         for step in [{"do": "api", "url": "/gone"}, {"do": "deal", "token": "gone", "amount": "1"}]
@@ -105,7 +107,7 @@ def test_a_coding_agent_works_the_page_the_wallet_and_the_chain(shop, anvil, wai
     order = RunOptions(config=config_for(RunTarget()), aim=RunTarget(), out=tmp_path / "again")
     again = wait(replay([paying, *broken, unreplayable], order, print))
     assert [flow.status for flow in again.agent_flows] == ["passed", "failed", "incomplete"]
-    assert (again.findings[0].status, again.verdict) == ("suspected", "pass")
+    assert (again.findings[0].status, again.verdict) == ("suspected", "incomplete")
 
 
 def test_an_app_that_does_not_boot_is_an_answer_and_can_be_tried_again(tmp_path, monkeypatch, wait):

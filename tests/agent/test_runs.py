@@ -63,7 +63,8 @@ def test_a_server_that_contradicts_its_200_is_confirmed_replayed_and_promoted(sh
 
     replayed = web3sentinel(tmp_path, "replay", "Rename", finding.id, command=WITHOUT_OPENAI)
     again = read_report(tmp_path / ".web3sentinel/replay")
-    assert replayed.code == 0, replayed.output
+    assert replayed.code == 3, replayed.output
+    assert "No rule ran, so this is not a pass. 1 bug reported by a model and reproduced." in replayed.output
     assert [one.status for one in [*again.agent_flows, *again.findings]] == ["passed", "confirmed"]
     assert 'type "Ada" into "Nickname"' in map(str, again.agent_flows[0].steps)
 

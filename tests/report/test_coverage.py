@@ -12,7 +12,9 @@ from web3sentinel.report.outline import Outline
 
 @pytest.fixture
 def shown(written, printed):
-    return lambda report, name: printed(report) if name == "terminal" else html.unescape(written(report, name))
+    return lambda report, name: (
+        printed(report) if name == "terminal" else html.unescape(written(report, name))
+    )
 
 
 @pytest.mark.parametrize("name", ["report.html", "report.md", "junit.xml", "report.sarif", "terminal"])

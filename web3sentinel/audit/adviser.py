@@ -13,6 +13,7 @@ from web3sentinel.model.client import ModelClient
 from web3sentinel.model.prompts import untrusted
 from web3sentinel.model.settings import Stage
 from web3sentinel.records.atomic import write_atomically
+from web3sentinel.records.folders import make_folder
 
 OUTPUT_TOKENS = 6000
 """Reasoning models need the room."""
@@ -104,7 +105,7 @@ class Adviser:
 
     def remember(self, evidence: Evidence, reply: Reply) -> None:
         try:
-            self.cache.mkdir(parents=True, exist_ok=True)
+            make_folder(self.cache)
             write_atomically(self._file(evidence), reply.model_dump_json())
         except OSError as error:
             raise CacheFailed(f"Cannot keep the reply in {self.cache}: {error.strerror}.") from None

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from web3sentinel.audit.evidence import Evidence
 from web3sentinel.records.atomic import write_atomically
+from web3sentinel.records.credentials import hidden
 from web3sentinel.records.report import ScreenAudit
 
 
@@ -13,9 +14,7 @@ def write_bundle(evidence: Evidence, out: Path, number: int) -> ScreenAudit:
     stem = f"evidence/{number:03}"
     record = ScreenAudit(route=evidence.route, state=evidence.state, evidence=f"{stem}.json")
     (out / stem).parent.mkdir(exist_ok=True)
-    for view, picture in evidence.pictures.items():
-        record.screenshots[view] = f"{stem}-{view}.jpg"
-        (out / record.screenshots[view]).write_bytes(picture.jpeg)
+    record.screenshots = {view: f"{stem}-{view}.jpg" for view in evidence.pictures}
     bundle = {
         "route": evidence.route,
         "state": evidence.state,
@@ -23,5 +22,8 @@ def write_bundle(evidence: Evidence, out: Path, number: int) -> ScreenAudit:
         "screenshots": record.screenshots,
         "facts": list(map(asdict, evidence.facts.values())),
     }
-    write_atomically(out / f"{stem}.json", json.dumps(bundle, indent=2) + "\n")
+    # The bundle first: it is how a later run knows the pictures for ours.
+    write_atomically(out / f"{stem}.json", json.dumps(hidden(bundle), indent=2) + "\n")
+    for view, picture in evidence.pictures.items():
+        (out / record.screenshots[view]).write_bytes(picture.jpeg)
     return record

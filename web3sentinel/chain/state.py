@@ -9,6 +9,7 @@ from typing import Any
 from web3sentinel.chain.node import Chain
 from web3sentinel.chain.phrases import quantity
 from web3sentinel.errors import UsageError
+from web3sentinel.records.atomic import write_atomically
 from web3sentinel.records.files import read_data
 
 
@@ -24,11 +25,9 @@ async def save_state(chain: Chain, fetched: Mapping[str, set[int]], path: Path) 
                 "eth_getStorageAt", address, hex(slot), "latest"
             )
         state["accounts"][address] = account
-    draft = path.with_name(f"{path.name}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps({"chain_id": chain.chain_id, **state}))
-        draft.replace(path)
+        write_atomically(path, json.dumps({"chain_id": chain.chain_id, **state}))
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
 

@@ -11,6 +11,7 @@ import sys
 import typer
 
 from web3sentinel.cli import attest, audit_diff, findings, fleet, mcp, recon, run, setup
+from web3sentinel.cli.reporting_command import ReportingCommand
 from web3sentinel.cli.terminal import complain
 from web3sentinel.errors import SentinelError
 
@@ -21,8 +22,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(run.run)
-app.command()(findings.replay)
+app.command(cls=ReportingCommand)(run.run)
+app.command(cls=ReportingCommand)(findings.replay)
 app.command()(findings.promote)
 app.command()(findings.accept)
 app.command()(setup.init)
@@ -45,3 +46,8 @@ def main() -> None:
     except SentinelError as error:
         complain(str(error))
         sys.exit(error.exit_code)
+    except Exception as error:
+        from web3sentinel.records.crashes import record_crash
+
+        complain(f"web3sentinel met an unexpected error. {record_crash(error)}")
+        sys.exit(SentinelError.exit_code)

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from web3sentinel.cli.run import DEFAULT_OUT, Anvil, ConfigFile, Fork, Out, Rpc, finish_with, show_progress
+from web3sentinel.cli.progress import showing_progress
+from web3sentinel.cli.reporting_command import is_in
+from web3sentinel.cli.run import DEFAULT_OUT, Anvil, ConfigFile, Fork, Out, Rpc, finish_with, make_way
 from web3sentinel.cli.terminal import say
 from web3sentinel.errors import UsageError
 
@@ -34,6 +36,8 @@ def replay(
     from web3sentinel.run.pipeline import RunOptions
     from web3sentinel.run.target import again, config_for
 
+    if not is_in(report, out):
+        make_way(out)
     earlier = read_report(report)
     items = [replaying.chosen(earlier, name) for name in names] if names else replaying.recorded_in(earlier)
     if not items:
@@ -42,7 +46,9 @@ def replay(
         earlier.aim, RunTarget(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config))
     )
     options = RunOptions(config=config_for(aim), aim=aim, out=out)
-    finish_with(asyncio.run(replaying.replay(items, options, show_progress)), out)
+    with showing_progress() as progress:
+        replayed = asyncio.run(replaying.replay(items, options, progress))
+    finish_with(replayed, out)
 
 
 def promote(
@@ -52,6 +58,7 @@ def promote(
 ) -> None:
     """Turn a finding into a pytest that fails until the bug is fixed."""
     from web3sentinel.confirm.promote import write_test
+    from web3sentinel.records.credentials import hidden, variables_in
     from web3sentinel.report.files import read_report
     from web3sentinel.run.replaying import finding_in
 
@@ -60,6 +67,8 @@ def promote(
         say(f"Wrote {write_test(finding, earlier.aim, out)}")
     for flag in earlier.aim.withheld:
         say(f"The URL of --{flag} may hold a key, so it is not in the test. Give pytest --sentinel-{flag}.")
+    if variables := variables_in(hidden(earlier.aim.url or "")):
+        say(f"The app's credentials are not in the test. Set {' and '.join(variables)} when you run it.")
 
 
 def accept(

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from web3sentinel.cli.run import Anvil, ConfigFile, Fork, Out, Rpc, show_progress
+from web3sentinel.cli.progress import show_news
+from web3sentinel.cli.run import Anvil, ConfigFile, Fork, Out, Rpc
 
 
 def mcp(
@@ -26,4 +27,4 @@ def mcp(
     from web3sentinel.run.target import config_for
 
     aim = RunTarget(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config))
-    asyncio.run(serve(RunOptions(config=config_for(aim), aim=aim, out=out, repo=repo), show_progress))
+    asyncio.run(serve(RunOptions(config=config_for(aim), aim=aim, out=out, repo=repo), show_news))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from web3sentinel.cli.progress import show_news, showing_progress
 from web3sentinel.cli.terminal import say
 from web3sentinel.errors import UsageError
 
@@ -46,6 +47,9 @@ def run(
     ] = None,
     no_model: Annotated[bool, typer.Option("--no-model", help="Skip the stages that use a model.")] = False,
     full: Annotated[bool, typer.Option("--full", help="Audit unchanged screens again.")] = False,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Repeat the exploration that had this seed.")
+    ] = None,
     config: ConfigFile = None,
     out: Out = DEFAULT_OUT,
 ) -> None:
@@ -55,26 +59,49 @@ def run(
     from web3sentinel.config.fleet import TARGET_NAME
     from web3sentinel.records.report import RunTarget
     from web3sentinel.run import pipeline
-    from web3sentinel.run.target import config_for
+    from web3sentinel.run.agent import PLAN_FILE
+    from web3sentinel.run.target import config_for, seeded
 
+    make_way(out, plan=out / PLAN_FILE if repo and not (goal or plan or no_model) else None)
     funding = dict(map(_token_and_amount, fund or ()))
     aim = RunTarget(url=url, rpc=rpc, fork=fork, anvil=anvil, fund=funding, config=config and str(config))
     planned = _given_plan(goal, plan, no_model)
-    if url and re.fullmatch(TARGET_NAME, url):
-        from web3sentinel.fleet.qa import run_by_hand
+    with showing_progress() as progress:
+        if url and re.fullmatch(TARGET_NAME, url):
+            from web3sentinel.fleet.qa import run_by_hand
 
-        if repo:
-            raise UsageError("A target names its own repo, so leave out --repo.")
-        running = run_by_hand(url, aim, out, show_progress, use_models=not no_model, full=full, plan=planned)
-        finish_with(asyncio.run(running), out)
-    options = pipeline.RunOptions(
-        config=config_for(aim), aim=aim, out=out, repo=repo, use_models=not no_model, full=full, plan=planned
-    )
-    finish_with(asyncio.run(pipeline.run(options, show_progress)), out)
+            if repo:
+                raise UsageError("A target names its own repo, so leave out --repo.")
+            running = run_by_hand(
+                url, aim, out, progress, use_models=not no_model, full=full, plan=planned, seed=seed
+            )
+        else:
+            options = pipeline.RunOptions(
+                config=seeded(config_for(aim), seed),
+                aim=aim,
+                out=out,
+                repo=repo,
+                use_models=not no_model,
+                full=full,
+                plan=planned,
+            )
+            running = pipeline.run(options, progress)
+        report = asyncio.run(running)
+    finish_with(report, out)
 
 
-def show_progress(stage: str, news: str) -> None:
-    say(f"{stage:<8} {' '.join(news.split())[:200]}", err=True)
+def make_way(out: Path, *, plan: Path | None = None) -> None:
+    """Before anything can go wrong, so that CI never picks up an earlier run's report."""
+    from web3sentinel.report.files import read_report
+    from web3sentinel.report.folder import withdraw_reports
+
+    try:
+        earlier = read_report(out)
+    except UsageError:
+        earlier = None
+    withdraw_reports(out, plan=plan)
+    if earlier and earlier.verdict != "pass":
+        show_news("out", f"replacing an earlier report in {out}, whose verdict was {earlier.verdict}")
 
 
 def finish_with(report: "Report", out: Path) -> NoReturn:
@@ -86,7 +113,8 @@ def finish_with(report: "Report", out: Path) -> NoReturn:
 
     say()
     Console().print(summary_of(report))
-    say(f"\nReport: {out / REPORT_HTML}")
+    if (out / REPORT_HTML).exists():
+        say(f"\nReport: {out / REPORT_HTML}")
     raise typer.Exit(EXIT_CODES[report.verdict])
 
 

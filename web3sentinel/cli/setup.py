@@ -27,9 +27,13 @@ def init(
         say("\n".join(import_registry(registry, repo)))
         return
     path = repo / CONFIG_NAME
-    if path.exists():
+    if path.exists() or path.is_symlink():
         raise UsageError(f"{path} exists already, and was left as it is.")
-    path.write_text(starter_config(repo), encoding="utf-8")
+    config = starter_config(repo)
+    try:
+        path.write_text(config, encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
     say(f"Wrote {path}. Check its URL and command, then run `web3sentinel run`.")
 
 

@@ -8,6 +8,9 @@ from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.confirm.replay import violation_of
 from web3sentinel.core import finish
 from web3sentinel.drive.driver import Driver
+from web3sentinel.errors import SentinelError
+from web3sentinel.records.credentials import restored
+from web3sentinel.records.log_text import fit_for_a_log
 from web3sentinel.records.steps import Step, Target
 
 _STEP: TypeAdapter[Step] = TypeAdapter(Step)
@@ -72,19 +75,24 @@ class Dapp:
     def do(self, step: str | Step, /, **fields: Any) -> None:
         """Any step, as a flow in the config would write it."""
         __tracebackhide__ = True
-        finish(
-            self._driver.perform(
-                _STEP.validate_python({"do": step, **fields}) if isinstance(step, str) else step
-            )
-        )
+        given = _STEP.validate_python({"do": step, **fields}) if isinstance(step, str) else step
+        try:
+            finish(self._driver.perform(restored(given, self._driver.base_url)))
+        except SentinelError as error:  # its text, and that of its cause, comes from the page
+            raise _quoting(error) from None
 
     def assert_rule(self, name: str, *, about: str | None = None) -> None:
         """Fail if the rule objects to what has just happened."""
         __tracebackhide__ = True
+        about = restored(about, self._driver.base_url)
         if violation := finish(violation_of(self._driver, self._rulebook.named(name), about)):
-            raise AssertionError(
-                f"{name}: {violation.title}\n  expected: {violation.expected}\n  actual:   {violation.actual}"
-            )
+            facts = f"  expected: {violation.expected}\n  actual:   {violation.actual}"
+            raise AssertionError(fit_for_a_log(f"{name}: {violation.title}\n{facts}"))
+
+
+def _quoting(error: SentinelError) -> SentinelError:
+    error.args = (fit_for_a_log(str(error)),)
+    return error.with_traceback(None)
 
 
 def _on(name: str, options: dict[str, Any]) -> dict[str, Any]:

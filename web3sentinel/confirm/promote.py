@@ -8,6 +8,7 @@ from typing import Any
 
 from web3sentinel.errors import UsageError
 from web3sentinel.records import steps
+from web3sentinel.records.credentials import hidden, keep_secret
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.report import RunTarget
 from web3sentinel.records.steps import Step
@@ -31,10 +32,12 @@ def write_test(finding: Finding, aim: RunTarget, folder: Path) -> Path:
     if not finding.steps or finding.status == "refuted":
         raise UsageError(f"{finding.id} has no steps that show it, so a test of it would not fail.")
     file = folder / f"{_name_of_test(finding)}.py"
+    keep_secret(aim.url or "")  # an older version's report has the credentials in it
+    source = _source_of_test(hidden(finding), hidden(aim), file)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as new:
-            new.write(_source_of_test(finding, aim, file))
+            new.write(source)
     except OSError as error:
         raise UsageError(f"Cannot write {file}: {error.strerror}.") from None
     return file

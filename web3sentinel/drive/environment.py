@@ -17,6 +17,7 @@ from web3sentinel.drive.appearance import VIEWPORTS
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
+from web3sentinel.records.credentials import login_of
 from web3sentinel.records.timeline import Timeline
 from web3sentinel.records.urls import origin_of
 from web3sentinel.wallet.wallet import Wallet
@@ -119,6 +120,7 @@ def context_options(url: str, config: Config) -> dict[str, Any]:
     return {
         "viewport": VIEWPORTS["desktop"],
         "storage_state": stored if items else None,
+        "http_credentials": login_of(config.app.url or ""),
         "permissions": ["clipboard-write"],  # a user's browser grants it unasked; the headless shell does not
     }
 

@@ -20,7 +20,7 @@ from web3sentinel.records.report import Report, RunTarget
 from web3sentinel.report.outline import Outline
 from web3sentinel.run import pipeline
 from web3sentinel.run.stages import Progress
-from web3sentinel.run.target import config_for
+from web3sentinel.run.target import config_for, seeded
 
 
 async def qa(job: Job) -> None:
@@ -46,6 +46,7 @@ async def run_by_hand(
     use_models: bool,
     full: bool = False,
     plan: Plan | None = None,
+    seed: int | None = None,
 ) -> Report:
     """`run TARGET`. It shares no file with a tick, so it needs no lock and moves no baseline."""
     config = load_config(Path(aim.config) if aim.config else None)
@@ -58,7 +59,8 @@ async def run_by_hand(
     with TemporaryDirectory(prefix="web3sentinel-") as home:
         mirror = target.mirror("qa", Path(home))
         with _options(target, mirror, None, aim, out, use_models=use_models) as options:
-            return await pipeline.run(replace(options, full=full, plan=plan), progress)
+            options = replace(options, config=seeded(options.config, seed), full=full, plan=plan)
+            return await pipeline.run(options, progress)
 
 
 @contextmanager

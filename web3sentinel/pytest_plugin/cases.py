@@ -1,7 +1,7 @@
 """Run one flow or finding as `run` and `replay` do, and make their verdict the test's."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import pytest
@@ -19,6 +19,7 @@ from web3sentinel.model.budget import Budget
 from web3sentinel.pytest_plugin.reporting import tail
 from web3sentinel.records.files import read_model
 from web3sentinel.records.findings import Finding
+from web3sentinel.records.log_text import fit_for_a_log
 from web3sentinel.records.report import Report, RunTarget
 from web3sentinel.report.files import read_report
 from web3sentinel.run.agent import Agent
@@ -26,7 +27,7 @@ from web3sentinel.run.boot import RunningApp
 from web3sentinel.run.environment import environment_of
 from web3sentinel.run.pipeline import baseline_of, conclude
 from web3sentinel.run.replaying import Recorded, recorded_in, replay_on
-from web3sentinel.run.stages import Halted, Stages
+from web3sentinel.run.stages import Stages
 from web3sentinel.run.target import fit_to_store
 
 Case = Recorded | PlannedFlow
@@ -49,7 +50,7 @@ def cases_in(file: Path) -> tuple[RunTarget, Sequence[Case]]:
 def name_of(case: Case) -> str:
     """One line that can be given to pytest again, which reads "::" and "[" as its own."""
     name = case.id if isinstance(case, Finding) else case.name
-    return " ".join(name.replace("::", ":").replace("[", "(").replace("]", ")").split())
+    return fit_for_a_log(" ".join(name.replace("::", ":").replace("[", "(").replace("]", ")").split()))
 
 
 class Runner(Resource):
@@ -77,8 +78,8 @@ class Runner(Resource):
             pytest.xfail(problems)
 
     async def _run(self, case: Case, app: RunningApp, item: pytest.Item, out: Path) -> Report:
-        config, stage = app.config, Stages()
-        with suppress(Halted):
+        config, stage = app.config, Stages(out=out)
+        with stage.catching():
             async with environment_of(app, await self._browser(config.browser), out, stage) as environment:
                 await self._follow(case, environment, stage)
             for visit in environment.visits:

@@ -28,6 +28,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def _web3sentinel_apps() -> Iterator[Callable[[RunTarget], RunningApp]]:
     """Each app boots on a chain of its own when it is first asked for, and lasts as long as the worker."""
     from web3sentinel import Anvil, RemoteChain
+    from web3sentinel.records.credentials import keep_secret
     from web3sentinel.run.boot import RunningApp, chain_for
     from web3sentinel.run.target import config_for
 
@@ -38,6 +39,7 @@ def _web3sentinel_apps() -> Iterator[Callable[[RunTarget], RunningApp]]:
             config = config_for(aim)
             chain = stack.enter_context(chain_for(config.chain, Anvil, RemoteChain)) if config.chain else None
             running[key] = stack.enter_context(RunningApp(config, chain))
+            keep_secret(running[key].url)
         return running[key]
 
     with ExitStack() as stack:
@@ -53,14 +55,16 @@ def dapp(request: pytest.FixtureRequest, _web3sentinel_apps: Any, guarded_browse
     from web3sentinel.core import finish
     from web3sentinel.drive.driver import Driver
     from web3sentinel.drive.environment import context_options, log_in, new_wallets
+    from web3sentinel.records.credentials import without_login
+    from web3sentinel.run.environment import config_of
 
     app = _web3sentinel_apps(target_of(request))
-    config, chains = app.config, [app.chain] if app.chain else []
+    config, chains = config_of(app), [app.chain] if app.chain else []
     with Sentinel(chains, wallet=new_wallets(config, Wallet), guard=config.guard) as sentinel:
         page: Any = sentinel.new_page(guarded_browser, **context_options(app.url, config))
         request.config.stash[SENTINEL] = sentinel
         try:
-            driver = Driver(page, app.url, root=config.root)
+            driver = Driver(page, without_login(app.url), root=config.root)
             finish(log_in(driver, config))
             yield Dapp(driver, Rulebook(config.gate, config.root))
         finally:

@@ -5,9 +5,10 @@ from collections.abc import Generator
 import pytest
 
 from web3sentinel.errors import SentinelError
-from web3sentinel.pytest_plugin import fixtures
+from web3sentinel.pytest_plugin import dapp, fixtures
 
 _MAX_LINES = 200
+_OUR_FIXTURES = {"_web3sentinel_options", "_web3sentinel_apps"}
 
 
 @pytest.hookimpl(wrapper=True)
@@ -22,12 +23,30 @@ def pytest_runtest_makereport(
         for number, timeline in enumerate(sentinel.timelines, 1):
             title = "web3sentinel timeline" + (f" of context {number}" if number > 1 else "")
             report.sections.append((title, tail(str(timeline)) or "The page asked nothing of the wallet."))
+    if _OUR_FIXTURES.intersection(getattr(item, "fixturenames", ())):
+        _make_fit_for_a_log(report)
     return report
 
 
+def _make_fit_for_a_log(report: pytest.TestReport) -> None:
+    """A failure quotes the page, and pytest prints it as it is."""
+    from web3sentinel.records.log_text import fit_for_a_log
+
+    if report.failed:
+        crash = getattr(report.longrepr, "reprcrash", None)
+        whole = f"{crash.message}\n\n{report.longrepr}" if crash else str(report.longrepr)
+        if (fit := fit_for_a_log(whole)) != whole:
+            report.longrepr = fit
+    if hasattr(report, "wasxfail"):
+        report.wasxfail = fit_for_a_log(report.wasxfail)
+    report.sections = [
+        (title, fit_for_a_log(text) if "timeline" in title else text) for title, text in report.sections
+    ]
+
+
 def _is_from_our_fixtures(raised: pytest.ExceptionInfo[BaseException]) -> bool:
-    files = (str(entry.path) for entry in raised.traceback)
-    return isinstance(raised.value, SentinelError) and fixtures.__file__ in files
+    files = {str(entry.path) for entry in raised.traceback}
+    return isinstance(raised.value, SentinelError) and bool(files & {fixtures.__file__, dapp.__file__})
 
 
 def tail(text: str) -> str:

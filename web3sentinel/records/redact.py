@@ -1,10 +1,11 @@
 """Keep keys, signatures and credentials out of whatever is logged, reported or sent to a model."""
 
-import json
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
+
+from web3sentinel.records.credentials import hidden
+from web3sentinel.records.spellings import spellings
 
 MASK = "[redacted]"
 
@@ -33,27 +34,16 @@ _KEY_IN_PATH = re.compile(r"(?<=/)(?!0x)(?=[\w-]*\d)(?![a-z]+(?:-[a-z\d]+){2,}\b
 def redact(text: str, known: Iterable[str] = ()) -> str:
     """`text` without the `known` secrets, and without anything shaped like one."""
     text = text.encode(errors="replace").decode()  # a page's lone surrogate could not be written out
+    text = hidden(text)
     secrets = sorted(known, key=len, reverse=True)
     for secret in secrets:
         if not _WORD.fullmatch(secret):  # first, since a pattern would mask it only up to a space or an &
-            text = _spellings(secret).sub(MASK, text)
+            text = spellings(secret).sub(MASK, text)
     for pattern in _PATTERNS:
         text = pattern.sub(rf"\g<1>{MASK}", text)
     for secret in filter(_WORD.fullmatch, secrets):
         text = text.replace(secret, MASK)
     return _URL.sub(lambda url: _KEY_IN_PATH.sub(MASK, url[0]), text)
-
-
-@lru_cache(maxsize=256)
-def _spellings(secret: str) -> re.Pattern[str]:
-    """As it stands, or in a form, a URL or JSON. Encoders differ on which characters they escape."""
-
-    def either(char: str) -> str:
-        percent = "".join(f"%{byte:02X}" for byte in char.encode(errors="replace"))
-        ways = [percent, percent.lower(), json.dumps(char)[1:-1], char.replace(" ", "+"), char]
-        return f"(?:{'|'.join(map(re.escape, dict.fromkeys(ways)))})"
-
-    return re.compile("".join(char if _WORD.fullmatch(char) else either(char) for char in secret) or "(?!)")
 
 
 def redact_json(value: Any, known: Iterable[str] = ()) -> Any:

@@ -1,11 +1,13 @@
 """Write a run's report in every format, and read it back."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
-from web3sentinel.errors import UsageError
+from web3sentinel.errors import SentinelError, UsageError
 from web3sentinel.records.atomic import write_atomically
 from web3sentinel.records.files import read_data, validated
+from web3sentinel.records.folders import make_folder
 from web3sentinel.records.plain import plain
 from web3sentinel.records.report import Report
 from web3sentinel.report.html import html_of
@@ -31,30 +33,39 @@ _RENDERERS = {
 }
 
 
+class ReportNotWritten(SentinelError):
+    reason = "REPORT_NOT_WRITTEN"
+
+
 def write_reports(report: Report, out: Path) -> Path:
-    """Returns the path of the HTML. Screenshots are looked up in `out`."""
+    """Returns the path of the HTML. Screenshots are looked up in `out`, which a run must have `claimed`."""
     outline = Outline(report, out)
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        # If writing stops halfway, no earlier run's pass is left beside this run's files.
-        for name in _RENDERERS.keys() - {REPORT_JSON}:
-            (out / name).unlink(missing_ok=True)
+        make_folder(out)
+    except OSError as error:
+        raise UsageError(f"Cannot write the report to {out}: {error.strerror}.") from None
+    try:
+        _remove_reports(out)
         for name, render in _RENDERERS.items():
             write_atomically(out / name, render(outline))
     except OSError as error:
-        raise UsageError(f"Cannot write the report to {out}: {error.strerror}.") from None
+        raise ReportNotWritten(f"Cannot write the report to {out}: {error.strerror}.") from None
     return out / REPORT_HTML
 
 
-def clear_reports(out: Path) -> None:
-    """So that a run which stops early leaves no earlier run's verdict behind."""
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        numbered = [*out.glob("screens/[0-9][0-9][0-9]*.jpg"), *out.glob("evidence/[0-9][0-9][0-9]*")]
-        for file in [*(out / name for name in _RENDERERS), *numbered]:
-            file.unlink(missing_ok=True)
-    except OSError as error:
-        raise UsageError(f"Cannot write the report to {out}: {error.strerror}.") from None
+def salvage_reports(report: Report, out: Path) -> None:
+    """After `write_reports` has failed: write each format that can be written."""
+    with suppress(OSError):
+        _remove_reports(out)
+    for name, render in _RENDERERS.items():
+        with suppress(Exception):
+            write_atomically(out / name, render(Outline(report, out)))
+
+
+def _remove_reports(out: Path) -> None:
+    """If writing stops halfway, no earlier verdict is left beside the new one."""
+    for name in _RENDERERS:
+        (out / name).unlink(missing_ok=True)
 
 
 def read_report(path: Path) -> Report:

@@ -7,6 +7,7 @@ from enum import Enum
 from functools import cached_property
 from pathlib import Path
 
+from web3sentinel.records.crashes import UNEXPECTED
 from web3sentinel.records.findings import Finding, Severity, rank
 from web3sentinel.records.intent import short_address
 from web3sentinel.records.report import ActionCoverage, FlowResult, FunctionCoverage, Report, Stage, Write
@@ -15,13 +16,14 @@ from web3sentinel.report.text import counted
 REPORT_JSON = "report.json"
 # The first that applies is told, so a cause comes before what follows from it.
 _SHORTFALLS = {
-    "UNEXPECTED_ERROR": "web3sentinel met an unexpected error",
-    "NO_RULE_RAN": "No rule ran",
+    UNEXPECTED: "web3sentinel met an unexpected error",
+    "REPORT_NOT_WRITTEN": "The report could not be written in full",
     "CHAIN_UNREACHABLE": "The chain's node failed",
     "NO_CHAIN": "The app needs a chain and had none",
     "APP_UNREACHABLE": "The app, or a page of it, could not be reached",
     "WALLET_NOT_CONNECTED": "The wallet was never connected",
     "BUDGET_EXHAUSTED": "The run ran out of time",
+    "NO_RULE_RAN": "No rule ran",
     "NOTHING_TESTED": "Nothing was tested",
 }
 
@@ -86,7 +88,11 @@ class Outline:
     @property
     def _reason(self) -> str:
         if self.report.verdict == "incomplete":
-            return f"{self._shortfall}, so this is not a pass."
+            reproduced = self.funnel.get("reproduced")
+            advice = (
+                f" {counted(reproduced, 'bug')} reported by a model and reproduced." if reproduced else ""
+            )
+            return f"{self._shortfall}, so this is not a pass.{advice}"
         if self.report.verdict == "pass":
             return f"No new confirmed finding of {self.report.fail_on} severity or more."
         causes = {

@@ -8,6 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from web3sentinel.records.findings import Finding
+from web3sentinel.records.log_text import fit_for_a_log
 from web3sentinel.records.report import ActionCoverage, Report
 from web3sentinel.report.outline import (
     Outline,
@@ -98,7 +99,8 @@ def _action(action: ActionCoverage) -> Row:
 
 def _row(label: str, title: str, printable_detail: str = "") -> Row:
     detail = f"\n{printable_detail}" if printable_detail else ""
-    return Text(one_line(label, 20), _COLOURS.get(label, "")), Text.assemble(one_line(title), (detail, "dim"))
+    text = Text.assemble(fit_for_a_log(one_line(title)), (fit_for_a_log(detail), "dim"))
+    return Text(one_line(label, 20), _COLOURS.get(label, "")), text
 
 
 def _section(heading: str, rows: list[Row], limit: int = _MAX_ROWS) -> Iterator[RenderableType]:

@@ -11,12 +11,15 @@ from web3sentinel.config.schema import Config
 from web3sentinel.drive.environment import Environment
 from web3sentinel.drive.sentinel import launch_guarded
 from web3sentinel.errors import NotConnected, StepFailed
+from web3sentinel.records.credentials import keep_secret, without_login
 from web3sentinel.records.redact import redact
+from web3sentinel.records.report import Report, Stage
 from web3sentinel.records.steps import Connect, Open
 from web3sentinel.records.urls import node_label
 from web3sentinel.run.boot import RunningApp, chain_for
-from web3sentinel.run.stages import Stages
+from web3sentinel.run.stages import Stages, leave_incomplete
 from web3sentinel.run.traffic import record_traffic
+from web3sentinel.wallet.call import READ_WITH_NO_NODE
 
 
 @contextlib.asynccontextmanager
@@ -33,6 +36,7 @@ async def opened_environment(config: Config, out: Path, stage: Stages) -> AsyncI
             if config.app.services:
                 stage.progress("app", "starting")
             app = await cleanup.enter_async_context(RunningApp(config, chain))
+            keep_secret(app.url)
             report.url = redact(app.url, ())
             stage.progress("app", report.url)
         with stage("browser", essential=True):
@@ -48,9 +52,9 @@ async def environment_of(
     app: RunningApp, browser: Browser, out: Path, stage: Stages
 ) -> AsyncIterator[Environment]:
     """For an app and a browser that are running, and may outlast it."""
-    config, chains = app.config, [app.chain] if app.chain else []
+    config, chains = config_of(app), [app.chain] if app.chain else []
     async with contextlib.AsyncExitStack() as cleanup:
-        environment = Environment(browser, app.url, chains, config, out)
+        environment = Environment(browser, without_login(app.url), chains, config, out)
         cleanup.callback(record_traffic, environment, stage.report)
         if not config.chain and config.wallet:
             with stage("chain", essential=True) as learning:
@@ -61,11 +65,26 @@ async def environment_of(
                     learning.status = "skipped"
                     learning.detail = "The page calls no node itself. To transact, give --anvil or --fork."
         yield environment
+        if not chains and any(visit.timeline.counts[READ_WITH_NO_NODE] for visit in environment.visits):
+            _note_the_missing_chain(stage.report)
         with stage("safety"):
             if environment.failure:
                 raise environment.failure
             for chain in chains:
                 await chain.rpc("eth_blockNumber")  # a node that died on the way makes every silence suspect
+
+
+def config_of(app: RunningApp) -> Config:
+    """With the URL that the app has now that its variables are filled in."""
+    return app.config.model_copy(update={"app": app.config.app.model_copy(update={"url": app.url})})
+
+
+def _note_the_missing_chain(report: Report) -> None:
+    detail = "The page reads the chain through the wallet, which has no node. Give --anvil, --fork or --rpc."
+    leave_incomplete(report.stages.setdefault("chain", Stage()), "NO_CHAIN", detail)
+    for finding in report.findings:
+        if finding.status == "confirmed":  # what follows from a failed read is not the app's fault
+            finding.status, finding.note = "suspected", detail
 
 
 def _announce(chain: Chain, stage: Stages) -> None:

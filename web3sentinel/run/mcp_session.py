@@ -12,16 +12,18 @@ from web3sentinel.drive.environment import Environment
 from web3sentinel.errors import SentinelError, UsageError
 from web3sentinel.model.prompts import untrusted
 from web3sentinel.recon.scan import scan
+from web3sentinel.records.crashes import UNEXPECTED, record_crash
+from web3sentinel.records.credentials import hidden, restored
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.redact import redact
-from web3sentinel.records.report import AgentAttempt, AgentFlow, Report, Stage
+from web3sentinel.records.report import AgentAttempt, AgentFlow, Stage
 from web3sentinel.report.files import write_reports
+from web3sentinel.report.folder import claimed
 from web3sentinel.report.outline import cause_of
 from web3sentinel.run.agent import enter
 from web3sentinel.run.environment import opened_environment
-from web3sentinel.run.pipeline import RunOptions, baseline_of, conclude
-from web3sentinel.run.stages import Halted, Progress, Stages
-from web3sentinel.run.target import fit_to_store
+from web3sentinel.run.pipeline import RunOptions, baseline_of, conclude, new_stages
+from web3sentinel.run.stages import Halted, Progress, leave_incomplete, note_that_no_rule_ran
 from web3sentinel.run.traffic import record_traffic
 
 
@@ -37,7 +39,11 @@ class McpSession:
         config = options.config
         self._options = options
         self._rulebook, self._baseline = Rulebook(config.gate, config.root), baseline_of(config)
-        self._stage = Stages(Report(aim=fit_to_store(options.aim), fail_on=config.gate.fail_on), progress)
+        self._stage = new_stages(options, progress, [])
+        note_that_no_rule_ran(
+            self._stage.report, "A model drove the app through MCP. Use `run` for a verdict."
+        )
+        self._has_folder = False
         self._environment: Environment | None = None
         self._toolbox: Toolbox | None = None
         self._name, self._calls = "", 0
@@ -54,16 +60,24 @@ class McpSession:
     async def call(self, call: tools.Call) -> Result:
         async with self._one_at_a_time:
             try:
-                if isinstance(call, Start):
-                    return Result(await self._start(call.name))
-                if not (self._environment and self._toolbox):
-                    raise UsageError("No flow is under way. Call start.")
-                self._calls += 1
-                if isinstance(call, tools.Finish):
-                    return Result(await self._finish(call, self._environment, self._toolbox))
-                return await self._toolbox.call(call)
+                result = await self._answer(call)
             except SentinelError as error:
                 return Result(redact(str(error)), failed=True)
+            except Exception as error:
+                detail = record_crash(error, self._options.out if self._has_folder else None)
+                leave_incomplete(self._stage.report.stages.setdefault("run", Stage()), UNEXPECTED, detail)
+                return Result(f"web3sentinel met an unexpected error. {detail}", failed=True)
+            return Result(hidden(result.text), result.failed)
+
+    async def _answer(self, call: tools.Call) -> Result:
+        if isinstance(call, Start):
+            return Result(await self._start(call.name))
+        if not (self._environment and self._toolbox):
+            raise UsageError("No flow is under way. Call start.")
+        self._calls += 1
+        if isinstance(call, tools.Finish):
+            return Result(await self._finish(call, self._environment, self._toolbox))
+        return await self._toolbox.call(restored(call, self._environment.url))
 
     async def _start(self, name: str) -> str:
         await self._abandon()
@@ -76,19 +90,22 @@ class McpSession:
 
     async def _boot(self) -> Environment:
         options, stages = self._options, self._stage.report.stages
+        if not self._has_folder:
+            self._app.enter_context(claimed(options.out))
+            self._has_folder = True
         recon = scan(options.repo) if options.repo else None
         try:
             environment = await self._app.enter_async_context(
                 opened_environment(options.config, options.out, self._stage)
             )
         except Halted:
-            causes = (cause_of(stage) for stage in stages.values() if stage.status == "incomplete")
-            raise SentinelError(f"The app did not start. {next(causes)}") from None
+            *_, last = (stage for stage in stages.values() if stage.status == "incomplete")
+            raise SentinelError(f"The app did not start. {cause_of(last)}") from None
         self._app.enter_context(confined(environment))
         if recon:
             for chain in environment.chains:
                 recon.teach(chain.decoder)
-        stages["agent"] = Stage(status="complete", gates=False, detail="Driven through MCP. No rule was run.")
+        stages["agent"] = Stage(status="complete", gates=False, detail="Driven through MCP.")
         return environment
 
     async def _finish(self, ending: tools.Finish, environment: Environment, toolbox: Toolbox) -> str:

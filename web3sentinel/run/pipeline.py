@@ -1,6 +1,5 @@
 """One run, from a config to a report."""
 
-import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,17 +13,20 @@ from web3sentinel.errors import UsageError
 from web3sentinel.model.budget import Budget
 from web3sentinel.recon.items import Recon
 from web3sentinel.recon.scan import scan
+from web3sentinel.records.crashes import UNEXPECTED
+from web3sentinel.records.credentials import hidden
 from web3sentinel.records.findings import rank
 from web3sentinel.records.report import Report, RunTarget
-from web3sentinel.report.files import clear_reports, write_reports
-from web3sentinel.run.agent import Agent
+from web3sentinel.report.files import ReportNotWritten, salvage_reports, write_reports
+from web3sentinel.report.folder import claimed
+from web3sentinel.run.agent import PLAN_FILE, Agent
 from web3sentinel.run.attesting import attest_run
 from web3sentinel.run.auditing import VisionModels, VisualAudit, vision_models
 from web3sentinel.run.environment import opened_environment
 from web3sentinel.run.exploring import Exploration
 from web3sentinel.run.flows import follow_all
 from web3sentinel.run.functions import function_coverage, named_functions
-from web3sentinel.run.stages import Halted, Progress, Stages, leave_incomplete
+from web3sentinel.run.stages import Progress, Stages, leave_incomplete, note_that_no_rule_ran
 from web3sentinel.run.target import fit_to_store
 
 _STAGES = [
@@ -61,27 +63,30 @@ class RunOptions:
 
 
 async def run(options: RunOptions, progress: Progress = lambda stage, news: None) -> Report:
-    """Writes the reports to `order.out`. Only wrong usage raises: all else is in the report."""
+    """Writes the reports to `options.out`. Only wrong usage raises: all else is in the report."""
     config = options.config
     rulebook, baseline = Rulebook(config.gate, config.root), baseline_of(config)
     vision = vision_models(config) if options.use_models else {}
     budget = Budget(max_tokens=config.models.max_tokens, max_dollars=config.models.max_dollars)
     agent = Agent.of(config, budget, options.plan) if options.use_models else None
     stage = new_stages(options, progress, _STAGES)
-    recon = _read_repo(options.repo, stage) if options.repo else None
-    named: dict[str, str] = {}
-    with contextlib.suppress(Halted):
-        async with opened_environment(config, options.out, stage) as environment:
-            await _test(options, Findings(environment, rulebook), recon, vision, budget, stage)
-            named = await named_functions(environment, recon, stage)
-            if agent:  # last, so that no rule meets what a model has done to the chain or the server
-                await agent.run(environment, rulebook, options.repo, recon, stage)
-    stage.report.functions = function_coverage(stage.report.wallet_requests, named)
-    report = conclude(stage.report, config, baseline)
-    if options.repo or report.aim.config:
-        _attest(options, options.repo or config.root, stage)
-    write_reports(report, options.out)
-    return report
+    if not (list(rulebook) or config.flows):
+        note_that_no_rule_ran(stage.report, "Every rule is switched off, and no flow is configured.")
+    plans = agent and agent.planner and options.repo and not options.plan
+    with claimed(options.out, plan=options.out / PLAN_FILE if plans else None):
+        named: dict[str, str] = {}
+        with stage.catching():
+            recon = _read_repo(options.repo, stage) if options.repo else None
+            async with opened_environment(config, options.out, stage) as environment:
+                await _test(options, Findings(environment, rulebook), recon, vision, budget, stage)
+                named = await named_functions(environment, recon, stage)
+                if agent:  # last, so that no rule meets what a model has done to the chain or the server
+                    await agent.run(environment, rulebook, options.repo, recon, stage)
+        with stage.catching("report"):
+            stage.report.functions = function_coverage(stage.report.wallet_requests, named)
+            if options.repo or stage.report.aim.config:
+                _attest(conclude(stage.report, config, baseline), options, stage)
+        return publish(stage, options, baseline)
 
 
 async def _test(
@@ -109,8 +114,9 @@ async def _test(
 
 
 def new_stages(options: RunOptions, progress: Progress, names: list[str]) -> Stages:
-    clear_reports(options.out)
-    stage = Stages(Report(aim=fit_to_store(options.aim), fail_on=options.config.gate.fail_on), progress)
+    config = options.config
+    report = Report(aim=fit_to_store(options.aim), fail_on=config.gate.fail_on, seed=config.explore.seed)
+    stage = Stages(report, progress, options.out)
     for name in names:
         stage.skip(name)
     return stage
@@ -121,6 +127,7 @@ def baseline_of(config: Config) -> Baseline:
 
 
 def conclude(report: Report, config: Config, baseline: Baseline) -> Report:
+    """The report with its verdict, and without the app's credentials."""
     for finding in report.findings:
         finding.accepted = finding.id in baseline.accepted
     for action in report.actions:
@@ -130,6 +137,17 @@ def conclude(report: Report, config: Config, baseline: Baseline) -> Report:
         leave_incomplete(exploring, *gap)
     report.findings.sort(key=lambda finding: (-rank(finding.severity), not finding.requests, finding.id))
     report.verdict = verdict_of(report, config.gate.fail_on)
+    if any(stage.reason in (UNEXPECTED, ReportNotWritten.reason) for stage in report.stages.values()):
+        report.verdict = "incomplete"  # even beside a confirmed bug, so that exit 1 never stands for a crash
+    return hidden(report)
+
+
+def publish(stage: Stages, options: RunOptions, baseline: Baseline) -> Report:
+    """Conclude, and write every format. If one cannot be written, the others say so."""
+    with stage.catching("report"):
+        write_reports(report := conclude(stage.report, options.config, baseline), options.out)
+        return report
+    salvage_reports(report := conclude(stage.report, options.config, baseline), options.out)
     return report
 
 
@@ -141,10 +159,10 @@ def _read_repo(repo: Path, stage: Stages) -> Recon | None:
     return None
 
 
-def _attest(options: RunOptions, repo: Path, stage: Stages) -> None:
-    config = Path(stage.report.aim.config) if stage.report.aim.config else None
-    models = ", ".join(sorted({use.model for use in stage.report.model_use.values()})) or None
+def _attest(report: Report, options: RunOptions, stage: Stages) -> None:
+    repo, config = options.repo or options.config.root, Path(report.aim.config) if report.aim.config else None
+    models = ", ".join(sorted({use.model for use in report.model_use.values()})) or None
     try:
-        attest_run(stage.report, repo, config=config, model=models, prompts=stage.prompts, out=options.out)
+        attest_run(report, repo, config=config, model=models, prompts=stage.prompts, out=options.out)
     except UsageError as error:  # a damaged record must not cost the run its result
         stage.progress("attest", f"not recorded: {error}")

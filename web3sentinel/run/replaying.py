@@ -1,21 +1,21 @@
 """Rerun what a report has recorded, with no model and no exploring."""
 
-import contextlib
 from collections.abc import Sequence
 
 from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.confirm.replay import verify
 from web3sentinel.drive.environment import Environment
 from web3sentinel.errors import UsageError
+from web3sentinel.records.credentials import restored
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.report import AgentFlow, Report
 from web3sentinel.records.steps import Check, Flow, Submit
-from web3sentinel.report.files import write_reports
+from web3sentinel.report.folder import claimed
 from web3sentinel.run.agent import replay_advice
 from web3sentinel.run.environment import opened_environment
 from web3sentinel.run.flows import follow_all
-from web3sentinel.run.pipeline import RunOptions, baseline_of, conclude, new_stages
-from web3sentinel.run.stages import Halted, Progress, Stages, leave_incomplete
+from web3sentinel.run.pipeline import RunOptions, baseline_of, new_stages, publish
+from web3sentinel.run.stages import Progress, Stages, leave_incomplete, note_that_no_rule_ran
 
 Recorded = Finding | Flow | AgentFlow
 
@@ -50,16 +50,21 @@ async def replay(items: Sequence[Recorded], options: RunOptions, progress: Progr
     config = options.config
     rulebook, baseline = Rulebook(config.gate, config.root), baseline_of(config)
     stage = new_stages(options, progress, ["chain", "app", "browser", "flows", "verify", "safety"])
-    with contextlib.suppress(Halted):
-        async with opened_environment(config, options.out, stage) as environment:
-            await replay_on(environment, items, rulebook, stage)
-    write_reports(conclude(stage.report, config, baseline), options.out)
-    return stage.report
+    if not any(isinstance(one, Flow) or (isinstance(one, Finding) and one.source == "rule") for one in items):
+        note_that_no_rule_ran(
+            stage.report, "Only what a model reported was replayed. Use `run` for a verdict."
+        )
+    with claimed(options.out):
+        with stage.catching():
+            async with opened_environment(config, options.out, stage) as environment:
+                await replay_on(environment, items, rulebook, stage)
+        return publish(stage, options, baseline)
 
 
 async def replay_on(
     environment: Environment, items: Sequence[Recorded], rulebook: Rulebook, stage: Stages
 ) -> None:
+    items = restored(list(items), environment.config.app.url or "")
     flows = [item for item in items if isinstance(item, Flow)]
     findings = [item.model_copy(update={"screenshot": None}) for item in items if isinstance(item, Finding)]
     advice = [finding for finding in findings if finding.source == "model"]

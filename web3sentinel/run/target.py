@@ -5,6 +5,7 @@ from pathlib import Path
 from web3sentinel.config.load import CONFIG_NAME, load_config
 from web3sentinel.config.schema import ChainConfig, Config
 from web3sentinel.errors import UsageError
+from web3sentinel.records.credentials import hidden, keep_secret, restored
 from web3sentinel.records.files import validated
 from web3sentinel.records.report import RunTarget
 from web3sentinel.records.urls import node_label, require_http_url
@@ -27,19 +28,28 @@ def config_for(aim: RunTarget) -> Config:
         chain["fund"] = chain.get("fund", {}) | aim.fund
         config = config.model_copy(update={"chain": validated(ChainConfig, chain, source="The command line")})
     if aim.url:  # it is running already
-        running = {"url": require_http_url(aim.url, "The app's URL"), "setup": [], "services": []}
+        running = {"url": require_http_url(restored(aim.url), "The app's URL"), "setup": [], "services": []}
         config = config.model_copy(update={"app": config.app.model_copy(update=running)})
     if not config.app.url:
         raise UsageError(f"Give the app's URL, or write a {CONFIG_NAME} with `web3sentinel init`.")
+    keep_secret(config.app.url)
     return config
 
 
+def seeded(config: Config, seed: int | None) -> Config:
+    if seed is None:
+        return config
+    return config.model_copy(update={"explore": config.explore.model_copy(update={"seed": seed})})
+
+
 def fit_to_store(aim: RunTarget) -> RunTarget:
-    """With the config's whole path, and without a node's URL that may hold an API key."""
+    """With the config's whole path, and without the app's credentials or a node's URL that may hold a key."""
+    keep_secret(aim.url or "")
     config = Path(aim.config or CONFIG_NAME)
     urls = {key: url for key in _NODES if (url := getattr(aim, key))}
     withheld = [key for key, url in urls.items() if node_label(url) != url.strip().rstrip("/")]
     stored = {"config": str(config.resolve()) if config.exists() else None, "withheld": withheld}
+    stored |= {"url": hidden(aim.url)}
     return aim.model_copy(update=stored | dict.fromkeys(withheld))
 
 

@@ -14,6 +14,7 @@ from web3sentinel.wallet.refusals import INVALID_INPUT, UNAUTHORIZED, USER_REJEC
 from web3sentinel.wallet.state import WalletState
 
 _REJECTED = "User rejected the request."
+READ_WITH_NO_NODE = "read-with-no-node"
 
 
 class Call:
@@ -77,6 +78,8 @@ class Call:
         try:
             result = await (await self.network.node()).read(method, params, self.state.policy)
         except NodeUnreachable:
+            if not self.network.chain and self.state.policy.is_read(self.method):
+                self.frame.timeline.counts[READ_WITH_NO_NODE] += 1
             self._set_reachable(False)
             raise
         self._set_reachable(True)
