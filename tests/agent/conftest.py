@@ -14,6 +14,7 @@ from web3sentinel.run.target import config_for
 
 CONFIG = """
 [app]
+has_actions = false
 url = "{url}"
 login = [
   {{ do = "open", url = "/login" }},
@@ -27,7 +28,6 @@ anvil = "{anvil}"
 connected = true
 [explore]
 enabled = false
-max_routes = 1
 [gate]
 fail_on = "critical"
 """
