@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import eth_account
+import pytest
 from eth_utils import to_checksum_address
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -47,9 +48,28 @@ def test_the_bytes_are_those_of_eth_account(transaction, key):
     assert signed_by(Account.from_key(key.to_bytes(32)), transaction) == theirs
 
 
-def test_a_run_does_not_load_eth_account_and_loading_it_keeps_the_recursion_limit():
-    script = """import sys, web3sentinel.run.pipeline
+@pytest.mark.parametrize("limit", [1_000, 20_000, 200_000])
+def test_a_run_does_not_load_eth_account_and_the_recursion_limit_stays_as_it_was(limit):
+    script = f"""import sys
+sys.setrecursionlimit({limit})
+import web3sentinel.run.pipeline
 print("eth_account" in sys.modules)
 import eth_account
 print(sys.getrecursionlimit())"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["False", "5000"]
+    said = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert said.split() == ["False", str(limit)]
+
+
+def test_deep_json_from_a_page_is_refused_under_a_high_recursion_limit():
+    script = """import sys
+from web3sentinel.guard.content import Content
+from web3sentinel.wallet.js_values import parse_json
+sys.setrecursionlimit(1_000_000)
+deep = '["]]", ' * 500_000
+print(Content(deep.encode(), limit=2**25).json, parse_json('["' + "[" * 9_000 + '"]') == ["[" * 9_000])
+try:
+    parse_json(deep)
+except ValueError as error:
+    print(error)"""
+    said = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert said.splitlines() == ["None True", "The data is nested more than 64 deep."]

@@ -1,7 +1,6 @@
 """Which URLs are RPC endpoints, and which of them stand for one of our anvils."""
 
 import asyncio
-import json
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
@@ -11,6 +10,7 @@ from web3sentinel.chain.node import Chain
 from web3sentinel.guard.content import RpcCall
 from web3sentinel.guard.node_client import NodeClient
 from web3sentinel.guard.upstream import NETWORK_ERRORS, Upstream
+from web3sentinel.records.untrusted_json import load_json
 from web3sentinel.records.urls import is_loopback, origin_of
 
 _PROBE_SECONDS = 5
@@ -79,7 +79,7 @@ class Endpoints:
             return (await self._client.ask(url, headers, [_CHAIN_ID], batch=False)).by_position[0]
         async with await self._upstream.websocket(url, headers) as socket:
             await socket.send_json(_CHAIN_ID.rebuilt(1))
-            return json.loads((await socket.receive()).data)
+            return load_json((await socket.receive()).data)
 
     def _anvil_at(self, url: str) -> Chain | None:
         """By port, since an anvil answers on every path and every name for loopback."""

@@ -13,6 +13,7 @@ from multidict import CIMultiDict
 
 from web3sentinel.guard.content import RpcCall
 from web3sentinel.guard.upstream import Upstream, end_to_end
+from web3sentinel.records.untrusted_json import load_json
 
 TIMEOUT_SECONDS = 30
 ATTEMPTS = 4
@@ -30,7 +31,7 @@ class NodeReply:
     def by_position(self) -> dict[int, dict[str, Any]]:
         """The JSON-RPC responses in it, by the position of their call."""
         try:
-            parsed = json.loads(self.body)
+            parsed = load_json(self.body)
         except (ValueError, RecursionError):
             return {}
         responses = parsed if isinstance(parsed, list) else [parsed]

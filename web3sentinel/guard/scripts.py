@@ -9,6 +9,7 @@ from typing import Any
 
 from web3sentinel.errors import UsageError
 from web3sentinel.records.intent import Intent
+from web3sentinel.records.untrusted_json import load_json
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Order:
 
 def parsed(data: str | bytes) -> Any:
     try:
-        return json.loads(data)
+        return load_json(data)
     except (ValueError, RecursionError):
         return data
 

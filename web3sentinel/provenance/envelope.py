@@ -13,6 +13,7 @@ from securesystemslib.signer import Key, Signer
 from web3sentinel.errors import SentinelError, UsageError
 from web3sentinel.provenance.attempt import Attempt
 from web3sentinel.records.atomic import write_atomically
+from web3sentinel.records.untrusted_json import load_json
 
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
@@ -58,9 +59,9 @@ def seal(chain: Chain, path: Path, signer: Signer, *, name: str) -> None:
 def unseal(path: Path, key: Key) -> Chain:
     """The chain in an envelope that `key` signed, if every link holds."""
     try:
-        envelope = Envelope.from_dict(json.loads(path.read_bytes()))
+        envelope = Envelope.from_dict(load_json(path.read_bytes()))
         envelope.verify([key], threshold=1)
-        statement = json.loads(envelope.payload)
+        statement = load_json(envelope.payload)
         types = (envelope.payload_type, statement["_type"], statement["predicateType"])
         if types != (PAYLOAD_TYPE, STATEMENT_TYPE, PREDICATE_TYPE):
             raise NotVerified(f"{path} is signed, but is not a record of attempts.")

@@ -1,7 +1,6 @@
 """The files of a repo that are the product's own, and the packages that they belong to."""
 
 import codecs
-import json
 import os
 import posixpath
 import re
@@ -16,6 +15,7 @@ from typing import Any
 from pathspec import GitIgnoreSpec
 
 from web3sentinel.errors import UsageError
+from web3sentinel.records.untrusted_json import load_json
 
 MAX_FILE_BYTES = 2_000_000
 MAX_FILES = 200_000
@@ -70,7 +70,7 @@ class Repo:
 
     def json(self, file: str) -> Any:
         try:
-            return json.loads(self.text(file) or "null")
+            return load_json(self.text(file) or "null")
         except (ValueError, RecursionError):
             self.skip(file, "it is not valid JSON")
             return None

@@ -1,11 +1,11 @@
 """The constant that an expression stands for, as far as that can be told without running it."""
 
-import json
 import re
 from typing import Any
 
 from web3sentinel.recon.code import Code
 from web3sentinel.recon.resolve import MAX_TRAIL, Trail, elements, key_of, member, resolve, returned
+from web3sentinel.records.untrusted_json import load_json
 
 _MAX_TEXT = 2000
 _MAX_NODES = 200_000
@@ -59,7 +59,7 @@ def plain_data(text: str) -> Any:
     """A literal that is JSON but for its quotes and last commas, as most ABIs are. Much the quicker way."""
     quoted = '"'.join(_BARE_KEY.split(text.replace("'", '"')))
     try:
-        return json.loads(_LAST_COMMA.sub("", quoted))
+        return load_json(_LAST_COMMA.sub("", quoted))
     except (ValueError, RecursionError):
         return None
 

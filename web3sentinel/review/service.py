@@ -3,13 +3,13 @@
 import asyncio
 import hmac
 import ipaddress
-import json
 from collections.abc import Callable
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from web3sentinel.errors import UsageError
+from web3sentinel.records.untrusted_json import load_json
 from web3sentinel.review.audit import audit_diff
 from web3sentinel.review.opinion import NewClient, with_opinion
 
@@ -80,7 +80,7 @@ def _is_loopback(host: str) -> bool:
 
 
 def _diff_field(body: str) -> str:
-    match json.loads(body):
+    match load_json(body):
         case {"diff": str(diff)}:
             return diff.encode(errors="replace").decode()
     raise ValueError(body)

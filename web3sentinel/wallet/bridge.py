@@ -11,6 +11,7 @@ from aiohttp import WSMsgType, web
 
 from web3sentinel.assets import injected_script
 from web3sentinel.records.timeline import Timeline
+from web3sentinel.records.untrusted_json import load_json
 from web3sentinel.wallet.call import Call
 from web3sentinel.wallet.frame import Frame
 from web3sentinel.wallet.js_values import well_formed
@@ -63,7 +64,7 @@ class Bridge:
             async for message in socket:
                 if message.type is not WSMsgType.TEXT:
                     break  # closing fails the page's open requests, where silence would hang them
-                for item in json.loads(message.data):
+                for item in load_json(message.data):
                     self._receive(frame, item)
         finally:
             delivering.cancel()

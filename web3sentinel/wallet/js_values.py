@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+from web3sentinel.records.untrusted_json import load_json
+
 MAX_SAFE_INTEGER = 2**53 - 1
 MAX_NESTING = 64
 _TOO_DEEP = f"The data is nested more than {MAX_NESTING} deep."
@@ -23,7 +25,7 @@ def parse_json(text: str) -> Any:
         raise json.JSONDecodeError("Not JSON", constant, 0)
 
     try:
-        return well_formed(json.loads(text, parse_int=number, parse_float=number, parse_constant=json_error))
+        return well_formed(load_json(text, parse_int=number, parse_float=number, parse_constant=json_error))
     except json.JSONDecodeError:
         raise ValueError("Data must be passed as a valid JSON string.") from None
     except RecursionError:

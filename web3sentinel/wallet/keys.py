@@ -1,18 +1,20 @@
 """An account, and the only code that touches its key."""
 
+import importlib
 import sys
 from typing import Self
 
-import py_ecc  # noqa: F401
 from coincurve import PrivateKey, PublicKey
 from eth_utils.address import is_hex_address, to_checksum_address
 from eth_utils.crypto import keccak
 
 from web3sentinel.errors import UsageError
 
-# py_ecc lifts this limit to 100,000 when first imported, which web3.py would do later. Under that, deeply
-# nested JSON from a page overflows Python 3.11's C stack and kills the process, where it should raise.
-sys.setrecursionlimit(min(sys.getrecursionlimit(), 5_000))
+# py_ecc lifts the recursion limit to 100,000 when first imported, which web3.py would do later. Under
+# that, runaway recursion overflows Python 3.11's C stack and kills the process, where it should raise.
+_limit = sys.getrecursionlimit()
+importlib.import_module("py_ecc")
+sys.setrecursionlimit(_limit)
 
 
 class Account:
