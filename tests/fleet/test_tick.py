@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import threading
@@ -132,3 +133,40 @@ def test_what_is_due_every_six_hours(agent, tip, hours, failures, expected):
     run = Run(agent=agent, started=then, base="older", commit="old")
     progress = Progress(baseline="old", completed=then, failures=failures, runs=[run])
     assert due(agent, Agent(every_hours=6), progress, tip, then + timedelta(hours=hours)).now is expected
+
+
+def test_a_date_with_no_time_zone_is_utc(fleet, cli):
+    fleet.configure(review={"every_hours": 6})
+    fleet.tick()
+    fleet.repo.commit({"fee.js": "const fee = 2\n"})
+    state = json.loads(fleet.target.state_file.read_text())
+    progress = state["agents"]["review"]
+
+    def ticked_after(**ago):
+        then = (datetime.now(UTC) - timedelta(**ago)).replace(tzinfo=None)
+        progress["completed"] = progress["runs"][0]["started"] = then.isoformat()
+        fleet.target.state_file.write_text(json.dumps(state))
+        assert cli("status")[0] == 0
+        return fleet.tick()
+
+    assert ticked_after(hours=5) == []
+    assert ticked_after(hours=7) == ["shop review: pass"]
+
+
+@pytest.mark.parametrize(
+    ("progress", "code", "said"),
+    [({"completed": "9999-12-31T23:00:00Z"}, 3, "year 9999 is out of range"), ({"failures": 2}, 0, "pass")],
+)
+def test_a_state_that_was_edited_does_not_crash_a_tick(fleet, cli, progress, code, said):
+    fleet.configure(review={"every_hours": 6})
+    fleet.target.home.mkdir(parents=True)
+    fleet.target.state_file.write_text(json.dumps({"agents": {"review": progress}}))
+    ended, output = cli("tick")
+    assert ended == code and said in output
+
+
+def test_a_gitignore_in_the_state_folder_is_kept(fleet):
+    fleet.configure({"fleet": {"state": "."}}, review=True)
+    (ignore := fleet.folder / ".gitignore").write_text("keys.env\n")
+    assert fleet.tick() == ["shop review: pass"]
+    assert ignore.read_text() == "keys.env\n"

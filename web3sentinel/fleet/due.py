@@ -18,15 +18,15 @@ class Due(NamedTuple):
 def due(
     name: AgentName, agent: Agent, progress: Progress, tip: str, now: datetime, retry: bool = False
 ) -> Due:
-    if progress.failures:
+    if progress.failures and progress.runs:
         last = progress.runs[-1]
         # A job that keeps failing may pay a model each time.
         again = last.started + TICK * 2 ** min(progress.failures - 1, _DOUBLINGS)
         if retry or progress.failures == 1 or last.commit != tip or now >= again:
             return Due(True, f"the last run was incomplete: {last.reason}")
         return Due(False, f"failed {progress.failures} times; tries again at {clock(again)}")
-    if not progress.completed:
-        return Due(True, "it has never run")
+    if progress.failures or not progress.completed:
+        return Due(True, "it has no complete run" if progress.failures else "it has never run")
     is_timed_qa = name == "qa" and agent.every_hours  # an app can break with no commit
     if tip == progress.baseline and not is_timed_qa:
         return Due(False, f"no commit since {tip[:8]}")

@@ -1,10 +1,10 @@
 """What the fleet remembers: one JSON file for each target."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from web3sentinel.config.fleet import AgentName
 from web3sentinel.errors import SentinelError, UsageError
@@ -15,6 +15,16 @@ from web3sentinel.records.findings import Severity
 from web3sentinel.records.redact import redact
 
 FORMAT = 1
+
+
+def _with_zone(moment: datetime) -> datetime:
+    if not 1970 <= moment.year < 9000:  # adding a wait to it, or a zone, must not overflow
+        raise ValueError(f"the year {moment.year} is out of range")
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Moment = Annotated[datetime, AfterValidator(_with_zone)]
+"""We write UTC, so that is what a date with no time zone means."""
 
 
 class Remark(BaseModel):
@@ -31,7 +41,7 @@ class Remark(BaseModel):
 
 class Run(BaseModel):
     agent: AgentName
-    started: AwareDatetime
+    started: Moment
     base: str
     commit: str
     verdict: Literal["running", "incomplete", "pass", "fail", "proposed", "unchanged"] = "running"
@@ -60,7 +70,7 @@ class Progress(BaseModel):
 
     baseline: str | None = None
     """All up to this commit has been dealt with."""
-    completed: datetime | None = None
+    completed: Moment | None = None
     """When its last complete run started."""
     failures: int = 0
     """Since then."""

@@ -38,7 +38,8 @@ async def tick(config: Config, tell: Tell, *, retry: bool = False) -> bool:
     targets, folder = targets_of(config), state_folder(config)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / ".gitignore").write_text("*\n")
+        if not (ignore := folder / ".gitignore").exists():  # `state` may name a folder of the user's
+            ignore.write_text("*\n")
         lock = FileLock(folder / "tick.lock").acquire(blocking=False)  # the kernel frees it if we are killed
     except Timeout:
         tell("Another tick is running.")
