@@ -13,7 +13,8 @@ from pydantic import ValidationError
 
 from tests.guard.network import rpc, signed_transaction
 from web3sentinel import GuardSettings
-from web3sentinel.guard.content import Content, TooLarge
+from web3sentinel.guard.compression import TooLarge
+from web3sentinel.guard.content import Content
 from web3sentinel.guard.judge import Judge
 
 RAW = signed_transaction()

@@ -1,33 +1,32 @@
 """What a request's body or a WebSocket frame holds, whatever it is dressed as."""
 
+import binascii
 import json
 import re
-import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, NoReturn
-from urllib.parse import unquote_plus, urlsplit
+from urllib.parse import unquote, unquote_plus, urlsplit
 
 from web3sentinel.chain.policy import changes_state, is_for_a_node
+from web3sentinel.guard.compression import (
+    HEADERS,
+    TooLarge,
+    compressions_in,
+    format_of,
+    inflate_all,
+    inflate_as_declared,
+)
+from web3sentinel.guard.sends import method_named_in, send_in
+from web3sentinel.records.untrusted_json import load_json
 
 MAX_BATCH = 1_000
 _SHOWN_CHARACTERS = 4_000
 _DEEPEST_SHOWN = 20
-_GZIP = b"\x1f\x8b"
-_ESCAPE = re.compile(r"\\{1,8}u00([0-7][0-9a-fA-F])")
-# As a JSON member, a form field or a part of a multipart body.
-_NAMED_METHOD = re.compile(r"""(?:method|action)[\\"'\]]*+(?:\s*+[:=]|\s)[\\"'\s]*+(\w{4,80})""")
-_BROADCAST_PATH = re.compile(r"/(broadcast_(?:tx_\w+|evidence))/?$")
-# An RLP list of 56 bytes or more, bare or in a typed envelope.
-_RLP_LIST = re.compile(
-    r"(?<![0-9a-f])(?:0[1-4])?(?:f8([0-9a-f]{2})|f9([0-9a-f]{4})|fa([0-9a-f]{6}))([0-9a-f]{130,})"
-)
-_ENDS_IN_SIGNATURE = re.compile(r"(?:a0[0-9a-f]{64}|9f[0-9a-f]{62}|9e[0-9a-f]{60}){2}$")
-
-
-class TooLarge(Exception):
-    """Past a stated limit."""
+_BROADCAST_PATH = re.compile(r"/(broadcast_(?:tx_\w+|evidence)|(?<=service/)broadcasttx)/?$")
+_FRAME_HEAD = 5
+_SHORTEST_SEND = 90
 
 
 class _Members(dict[str, Any]):
@@ -52,7 +51,7 @@ class RpcCall:
     def send(self) -> str | None:
         """The state-changing method that it names, or hides in its parameters."""
         named = next(filter(changes_state, self.names), None)
-        return named or _named_method(_plain(json.dumps(self.params)))
+        return named or method_named_in(json.dumps(self.params))
 
     def rebuilt(self, request_id: Any) -> dict[str, Any]:
         """What is forwarded: exactly what was judged, and nothing else of the original."""
@@ -61,18 +60,19 @@ class RpcCall:
 
 
 class Content:
-    def __init__(self, raw: bytes, *, limit: int, encoding: str = "") -> None:
+    def __init__(self, raw: bytes, *, limit: int, encoding: str = "", frame_encoding: str = "") -> None:
+        """`encoding` is the body's Content-Encoding, and `frame_encoding` that of gRPC's messages in it."""
         self.raw = raw
-        self.readable = encoding.lower() in ("", "identity")
-        body = raw
+        declared = _as_declared(raw, encoding, frame_encoding, limit)
+        self.is_garbled = declared is None
+        """It says that it is compressed, and cannot be inflated."""
+        body = raw if declared is None else declared
         for _ in range(3):  # it may be compressed without saying so, or twice
-            if not _is_compressed(body) or (inflated := _inflate(body, limit)) is None:
+            if not (name := format_of(body)) or not (inflated := inflate_all(body, name, limit).data):
                 break
-            body, self.readable = inflated, True
-        if encoding.lower() == "deflate" and not self.readable and (inflated := _inflate(raw, limit, -15)):
-            body, self.readable = inflated, True
-        self.readable &= not body.startswith(_GZIP)
-        self._inflated = body is not raw
+            body = inflated
+        self.readable = not body.startswith(tuple(HEADERS.values()))
+        self._bodies = dict.fromkeys([body, declared or body])  # plain text can happen to inflate
         self.text = body.decode("utf-8-sig", errors="replace")
 
     @classmethod
@@ -84,7 +84,7 @@ class Content:
     def json(self) -> Any:
         """None if it is not strictly JSON."""
         try:
-            return json.loads(
+            return load_json(
                 self.text, object_pairs_hook=_Members, parse_constant=_reject, parse_float=_finite
             )
         except (ValueError, RecursionError):
@@ -106,11 +106,8 @@ class Content:
 
     @cached_property
     def send(self) -> str | None:
-        """The send that it carries in any form: a method's name, or "a signed transaction"."""
-        # Plain text can happen to inflate.
-        return _send_in(self.text) or (
-            _send_in(self.raw.decode(errors="replace")) if self._inflated else None
-        )
+        """The send that it carries in any form: a method's name, or such as "a signed transaction"."""
+        return next(filter(None, map(send_in, self._bodies)), None) if self.raw else None
 
     @property
     def shown(self) -> Any:
@@ -125,9 +122,11 @@ class Content:
 def send_in_url(url: str) -> str | None:
     """Some nodes and explorers take a call as a GET."""
     parts = urlsplit(url)
-    if broadcast := _BROADCAST_PATH.search(_plain(parts.path)):
+    if broadcast := _BROADCAST_PATH.search(unquote(parts.path).lower()):
         return broadcast[1]
-    return _send_in(parts.query) or _signed_transaction(parts.path.lower())
+    tail = f"{parts.path} {parts.query}"
+    # Most requests are for a file, by a URL that is too short to hold a signed transaction.
+    return method_named_in(tail) if len(tail) < _SHORTEST_SEND else send_in(tail.encode(errors="replace"))
 
 
 def node_method_in_url(url: str) -> str | None:
@@ -165,47 +164,34 @@ def _call(item: Any) -> RpcCall:
     return RpcCall(str(method) if is_clear else "", item.get("params"), item.get("id"), names)
 
 
-def _send_in(text: str) -> str | None:
-    plain = _plain(text)
-    return _named_method(plain) or _signed_transaction(plain)
+def _as_declared(body: bytes, encoding: str, frame_encoding: str, limit: int) -> bytes | None:
+    for compression in compressions_in(encoding) if body else ():
+        if (inflated := inflate_as_declared(body, compression, limit)) is None:
+            return None
+        body = inflated
+    for compression in compressions_in(frame_encoding)[:1]:
+        return _messages_in(body, compression, limit)
+    return body
 
 
-def _named_method(plain: str) -> str | None:
-    return next((found[1] for found in _NAMED_METHOD.finditer(plain) if changes_state(found[1])), None)
-
-
-def _signed_transaction(plain: str) -> str | None:
-    for found in _RLP_LIST.finditer(plain):
-        length, payload = int(found[1] or found[2] or found[3], 16), found[4]
-        if len(payload) == 2 * length and _ENDS_IN_SIGNATURE.search(payload[-132:]):
-            return "a signed transaction"
-    return None
-
-
-def _plain(text: str) -> str:
-    """Without the disguises that some server would see through: percent and JSON escapes, UTF-16, case."""
-    text = unquote_plus(text.replace("\0", ""))
-    return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text).casefold()
-
-
-def _is_compressed(data: bytes) -> bool:
-    is_zlib = len(data) > 2 and data[0] & 0x8F == 0x08 and int.from_bytes(data[:2]) % 31 == 0
-    return is_zlib or data.startswith(_GZIP)
-
-
-def _inflate(data: bytes, limit: int, window: int = 47) -> bytes | None:
-    inflated = b""
-    try:
-        for _ in range(100):  # gzip members can be joined end to end
-            stream = zlib.decompressobj(window)
-            inflated += stream.decompress(data, limit + 1 - len(inflated))
-            if len(inflated) > limit:
-                raise TooLarge(f"it inflates to over {limit // 2**20} MB")
-            if not (data := stream.unused_data):
-                return inflated
-    except zlib.error:
-        return inflated or None
-    return None
+def _messages_in(body: bytes, compression: str, limit: int) -> bytes | None:
+    """Each of gRPC's frames says whether its message is compressed, and how long it is."""
+    if body[:1].isalpha():  # gRPC-web's text form
+        try:
+            body = b"".join(binascii.a2b_base64(part + b"==") for part in body.split(b"="))
+        except binascii.Error:
+            return None
+    messages, at = bytearray(), 0
+    while at < len(body):
+        end = at + _FRAME_HEAD + int.from_bytes(body[at + 1 : at + _FRAME_HEAD])
+        message: bytes | None = body[at + _FRAME_HEAD : end]
+        if body[at] & 1 and message:
+            message = inflate_as_declared(message, compression, limit - len(messages))
+        if message is None or end > len(body):
+            return None
+        messages += message
+        at = end
+    return bytes(messages)
 
 
 def _reject(constant: str) -> NoReturn:

@@ -8,7 +8,8 @@ from aiohttp import web
 
 from web3sentinel.guard import http_feeds, replies
 from web3sentinel.guard.calls import error_for, sort_calls
-from web3sentinel.guard.content import Content, TooLarge
+from web3sentinel.guard.compression import TooLarge
+from web3sentinel.guard.content import Content
 from web3sentinel.guard.judge import Ruling
 from web3sentinel.guard.origins import is_navigation
 from web3sentinel.guard.post import KEPT_FROM_LOCAL, Post
@@ -78,8 +79,13 @@ class HttpRelay:
             body += chunk
             if len(body) > settings.max_body_bytes:
                 raise too_large
-        encoding = request.headers.get("Content-Encoding", "")
-        return Content(bytes(body), limit=settings.max_body_bytes, encoding=encoding)
+        headers = request.headers
+        return Content(
+            bytes(body),
+            limit=settings.max_body_bytes,
+            encoding=headers.get("Content-Encoding", ""),
+            frame_encoding=headers.get("Grpc-Encoding") or headers.get("Connect-Content-Encoding", ""),
+        )
 
     async def _preflight(self, request: web.BaseRequest, url: str) -> web.StreamResponse:
         """Only a body shows whether a URL is a node's, so a failed preflight is granted for now.

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from web3sentinel.chain.policy import READS, MethodPolicy, is_for_a_node
 from web3sentinel.guard.content import Content, RpcCall, node_method_in_url, send_in_url
 from web3sentinel.guard.recognise import is_plain_read, looks_like_order
+from web3sentinel.guard.sends import USER_OPERATION
 from web3sentinel.guard.settings import GuardSettings
 from web3sentinel.records.urls import is_loopback
 
@@ -17,6 +18,8 @@ SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _WRITING_VERB = re.compile(
     r"(?i)(^|[_/])(send|submit|place|create|cancel|execute|relay|sign|buy|sell|withdraw)"
 )
+# These take a user operation with a stand-in signature, which some accounts make look real.
+_ASKS_FOR_GAS = re.compile(r"(?i)^pm_|paymaster|sponsor|estimate")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Judge:
             return Ruling("refuse", f"its URL names {named}, which is not a known read")
         if method in SAFE_METHODS and not content.raw:
             return Ruling("read")
+        if content.is_garbled:
+            return Ruling("refuse", "its body says that it is compressed, and cannot be inflated")
         if content.calls and (at_node or any(map(self._is_for_a_node, content.calls))):
             return Ruling("rpc")
         if content.send:
@@ -61,7 +66,8 @@ class Judge:
             return Ruling("refuse", "the call has no method, or more than one reading")
         if self.policy.is_read(call.method):
             # A built-in read may hold one, as a call to a rollup's fee oracle does.
-            if call.method not in READS and (carried := Content.of_json(call.params).send):
+            carried = None if call.method in READS else Content.of_json(call.params).send
+            if carried and not (carried == USER_OPERATION and _ASKS_FOR_GAS.search(call.method)):
                 return Ruling("refuse", f"{call.method[:80]} carries {carried}")
             return None
         line = f"read_methods = [{json.dumps(call.method)}]"

@@ -28,7 +28,7 @@ class Ledger:
         self, action: Action, method: str, url: str, content: Content | None, ruling: Ruling
     ) -> GuardDecision:
         # A signed transaction is left out: whoever reads the report could broadcast it.
-        body = content.shown if content and content.raw and not content.send else None
+        body = content.shown if content and content.raw and not (content.is_garbled or content.send) else None
         return self.timeline.add(
             GuardDecision(
                 action=action,

@@ -9,13 +9,15 @@ from aiohttp import ClientWebSocketResponse, WSCloseCode, WSMessage, WSMsgType, 
 
 from web3sentinel.chain.node import Chain
 from web3sentinel.guard.calls import error_for, sort_calls
-from web3sentinel.guard.content import Content, TooLarge
+from web3sentinel.guard.compression import TooLarge
+from web3sentinel.guard.content import Content
 from web3sentinel.guard.judge import Ruling
 from web3sentinel.guard.post import KEPT_FROM_LOCAL, Post
 from web3sentinel.guard.replies import hang_up, stub_body
 from web3sentinel.guard.tape import Message
 from web3sentinel.guard.upstream import NETWORK_ERRORS
 from web3sentinel.records.timeline import FailedRequest
+from web3sentinel.records.untrusted_json import load_json
 
 _DATA = (WSMsgType.TEXT, WSMsgType.BINARY)
 _UNSENDABLE_CODES = (None, 0, 1005, 1006, 1015)
@@ -175,7 +177,7 @@ class _SocketRelay:
     async def _complete_batch(self, message: WSMessage) -> bool:
         responses = None
         with contextlib.suppress(ValueError, RecursionError):
-            responses = json.loads(message.data)
+            responses = load_json(message.data)
         for response in responses if isinstance(responses, list) else ():
             if isinstance(response, dict) and (ours := self._owed.pop(json.dumps(response.get("id")), None)):
                 await self._page.send_json([*(responses or ()), *ours])
