@@ -145,6 +145,13 @@ def test_server_sent_events(net, app, market, tmp_path):
     assert (app.page.evaluate(listen), len(net.got("/events"))) == ({"price": 1}, 1)
 
 
+def test_a_recording_replaces_no_other_kind_of_file(market, tmp_path):
+    (prices := tmp_path / "prices.json").write_text('{"ETH": 2000}')
+    with pytest.raises(UsageError, match="is not a recording"):
+        market.record("*/prices", prices)
+    assert prices.read_text() == '{"ETH": 2000}'
+
+
 def test_another_context_keeps_its_feed(app, market, chromium, cleanup):
     other = cleanup.enter_context(app.sentinel.new_context(chromium)).new_page()
     market.drop(FEED)

@@ -57,6 +57,13 @@ class Recorder:
             file.touch()
         except OSError as error:
             raise UsageError(f"Cannot write {file}: {error.strerror}.") from None
+        try:
+            if file.stat().st_size:
+                Tape.read(file, 1)
+        except UsageError:
+            raise UsageError(
+                f"{file} is not a recording, so it was not replaced. Name another file."
+            ) from None
 
     def add(self, source: str, message: Message) -> None:
         """An earlier recording is replaced only once there is something to replace it with."""
