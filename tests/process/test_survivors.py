@@ -1,5 +1,6 @@
 """A start command whose grandchild is the server leaves nothing behind, however we end."""
 
+import os
 import signal
 import socket
 import subprocess
@@ -7,8 +8,11 @@ import sys
 
 import psutil
 import pytest
+import tomli_w
 
+from tests.support.cli import COMMAND
 from tests.support.provider import until
+from web3sentinel.process import keeper
 from web3sentinel.process.services import free_ports
 
 OWNER = """
@@ -58,3 +62,63 @@ def test_no_survivor_and_no_bystander_harmed(cleanup, tmp_path, ending):
     owner.wait()
     until(lambda: not any(map(is_alive, family)))
     assert not is_served(ours) and is_served(theirs)
+
+
+# The keeper as it runs on macOS, where one call of psutil's fails for one process that is not ours.
+TROUBLED_KEEPER = """
+import os, psutil, sys
+from web3sentinel.process import keeper
+
+name = sys.argv.pop(1)
+real = getattr(psutil.Process, name)
+
+def failing(process, *arguments, **options):
+    if process.pid == os.getppid() or (name == "send_signal" and process.name() == "sh"):
+        raise SystemError("returned a result with an exception set")
+    return real(process, *arguments, **options)
+
+setattr(psutil.Process, name, failing)
+keeper.ADOPTS_ORPHANS = False
+keeper.main()
+"""
+
+
+@pytest.mark.parametrize("call", ["environ", "send_signal"])
+def test_teardown_goes_on_whatever_one_process_does(cleanup, call):
+    script = "(sleep 120 & echo $!); sleep 120 & echo $!; wait"
+    command = [sys.executable, "-c", TROUBLED_KEEPER, call, "sh", "-c", script]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as troubled:
+        orphan, child = (psutil.Process(int(troubled.stdout.readline())) for _ in range(2))
+        for process in (orphan, child):
+            cleanup.callback(lambda process=process: is_alive(process) and process.kill())
+        assert keeper.MARKER in orphan.environ()
+        until(lambda: orphan.name() == child.name() == "sleep")
+    assert (troubled.returncode, is_alive(orphan), is_alive(child)) == (0, False, False)
+
+
+LAST_WORDS = """trap 'sleep 0.5; mkdir -p "$RUN_DIR/late"; exit' TERM; touch ready; sleep 120 & wait"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])
+def test_a_run_that_is_ended_leaves_no_temporary_folder(cleanup, tmp_path, ending):
+    (temporary := tmp_path / "temporary").mkdir()
+    app = {"url": "http://127.0.0.1:${PORT}", "services": [{"command": LAST_WORDS}]}
+    (tmp_path / "web3sentinel.toml").write_text(tomli_w.dumps({"app": app}))
+    run = subprocess.Popen(
+        [*COMMAND, "run"],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(temporary)},
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    )
+    cleanup.callback(run.kill)
+    until((tmp_path / "ready").exists, seconds=60)
+    family = psutil.Process(run.pid).children(recursive=True)
+    assert list(temporary.iterdir())
+
+    os.killpg(run.pid, ending)
+
+    run.wait()
+    until(lambda: not any(map(is_alive, family)))
+    assert list(temporary.iterdir()) == []

@@ -39,6 +39,8 @@ app.command()(fleet.schedule)
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     atexit.register(gc.freeze)  # Python's last collection only delays the exit
     try:
         app()

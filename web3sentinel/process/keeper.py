@@ -11,7 +11,9 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import uuid
+from collections.abc import Iterator
 
 import psutil
 
@@ -21,26 +23,50 @@ PR_SET_CHILD_SUBREAPER = 36
 ADOPTS_ORPHANS = sys.platform == "linux"
 
 
-def descendants(mark: str) -> list[psutil.Process]:
-    found = set(psutil.Process().children(recursive=True))
-    if not ADOPTS_ORPHANS:
-        # An orphan has left our tree, but it still carries the variable that only we handed out.
-        for process in psutil.process_iter(["environ"]):
-            if (process.info["environ"] or {}).get(MARKER) == mark:
+def children() -> Iterator[psutil.Process]:
+    yield from psutil.Process().children(recursive=True)
+
+
+def orphans(mark: str) -> Iterator[psutil.Process]:
+    """They have left our tree, but still carry the variable that only we handed out."""
+    for pid in [] if ADOPTS_ORPHANS else psutil.pids():
+        with whatever_happens():
+            if (process := psutil.Process(pid)).environ().get(MARKER) == mark:
+                yield process
+
+
+def whatever_happens() -> contextlib.suppress:
+    """psutil raises more than its own errors: on macOS, SystemError for a process that it may not read."""
+    return contextlib.suppress(Exception)
+
+
+def signal_descendants(mark: str, ending: signal.Signals) -> set[psutil.Process]:
+    """Children first, so that they do not wait for a search through every process."""
+    found: set[psutil.Process] = set()
+    for search in (children(), orphans(mark)):
+        with whatever_happens():
+            for process in (process for process in search if process not in found):
                 found.add(process)
-    return list(found)
+                with whatever_happens():
+                    process.send_signal(ending)
+    return found
+
+
+def has_ended(process: psutil.Process) -> bool:
+    with whatever_happens():
+        return not process.is_running()
+    return False
 
 
 def end_descendants(mark: str) -> None:
     ending = signal.SIGTERM
     # Again and again, since a dying process may start another.
     for _ in range(10):
-        if not (alive := descendants(mark)):
+        if not (alive := signal_descendants(mark, ending)):
             return
-        for process in alive:
-            with contextlib.suppress(psutil.Error):
-                process.send_signal(ending)
-        psutil.wait_procs(alive, timeout=GRACE_SECONDS)
+        deadline = time.monotonic() + GRACE_SECONDS
+        while not all(map(has_ended, alive)) and time.monotonic() < deadline:
+            time.sleep(0.005)
         ending = signal.SIGKILL
 
 

@@ -12,6 +12,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from web3sentinel.core import Resource
+from web3sentinel.process.scratch import in_use
 from web3sentinel.records.redact import redact
 
 _KEEPER = Path(__file__).with_name("keeper.py")
@@ -45,6 +46,7 @@ class ProcessTree(Resource):
                 stdin=theirs.fileno(),
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
+                pass_fds=[in_use()],
                 cwd=self._cwd,
                 env=self._env,
                 start_new_session=True,  # Ctrl-C reaches us alone, and we end the tree in order

@@ -1,11 +1,11 @@
 """The working tree as git trees, kept apart from the user's index and objects."""
 
 import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from web3sentinel.process.git import GitError, git, git_diff
+from web3sentinel.process.scratch import scratch_folder
 
 STATE_FOLDER = ".web3sentinel"
 _NEW_LINES = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
@@ -24,7 +24,7 @@ class Snapshots:
         """The files that git does not ignore, as they are now. Ours stay as `commit` has them."""
         inside = (path.relative_to(self._root) for path in leave_out if self._root in path.parents)
         ours = [f":(exclude,glob)**/{STATE_FOLDER}/**", *(f":(exclude,literal){path}" for path in inside)]
-        with tempfile.TemporaryDirectory() as folder:
+        with scratch_folder() as folder:
             env = self._env | {"GIT_INDEX_FILE": f"{folder}/index"}
 
             def run(*arguments: str, stdin: str = "") -> str:
