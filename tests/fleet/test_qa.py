@@ -76,3 +76,13 @@ def test_an_app_that_does_not_boot_is_incomplete(fleet):
     fleet.configure(qa=True, branch="main")
     assert fleet.tick() == ["shop qa: incomplete (BOOT_FAILED)"]
     assert "exited with code 7" in fleet.file("qa", "result.md").read_text()
+
+
+def test_an_app_inherits_no_key_of_another_target(fleet, monkeypatch):
+    monkeypatch.setenv("OTHER_NODE", "http://127.0.0.1:1/the-key")
+    config = CONFIG | {"app": CONFIG["app"] | {"services": [{"command": "env > seen; exit 7"}]}}
+    fleet.repo.commit({"web3sentinel.toml": tomli_w.dumps(config)})
+    fleet.new_repo("other", {"web3sentinel.toml": '[chain]\nrpc_env = "OTHER_NODE"\n'})
+    fleet.configure({"targets": {"other": {"repo": "other"}}}, qa=True)
+    assert fleet.tick() == ["shop qa: incomplete (BOOT_FAILED)"]
+    assert "the-key" not in (fleet.repo.path / "seen").read_text()

@@ -1,20 +1,21 @@
 """The QA agent: an ordinary run of the target's app."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from web3sentinel.agent.plan import Plan
 from web3sentinel.config.fleet import QaAgent
 from web3sentinel.config.load import CONFIG_NAME, load_config
+from web3sentinel.config.schema import Config
 from web3sentinel.errors import UsageError
 from web3sentinel.fleet.job import Job
 from web3sentinel.fleet.mirror import Mirror
 from web3sentinel.fleet.state import Remark
-from web3sentinel.fleet.target import Target
+from web3sentinel.fleet.target import Target, targets_of
 from web3sentinel.model.budget import Usage
+from web3sentinel.process.scratch import scratch_folder
 from web3sentinel.records.findings import finding_id
 from web3sentinel.records.report import Aim, Report
 from web3sentinel.report.outline import Outline
@@ -55,8 +56,8 @@ async def run_by_hand(
     target = Target(name, config)
     if plan and not target.settings.allow_models:
         raise UsageError(f"--goal and --plan need a model, and {name} does not have allow_models = true.")
-    with TemporaryDirectory(prefix="web3sentinel-") as home:
-        mirror = target.mirror("qa", Path(home))
+    with scratch_folder() as home:
+        mirror = target.mirror("qa", home)
         with _order(target, mirror, None, aim, out, use_models=use_models) as order:
             return await pipeline.run(replace(order, full=full, plan=plan), progress)
 
@@ -65,9 +66,7 @@ async def run_by_hand(
 def _order(
     target: Target, mirror: Mirror, commit: str | None, aim: Aim, out: Path, *, use_models: bool
 ) -> Iterator[pipeline.Order]:
-    fleet, given = target.config, (target.settings.qa or QaAgent()).config
-    # The config is never read from the branch, which so cannot loosen the guard or redirect a model's key.
-    path = fleet.root / Path(given).expanduser() if given else mirror.folder / CONFIG_NAME
+    fleet, path = target.config, _config_path(target)
     aim = aim.model_copy(update={"url": None, "config": str(path)})
     config = config_for(aim)
     models = config.models if "models" in config.model_fields_set else fleet.models
@@ -77,7 +76,7 @@ def _order(
             inside = folder.is_relative_to(mirror.checkout)
             return top / folder.relative_to(mirror.checkout) if inside else folder
 
-        withheld = config.withheld | fleet.secret_variables
+        withheld = config.withheld | _secrets_of(fleet)
         changes = {"root": moved(config.root), "models": models, "withheld": withheld}
         # Beside the fleet's config, since a worktree lasts only for this run.
         changes["audit"] = config.audit.model_copy(update={"cache": str(fleet.root / config.audit.cache)})
@@ -88,6 +87,23 @@ def _order(
             repo=moved(mirror.folder),
             use_models=use_models and target.settings.allow_models,
         )
+
+
+def _config_path(target: Target) -> Path:
+    """Never in the branch, which so cannot loosen the guard or redirect a model's key."""
+    if given := (target.settings.qa or QaAgent()).config:
+        return target.config.root / Path(given).expanduser()
+    return target.mirror("qa").folder / CONFIG_NAME
+
+
+def _secrets_of(fleet: Config) -> set[str]:
+    """A tick has every target's keys in its environment, and no app may inherit another's."""
+    secrets = fleet.secret_variables
+    for target in targets_of(fleet):
+        with suppress(UsageError):  # its own job reports that
+            config = load_config(_config_path(target))
+            secrets |= config.secret_variables - config.withheld
+    return secrets
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import asyncio
 import errno
 import os
 import socket
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from string import Template
 from urllib.parse import urlsplit
@@ -42,8 +42,16 @@ class Service(Command):
 class Launcher:
     """Starts commands with the run's variables, and without our secrets. For use on the core loop."""
 
-    def __init__(self, root: Path, variables: Mapping[str, str], *, secrets: set[str]) -> None:
-        self._root, self._variables = root, variables
+    def __init__(
+        self,
+        root: Path,
+        variables: Mapping[str, str],
+        *,
+        secrets: set[str],
+        screen: Callable[[Mapping[str, str]], Mapping[str, str]] = dict,
+    ) -> None:
+        """`screen` gives what a command may have of the variables that it inherits or is configured with."""
+        self._root, self._variables, self._screen = root, variables, screen
         self._inherited = {name: value for name, value in os.environ.items() if name not in secrets}
 
     def expand(self, text: str) -> str:
@@ -54,7 +62,7 @@ class Launcher:
         if not directory.is_dir():
             raise UsageError(f"The directory of `{command.command}` does not exist: {directory}")
         own = {name: self.expand(value) for name, value in command.env.items()}
-        env = {**self._inherited, **self._variables, **own}
+        env = {**self._screen(self._inherited), **self._variables, **self._screen(own)}
         return ProcessTree(["sh", "-c", command.command], cwd=directory, env=env)
 
 

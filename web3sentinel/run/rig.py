@@ -1,17 +1,22 @@
 """The chain and the app, started as a config describes them."""
 
 import re
-import tempfile
 from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.node import Chain, RemoteChain
 from web3sentinel.config.schema import ChainConfig, Config, secret_from
 from web3sentinel.core import Resource
 from web3sentinel.errors import AppUnreachable, UsageError
+from web3sentinel.guard.node_keys import redirected
+from web3sentinel.guard.read_relay import ReadRelay
 from web3sentinel.process import services
+from web3sentinel.process.scratch import scratch_folder
 from web3sentinel.process.services import Launcher
+from web3sentinel.records.report import Write
 from web3sentinel.records.urls import node_label, origin_of, require_http_url
 
 
@@ -37,17 +42,17 @@ class RunningApp(Resource):
 
     url: str
 
-    def __init__(self, config: Config, chain: Chain | None) -> None:
+    def __init__(self, config: Config, chain: Chain | None, *, refused: list[Write] | None = None) -> None:
         self.config = config
         """Once started, it counts the services among the app's own origins."""
         self.chain = chain
+        self.refused = [] if refused is None else refused
+        """What its commands tried to send to a real node. It is added to as they run."""
+        self._refusals: dict[tuple[str, str | None], Write] = {}
 
     async def _open(self, cleanup: AsyncExitStack) -> None:
-        app, folder = (
-            self.config.app,
-            cleanup.enter_context(tempfile.TemporaryDirectory(prefix="web3sentinel-")),
-        )
-        launcher = Launcher(self.config.root, self._variables(folder), secrets=self.config.secret_variables)
+        app, folder = self.config.app, str(cleanup.enter_context(scratch_folder()))
+        launcher = self._launcher(folder, await self._node_for_commands(cleanup))
         self.url = require_http_url(launcher.expand(app.url or ""), "The app's URL")
         ready_urls = [
             launcher.expand(service.ready_url or (self.url if service is app.services[-1] else ""))
@@ -70,13 +75,37 @@ class RunningApp(Resource):
         guard = self.config.guard.model_copy(update={"app_origins": origins})
         self.config = self.config.model_copy(update={"guard": guard})
 
-    def _variables(self, folder: str) -> dict[str, str]:
+    async def _node_for_commands(self, cleanup: AsyncExitStack) -> str | None:
+        """Never a real node's URL: a backend may hold a key, and send with it."""
+        if not self.chain or self.chain.accepts_sends:
+            return self.chain.url if self.chain else None
+        relay = ReadRelay(self.chain, self.config.guard, self._note_refusal)
+        return (await cleanup.enter_async_context(relay)).url
+
+    def _note_refusal(self, decision: dict[str, Any]) -> None:
+        reason = f"from the app's own process: {decision['reason']}"
+        write = Write.model_validate(decision | {"reason": reason, "count": 0})
+        if (kind := (write.method, write.rpc_method)) not in self._refusals:
+            self._refusals[kind] = write
+            self.refused.append(write)
+        self._refusals[kind].count += 1
+
+    def _launcher(self, folder: str, node: str | None) -> Launcher:
+        real = self.chain.upstream_url if self.chain else None
+        return Launcher(
+            self.config.root,
+            self._variables(folder, node),
+            secrets=self.config.secret_variables,
+            screen=partial(redirected, node_url=real, local_url=node) if real and node else dict,
+        )
+
+    def _variables(self, folder: str, node: str | None) -> dict[str, str]:
         names = sorted(set(re.findall(r"\$\{?(PORT\w*)", self.config.app.model_dump_json())))
         variables = dict(zip(names, map(str, services.free_ports(len(names))), strict=True)) | {
             "RUN_DIR": folder
         }
-        if self.chain:
-            variables |= {"RPC_URL": self.chain.url, "CHAIN_ID": str(self.chain.chain_id)}
+        if self.chain and node:
+            variables |= {"RPC_URL": node, "CHAIN_ID": str(self.chain.chain_id)}
         return variables
 
     def _teach_decoder(self, launcher: Launcher) -> None:

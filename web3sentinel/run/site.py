@@ -32,7 +32,7 @@ async def opened_site(config: Config, out: Path, stage: Stages) -> AsyncIterator
         with stage("app", essential=True):
             if config.app.services:
                 stage.progress("app", "starting")
-            app = await cleanup.enter_async_context(RunningApp(config, chain))
+            app = await cleanup.enter_async_context(RunningApp(config, chain, refused=report.writes))
             report.url = redact(app.url, ())
             stage.progress("app", report.url)
         with stage("browser", essential=True):

@@ -21,4 +21,4 @@ def tally(site: Site, report: Report) -> None:
         for decision in map(timeline.export, writes_of(timeline, 0)):
             write = Write.model_validate(decision | {"url": decision["url"].partition("?")[0], "count": 0})
             writes.setdefault((write.action, write.method, write.url, write.rpc_method), write).count += 1
-    report.writes = list(writes.values())
+    report.writes += writes.values()
