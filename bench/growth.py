@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import random
 import tracemalloc
 from functools import partial
 from pathlib import Path
@@ -12,15 +13,19 @@ from aiohttp import web
 
 from bench.guard_memory import answer, requests_to
 from bench.rows import Row, medians, milliseconds
+from tests.review.test_growth import EDITS, rewritten
 from tests.support.servers import serve
 from web3sentinel import GuardSettings
 from web3sentinel.core import on_core
 from web3sentinel.guard.guard import Guard
+from web3sentinel.guard.sends import send_in
 from web3sentinel.recon.scan import scan
 from web3sentinel.records.timeline import Timeline
+from web3sentinel.review.audit import audit_diff
 from web3sentinel.wallet.bridge import Bridge
 
 USUAL_ROUTES, USUAL_REQUESTS = 30, 200
+USUAL_UPLOAD_BYTES, USUAL_TESTS = 1_000_000, 100
 # Work that grows in step has a ratio of 1, which noise alone would miss half of the time.
 IN_STEP = 1.25
 _FEATURE = {
@@ -48,6 +53,10 @@ def growth(rounds):
     app.router.add_route("*", "/{path:.*}", answer)
     with serve(app) as url:
         yield _row("The guard, 10x the requests", lambda size: asyncio.run(_relay(url, size)), rounds)
+    bodies = {size: random.Random(size).randbytes(size * USUAL_UPLOAD_BYTES) for size in (1, 10)}
+    yield _row("The guard, 10x an upload's size", lambda size: send_in(bodies[size]), rounds)
+    diffs = {size: rewritten(size * USUAL_TESTS, *EDITS["renamed and loosened"][:2]) for size in (1, 10)}
+    yield _row("audit-diff, 10x the renamed tests", lambda size: audit_diff(diffs[size]), rounds)
 
 
 def _row(work, do, rounds):

@@ -39,9 +39,7 @@ jobs:
         run: web3sentinel run --no-model
       - name: Check that no test was weakened
         if: ${{ github.event_name == 'pull_request' && !cancelled() }}
-        run: |
-          git diff HEAD^1 HEAD > "$RUNNER_TEMP/change.diff"
-          web3sentinel audit-diff "$RUNNER_TEMP/change.diff"
+        run: web3sentinel audit-diff HEAD^1..HEAD
 
       - name: Run with the model stages
         if: github.event_name != 'pull_request'

@@ -3,15 +3,17 @@
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from web3sentinel.cli.terminal import say
-from web3sentinel.errors import SentinelError, UsageError
+from web3sentinel.errors import SentinelError, ToolMissing, UsageError
 
 if TYPE_CHECKING:
+    from web3sentinel.process.git_tree import GitTree
     from web3sentinel.review.opinion import Answer, NewClient, Opinion
 
 _COLOURS = {"low": "green", "medium": "yellow", "high": "red", "unknown": "red"}
@@ -29,7 +31,7 @@ def audit_diff(
         str | None,
         typer.Option("--git", help="A git range, or one revision to compare the working tree with."),
     ] = None,
-    repo: Annotated[Path, typer.Option(help="The repo that the range is in.")] = Path(),
+    repo: Annotated[Path, typer.Option(help="The repo that the change is in.")] = Path(),
     no_model: Annotated[bool, typer.Option("--no-model", help="Ask no model for a second opinion.")] = False,
     config: Annotated[Path | None, typer.Option(help="The config that names the model.")] = None,
     serve: Annotated[bool, typer.Option("--serve", help="Answer POST /audit over HTTP instead.")] = False,
@@ -59,8 +61,8 @@ def audit_diff(
     if not (source or revision) and sys.stdin.isatty():
         raise UsageError("Give a diff file or a git range, or pipe a diff in.")
     try:
-        diff, in_full = _read(source or "-", revision, repo)
-        found = audit.audit_diff(in_full)
+        diff, in_full, tree = _read(source or "-", revision, repo)
+        found = audit.audit_diff(in_full, tree)
     except SentinelError as error:
         diff, found = "", DiffAudit(risk="unknown", summary=str(error))
     answer = asyncio.run(with_opinion(found, diff, new_client()))
@@ -93,15 +95,16 @@ def _model(path: Path | None) -> "NewClient":
     )
 
 
-def _read(source: str, revision: str | None, repo: Path) -> tuple[str, str]:
-    """The diff, and the same with as much of each file around it as can be had."""
-    from web3sentinel.process.git import WHOLE_FILES, git_diff
+def _read(source: str, revision: str | None, repo: Path) -> tuple[str, str, "GitTree | None"]:
+    """The diff, the same with as much of each file around it as can be had, and the repo after it."""
+    from web3sentinel.process.git import repo_root
+    from web3sentinel.process.git_tree import GitTree
+    from web3sentinel.review.changes import changes_in
     from web3sentinel.review.diff import MAX_DIFF_BYTES, UnreadableDiff
 
     is_range = ".." in source.replace("../", "") and not os.path.lexists(source)
     if revision := revision or (source if is_range else None):
-        diff, in_full = git_diff(repo, revision), git_diff(repo, revision, context=WHOLE_FILES)
-        return diff, in_full if len(in_full) <= MAX_DIFF_BYTES else diff
+        return changes_in(repo, revision)
     try:
         with sys.stdin.buffer if source == "-" else Path(source).open("rb") as stream:
             data = stream.read(MAX_DIFF_BYTES + 1)
@@ -110,7 +113,10 @@ def _read(source: str, revision: str | None, repo: Path) -> tuple[str, str]:
     if len(data) > MAX_DIFF_BYTES:
         raise UnreadableDiff(f"The diff is larger than {MAX_DIFF_BYTES // 1_000_000} MB.")
     diff = data.decode(errors="replace")
-    return diff, diff
+    with suppress(ToolMissing):  # a diff can be read without git
+        if root := repo_root(repo):
+            return diff, diff, GitTree(root)
+    return diff, diff, None
 
 
 def _show(answer: "Answer") -> None:

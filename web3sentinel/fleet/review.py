@@ -9,6 +9,7 @@ from web3sentinel.fleet.state import Remark
 from web3sentinel.model.client import ModelClient
 from web3sentinel.model.prompts import untrusted
 from web3sentinel.process.git import WHOLE_FILES
+from web3sentinel.process.git_tree import GitTree
 from web3sentinel.records.findings import Severity, finding_id
 from web3sentinel.records.source_secrets import redact_source
 from web3sentinel.review.audit import audit_diff
@@ -39,7 +40,9 @@ async def review(job: Job) -> None:
         run.verdict, run.summary = "unchanged", "The commits change no file."
         return
     whole = job.diff(WHOLE_FILES)
-    audit = audit_diff(whole if len(whole) <= MAX_DIFF_BYTES else job.diff())
+    audit = audit_diff(
+        whole if len(whole) <= MAX_DIFF_BYTES else job.diff(), GitTree(job.mirror.path, job.commit)
+    )
     if audit.risk == "unknown":
         raise UnreadableDiff(audit.summary)
     run.findings = [

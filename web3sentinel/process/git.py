@@ -1,8 +1,9 @@
 """Calling git."""
 
 import os
+import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from web3sentinel.errors import SentinelError, ToolMissing, UsageError
@@ -16,6 +17,16 @@ _AMBIENT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 _PLAIN_DIFF = (
     *("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames"),
     *("--submodule=short", "--src-prefix=a/", "--dst-prefix=b/"),
+)
+_FILE_START = re.compile(r"^(?=diff --git )", re.MULTILINE)
+_BINARY = re.compile(r"^Binary files .* differ$", re.MULTILINE)
+# Only these are read again as text, since a true binary may be huge.
+_CODE = (
+    *(
+        f"*.{suffix}"
+        for suffix in ("py", "[jt]s", "[cm][jt]s", "[jt]sx", "sol", "toml", "ini", "cfg", "yml", "yaml")
+    ),
+    *("*package.json", "*Makefile", "*ustfile"),
 )
 
 
@@ -60,6 +71,27 @@ def git_diff(
     for revision in revisions:
         if revision.startswith("-"):
             raise UsageError(f"{revision} is not a git revision.")
-    paths = [] if under == "." else [f":(literal){under}"]
-    text = git(repo, "diff", *_PLAIN_DIFF, f"--unified={context}", *revisions, "--", *paths, env=env)
-    return text and text + "\n"
+
+    def run(*options: str, paths: Sequence[str]) -> str:
+        text = git(
+            repo, "diff", *_PLAIN_DIFF, f"--unified={context}", *options, *revisions, "--", *paths, env=env
+        )
+        return text and text + "\n"
+
+    return _with_hidden_text(run(paths=[] if under == "." else [f":(literal){under}"]), run)
+
+
+def _with_hidden_text(diff: str, run: Callable[..., str]) -> str:
+    """`-diff` in .gitattributes, or a stray NUL, makes git call code binary and show none of its change."""
+    sections = _FILE_START.split(diff)
+    if not any(map(_BINARY.search, sections)):
+        return diff
+    shown = {
+        section.partition("\n")[0]: section
+        for section in _FILE_START.split(run("--text", paths=[f":(top){pattern}" for pattern in _CODE]))
+        if section.count("\0") + section.count("\ufffd") < len(section) / 50
+    }
+    return "".join(
+        shown.get(section.partition("\n")[0], section) if _BINARY.search(section) else section
+        for section in sections
+    )

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from web3sentinel.process.git_tree import GitTree
 from web3sentinel.records.diff_audit import DiffAudit, Weakening
 from web3sentinel.review.diff import FileChange, Side, UnreadableDiff, is_cut_short, read_diff
 from web3sentinel.review.paths import is_collected, is_noise, is_test_path, language_of
+from web3sentinel.review.weakening.equivalents import Equivalents
 from web3sentinel.review.weakening.gains import Gains
 from web3sentinel.review.weakening.losses import called, losses, marks_at_birth, quoted, result
 from web3sentinel.review.weakening.marks import Mark
 from web3sentinel.review.weakening.pairing import pair_units
-from web3sentinel.review.weakening.settings import switched_off
+from web3sentinel.review.weakening.settings import is_config, switched_off
 from web3sentinel.review.weakening.units import Unit, read_units
 
 _DEFINITION = re.compile(
@@ -19,11 +21,14 @@ _DEFINITION = re.compile(
 )
 
 
-def audit_diff(diff: str) -> DiffAudit:
-    """Judge by rules alone. Input that cannot be read is `unknown`, not an error."""
+def audit_diff(diff: str, tree: GitTree | None = None) -> DiffAudit:
+    """Judge by rules alone. Input that cannot be read is `unknown`, not an error.
+
+    `tree` is the repo after the change, in which a removed test may have an equivalent.
+    """
     try:
         files = read_diff(diff)
-        results = _results([file for file in files if not is_noise(file)])
+        results = _results([file for file in files if not is_noise(file)], tree)
     except UnreadableDiff as error:
         return DiffAudit(risk="unknown", summary=str(error))
     audit = DiffAudit(risk="low", summary="No test is removed or weakened.", results=results)
@@ -32,18 +37,25 @@ def audit_diff(diff: str) -> DiffAudit:
         audit.risk, audit.summary = "high", f"Tests are removed or weakened in {_places(high)}."
     elif is_cut_short(files):
         audit.risk, audit.summary = "unknown", "The diff is cut short: its last file is incomplete."
+    elif hidden := [file.path for file in files if _is_hidden(file)]:
+        audit.risk = "unknown"
+        audit.summary = f"The diff shows {hidden[0]} as binary. Give a git range, or use `git diff --text`."
     elif results:
         audit.risk, audit.summary = "medium", f"Tests may be weaker in {_places(len(results))}."
     return audit
+
+
+def _is_hidden(file: FileChange) -> bool:
+    is_test = bool(file.old_path and is_test_path(file.path) and language_of(file.path))
+    return file.binary and (is_test or is_config(file.path)) and not is_noise(file)
 
 
 def _places(count: int) -> str:
     return "1 place" if count == 1 else f"{count} places"
 
 
-def _results(files: list[FileChange]) -> list[Weakening]:
-    created = [file.path for file in files if not file.old_path and is_collected(file.path)]
-    found = [*_in_tests(files), *(found for file in files for found in switched_off(file, created))]
+def _results(files: list[FileChange], tree: GitTree | None) -> list[Weakening]:
+    found = [*_in_tests(files, tree), *switched_off(files)]
     # A suite's mark is found again on each of its tests, and one line can hold several checks.
     places: dict[tuple[str, int, str, str], Weakening] = {}
     for one in sorted(found, key=lambda one: one.risk != "high"):
@@ -51,7 +63,7 @@ def _results(files: list[FileChange]) -> list[Weakening]:
     return [places[place] for place in sorted(places)]
 
 
-def _in_tests(files: list[FileChange]) -> Iterator[Weakening]:
+def _in_tests(files: list[FileChange], tree: GitTree | None) -> Iterator[Weakening]:
     old, new = _units(files, "old"), _units(files, "new")
     # A test that is moved to where no runner looks is as good as gone.
     if any(is_collected(unit.file) for unit in old):
@@ -60,13 +72,30 @@ def _in_tests(files: list[FileChange]) -> Iterator[Weakening]:
     _collect_inherited(new)
     pairs = pair_units(old, new)
     gains, retired = Gains(new, pairs), _retired_names(files)
+    lost: dict[Unit, list[Weakening]] = {}
     for unit in old:
         if unit in pairs:
-            yield from losses(unit, pairs[unit], gains)
+            lost[unit] = list(losses(unit, pairs[unit], gains))
         elif unit.kind == "test" and not gains.hold_test(unit):
-            yield _removal(unit, retired)
+            lost[unit] = [_removal(unit, retired)]
+    grave = [unit for unit, found in lost.items() if unit.kind == "test" and any(map(_is_high, found))]
+    equivalents = Equivalents(grave, new, files, tree) if grave else None
+    for unit in grave:
+        if equivalents and (other := equivalents.of(unit, besides=pairs.get(unit))):
+            lost[unit] = [_covered(one, other) for one in lost[unit]]
+    yield from (one for found in lost.values() for one in found)
     for unit in set(new).difference(pairs.values()):
         yield from marks_at_birth(unit)
+
+
+def _is_high(found: Weakening) -> bool:
+    return found.risk == "high"
+
+
+def _covered(found: Weakening, by: Unit) -> Weakening:
+    """Still `medium`, since the other test may have other fixtures. `only` switches that one off too."""
+    message = f"{found.message}, though {called(by)} at {by.file}:{by.line} checks the same"
+    return found if found.kind == "only" else found.model_copy(update={"risk": "medium", "message": message})
 
 
 def _collect_inherited(units: list[Unit]) -> None:
@@ -103,5 +132,5 @@ def _retired_names(files: list[FileChange]) -> set[str]:
     """What the product defined before the change, and no line of the diff speaks of after it."""
     product = [file for file in files if not is_test_path(file.path) and language_of(file.path)]
     defined = (_DEFINITION.match(line.text) for file in product for line in file.removed)
-    after = "\n".join(text for file in product for hunk in file.hunks for _, text in hunk.side("new"))
+    after = "\n".join(text for file in product for hunk in file.hunks for text in hunk.side("new").values())
     return {found[1] or found[2] for found in defined if found} - set(re.findall(r"\w+", after))

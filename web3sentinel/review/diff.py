@@ -7,6 +7,7 @@ by the lines that are there.
 import codecs
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from web3sentinel.errors import SentinelError
@@ -48,8 +49,21 @@ class Hunk:
     missing: tuple[int, int] = (0, 0)
     """How many old and new lines the header promised beyond those that came."""
 
-    def side(self, side: Side) -> list[tuple[int, str]]:
-        return [(number, line.text) for line in self.lines if (number := getattr(line, side)) is not None]
+    def side(self, side: Side) -> dict[int, str]:
+        """Its lines by their numbers."""
+        return self._sides[side]
+
+    @cached_property
+    def ending(self) -> list[Line]:
+        """The last two lines that hold more than brackets."""
+        return [line for line in self.lines if any(map(str.isalnum, line.text))][-2:]
+
+    @cached_property
+    def _sides(self) -> dict[Side, dict[int, str]]:
+        return {
+            "old": {line.old: line.text for line in self.lines if line.old is not None},
+            "new": {line.new: line.text for line in self.lines if line.new is not None},
+        }
 
 
 @dataclass
@@ -109,6 +123,11 @@ def read_diff(text: str) -> list[FileChange]:
     if not files:
         raise UnreadableDiff("The input is not a unified diff, or is not UTF-8 text.")
     return files
+
+
+def as_new_file(path: str, text: str) -> FileChange:
+    lines = [Line(line, None, number) for number, line in enumerate(re.split(r"\r*\n", text), start=1)]
+    return FileChange(None, path, [Hunk(f"@@ -0,0 +1,{len(lines)} @@", "", lines)])
 
 
 def is_cut_short(files: list[FileChange]) -> bool:

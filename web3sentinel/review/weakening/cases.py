@@ -36,6 +36,8 @@ class Case:
     line: int
     certain: bool = True
     """False where too little is in view to tell a table from other data."""
+    table: int = 0
+    """The line on which its table starts, if that is in view."""
 
     @property
     def values(self) -> list[str]:

@@ -11,10 +11,10 @@ from web3sentinel.review.weakening.cases import Case
 from web3sentinel.review.weakening.checks import Check, Level, Strength, loosening
 from web3sentinel.review.weakening.gains import Gains, case_changes, check_changes, minus
 from web3sentinel.review.weakening.marks import EFFECTS, Mark
-from web3sentinel.review.weakening.pairing import MAX_COMPARISONS
 from web3sentinel.review.weakening.tokens import Words, is_name, is_string, likeness, literals
 from web3sentinel.review.weakening.units import Unit
 
+MAX_COMPARISONS = 250_000
 _RELATED = 0.5
 _ON_MESSAGES = ("raises", "contains", "equal")
 _EDGE_VALUES: dict[str, Level] = {'""': "high", **dict.fromkeys(("0", "-1", "None", "null"), "medium")}
@@ -72,7 +72,9 @@ def _new_marks(old: Unit, new: Unit) -> Iterator[Weakening]:
             continue
         is_new_row = mark.case is not None and all(case.code != mark.case for case in old.cases)
         level = "medium" if mark.kind == "early-return" and new.fuzzed & set(mark.condition) else level
-        is_last = mark.kind == "early-return" and new.last_line <= mark.line < new.hunk.side("new")[-1][0]
+        is_last = mark.kind == "early-return" and new.last_line <= mark.line < next(
+            reversed(new.hunk.side("new"))
+        )
         is_renamed = mark.kind == "narrowed" and any(
             _differ_in_names(mark, other, old, new) for other in earlier
         )
@@ -106,7 +108,7 @@ def _lost_cases(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
         if not (gains.hold_case(case, old) or _was_duplicate(case, old, new))
     ]
     gained = case_changes(new.cases, old.cases)
-    lines = dict(old.hunk.side("old"))
+    lines = old.hunk.side("old")
     for case in lost:
         edited = max(gained, key=lambda other: _row_likeness(case, other), default=None)
         score = _row_likeness(case, edited) if edited else 0
@@ -122,7 +124,9 @@ def _lost_cases(old: Unit, new: Unit, gains: Gains) -> Iterator[Weakening]:
 
 def _was_duplicate(case: Case, old: Unit, new: Unit) -> bool:
     """A row counts once in a table, but stacked tables may each need it."""
-    return old.tables <= 1 and any(other.code == case.code for other in new.cases)
+    twins = [other for other in old.cases if other.code == case.code]
+    needed = 1 if old.tables <= 1 else len({twin.table for twin in twins})
+    return sum(other.code == case.code for other in new.cases) >= needed
 
 
 def _table_is_out_of_view(old: Unit, new: Unit) -> bool:
@@ -226,7 +230,10 @@ def _judge(old: Check, new: Check, home: Unit) -> tuple[Level, str] | None:
     tried = home.values.union(*(case.values for case in home.cases))
     for value, level in _EDGE_VALUES.items():
         if value in _inputs(old.subject) and value not in tried and likeness(old.subject, new.subject):
-            return level, f"no longer tries {value}"
+            lost_a_parameter = (
+                literals(new.subject) and tuple(minus(old.subject, [value], str)) == new.subject
+            )
+            return "medium" if lost_a_parameter else level, f"no longer tries {value}"
     is_related = likeness(old.subject, new.subject) or likeness(old.expected, new.expected) >= _RELATED
     return None if is_related or new.relation == "helper" else ("medium", "checks something else")
 

@@ -1,16 +1,15 @@
 """Tell which test after the change is which test from before it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
+from web3sentinel.review.weakening.lookalikes import Lookalikes
 from web3sentinel.review.weakening.tokens import is_name, likeness, literals
 from web3sentinel.review.weakening.units import Unit
 
-MAX_COMPARISONS = 250_000
 _ALIKE, _MOST = 0.6, 0.75
-_SHARED_ENDING = _SHARED_ROWS = 2
+_SHARED_ROWS = 2
 
 # The surest first. A key of None matches nothing.
 _IDENTITIES: list[Callable[[Unit], Hashable]] = [
@@ -43,13 +42,12 @@ def pair_units(old: list[Unit], new: list[Unit]) -> dict[Unit, Unit]:
                 pairs[unit] = waiting[unit.kind, key].pop()
     left, come = [unit for unit in old if unit not in pairs], _unpaired(new, pairs)
     profiles = {unit: _profile(unit) for unit in left + come}
-    is_vast = len(left) * len(come) > MAX_COMPARISONS
+    lookalikes = Lookalikes(come)
     scored = [
         (score, before, after)
-        for before in left
-        for after in come
+        for position, before in enumerate(left)
+        for after in lookalikes.of(before, position / len(left))
         if before.kind == after.kind
-        and (not is_vast or before.hunk is after.hunk or before.name == after.name)
         if (score := _kinship(before, after, profiles[before], profiles[after]))
     ]
     taken: set[Unit] = set()
@@ -102,21 +100,15 @@ def _profile(unit: Unit) -> _Profile:
     values = unit.values.union(*(case.values for case in unit.cases))
     given = {value for check in unit.checks for value in (*literals(check.subject), *check.inputs)}
     outcomes = {value for check in unit.checks for value in literals(check.expected)} - given
-    return _Profile(_name_words(unit), set(unit.code), values, values - outcomes)
-
-
-def _name_words(unit: Unit) -> set[str]:
-    found = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", unit.name)
-    return {word.lower().removesuffix("s") for word in found} - {"", "test", "should", "it", "a", "the"}
+    return _Profile(set(unit.name_words), set(unit.code), values, values - outcomes)
 
 
 def _end_alike(old: Unit, new: Unit) -> bool:
     """Whether both run on into the unchanged lines at the end of their hunk."""
-    ending = [line for line in old.hunk.lines if any(map(str.isalnum, line.text))][-_SHARED_ENDING:]
     return all(
         line.old
         and line.new
         and old.line < line.old <= old.last_line
         and new.line < line.new <= new.last_line
-        for line in ending
+        for line in old.hunk.ending
     )

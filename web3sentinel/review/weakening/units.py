@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from web3sentinel.review.diff import Hunk, Side
@@ -51,6 +52,11 @@ class Unit:
     ranges: dict[Words, tuple[float, float, int]] = field(default_factory=dict)
     """The least and the greatest value that `bound` lets a fuzzed input take, and its line."""
 
+    @cached_property
+    def name_words(self) -> list[str]:
+        found = (word.lower().removesuffix("s") for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", self.name))
+        return [word for word in found if word not in ("", "test", "should", "it", "a", "the")]
+
 
 @dataclass(frozen=True)
 class _Place:
@@ -63,7 +69,7 @@ class _Place:
 
 def read_units(hunk: Hunk, side: Side, file: str, language: Language) -> list[Unit]:
     """The first is the loose code."""
-    lines = dict(hunk.side(side))
+    lines = hunk.side(side)
     first = min(lines, default=1)
     statements = read_statements("\n".join(lines.values()) + "\n", first, language)
     heading = next(iter(read_statements(hunk.heading, 1, language)), None)
@@ -167,7 +173,7 @@ class _Reader:
 
     def _note_table(self, statement: Statement, unit: Unit) -> None:
         rows = list(cases_in(statement, self._iterated))
-        unit.cases += rows
+        unit.cases += [replace(row, table=statement.line) for row in rows]
         unit.tables += bool(rows)
         unit.named_tables.update(node.text for node in table_of(statement)[:1] if is_name(node.text))
 
