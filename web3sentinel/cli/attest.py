@@ -43,6 +43,7 @@ def attest(
     prompts = {recorder.name_of(path): checksum(path) for path in prompt or ()}
     before = _written_at(coverage)
     check = run_check(command, _echo)
+    check.folder = "" if Path.cwd() == root else recorder.name_of(Path.cwd())
     is_stale = coverage is not None and _written_at(coverage) == before
     attempt = recorder.finish(
         "passed" if check.result == "passed" else "failed" if check.result == "failed" else "incomplete",
@@ -65,15 +66,20 @@ def verify(
     key: Annotated[
         Path | None, typer.Option(help="The signer's PEM public key. By default, your own.")
     ] = None,
-    repo: Annotated[Path | None, typer.Option(help="The checkout whose config to compare.")] = None,
+    repo: Annotated[Path | None, typer.Option(help="The checkout to compare with the record.")] = None,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Also fail unless it ends in a pass with no test weakened.")
+        bool,
+        typer.Option(
+            "--strict",
+            help="Also fail unless this very code passed, with no test weakened or check left failing.",
+        ),
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the attempts as JSON.")] = False,
 ) -> None:
     """Check a record's signature, chain and config checksums, and tell its story."""
     from web3sentinel.process.git import repo_root
     from web3sentinel.provenance.envelope import NotVerified, unseal
+    from web3sentinel.provenance.gate import objections
     from web3sentinel.provenance.keys import load_public_key
     from web3sentinel.provenance.recorder import default_record
     from web3sentinel.provenance.story import config_problems, tell, weakened
@@ -86,9 +92,14 @@ def verify(
     chain = unseal(file, load_public_key(key))
     attempts = chain.attempts
     problems, flagged = config_problems(attempts[-1], root), weakened(attempts)
+    objected = list(objections(attempts, root, file, key)) if strict else []
     if as_json:
-        answer = {"verified": not problems, "problems": problems, "weakened": flagged, "head": chain.head}
-        say(json.dumps(answer | {"attempts": chain.records}, indent=2))
+        answer = {
+            "verified": not (problems or objected),
+            "problems": problems + objected,
+            "weakened": flagged,
+        }
+        say(json.dumps(answer | {"head": chain.head, "attempts": chain.records}, indent=2))
     else:
         for before, attempt in zip([None, *attempts], attempts, strict=False):
             say("\n".join(tell(attempt, before)) + "\n")
@@ -103,8 +114,10 @@ def verify(
             colour="green",
         )
         say(f"Head: {chain.head}")
-    if strict and (flagged or attempts[-1].result != "passed"):
-        raise NotVerified("The record is genuine, but is not a pass with every test kept.")
+    if objected:
+        raise NotVerified(
+            "\n  ".join(["The record is genuine, but does not vouch for this code.", *objected])
+        )
 
 
 def _echo(output: bytes) -> None:

@@ -12,6 +12,8 @@ NOT_MEASURED: Literal["not measured"] = "not measured"
 
 class Check(BaseModel):
     name: str
+    folder: str = ""
+    """Where a command ran, from the top of the repo."""
     result: Outcome | Literal["skipped"]
     seconds: float | None = None
     exit_code: int | None = None
@@ -35,7 +37,7 @@ class Coverage(BaseModel):
 
 class Change(BaseModel):
     since: str
-    """The git tree that the diff starts from: the previous attempt's, or else the commit's."""
+    """The git tree that the diff starts from: the previous attempt's, or else a commit's."""
     files: list[str]
     diff: str
     omitted_characters: int = 0
@@ -52,6 +54,10 @@ class Attempt(BaseModel):
     commit: str | None
     tree: str
     """The git tree of the files as they were checked, uncommitted work included."""
+    tree_without_record: str | None = None
+    """The same without the record's own file, which no attempt can hold as it will be committed."""
+    outputs: list[str] = Field(default_factory=list)
+    """Paths that the check writes, such as a coverage report. The trees have them as the commit does."""
     uncommitted: bool
     change: Change
     result: Outcome

@@ -11,7 +11,7 @@ from web3sentinel.provenance.attempt import Check
 from web3sentinel.provenance.keys import KEY_VARIABLE
 
 INTERRUPTED = 130
-_NOT_FOUND = 127
+NOT_FOUND = 127
 _ERROR_LINES = 30
 
 
@@ -27,7 +27,7 @@ def run_check(command: Sequence[str], echo: Callable[[bytes], object]) -> Check:
         check.exit_code, check.errors = INTERRUPTED, ["interrupted"]
     else:
         check.exit_code = code if code >= 0 else 128 - code
-        check.result = "passed" if code == 0 else "incomplete" if code == _NOT_FOUND else "failed"
+        check.result = "passed" if code == 0 else "incomplete" if code == NOT_FOUND else "failed"
     if check.result != "passed":
         check.errors[:0] = [line.removeprefix("  | ") for line in tree.tail(_ERROR_LINES).split("\n")]
     check.seconds = round(time.monotonic() - started, 2)

@@ -4,14 +4,16 @@ import getpass
 import hashlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from web3sentinel.errors import UsageError
-from web3sentinel.process.git import WHOLE_FILES, git, head_commit
+from web3sentinel.process.git import WHOLE_FILES, GitError, git, head_commit
+from web3sentinel.process.git_tree import GitTree
 from web3sentinel.provenance.attempt import (
     NOT_MEASURED,
     Attempt,
@@ -30,6 +32,7 @@ from web3sentinel.records.source_secrets import redact_source
 
 ACTOR_VARIABLES = ("WEB3SENTINEL_ACTOR", "GITHUB_ACTOR", "GITLAB_USER_LOGIN")
 MAX_DIFF_CHARACTERS = 200_000
+_NOT_AT_HAND = DiffAudit(risk="unknown", summary="The previous attempt's commit is not in this checkout.")
 
 
 def default_record(root: Path) -> Path:
@@ -52,7 +55,7 @@ class Recorder:
     def __init__(
         self,
         root: Path,
-        audit: Callable[[str], DiffAudit],
+        audit: Callable[[str, GitTree], DiffAudit],
         *,
         record: Path | None = None,
         key: Path | None = None,
@@ -71,7 +74,8 @@ class Recorder:
             self._snapshots = Snapshots(root, self._state / "objects")
         self._chain()
         self._commit = head_commit(root)
-        self._tree = self._snapshots.take(self._commit, [self.path, *(path.resolve() for path in leave_out)])
+        self._outputs = [path.resolve() for path in leave_out]
+        self._tree = self._snapshots.take(self._commit, [self.path, *self._outputs])
 
     def name_of(self, path: Path) -> str:
         return Path(os.path.relpath(path.resolve(), self._root)).as_posix()
@@ -92,7 +96,7 @@ class Recorder:
         with _file_errors(), FileLock(self._state / "lock"):
             chain = self._chain()
             committed = self._snapshots.tree_of(self._commit)
-            change = self._change(chain.records[-1]["tree"] if chain.records else committed, committed)
+            change = self._change(chain.records[-1] if chain.records else None, committed)
             coverage = coverage or Coverage()
             if line_report:
                 self._measure(coverage, change, line_report.resolve())
@@ -103,6 +107,8 @@ class Recorder:
                 ordered_by=_clean(ordered_by or self._actor()),
                 commit=self._commit,
                 tree=self._tree,
+                tree_without_record=self._snapshots.without(self._tree, self.path),
+                outputs=self._snapshots.inside(self._outputs),
                 uncommitted=self._tree != committed,
                 change=change,
                 result=result,
@@ -124,14 +130,25 @@ class Recorder:
         except NotVerified as error:
             raise UsageError(f"{error} Nothing was added. Move it away to start a new record.") from None
 
-    def _change(self, since: str, committed: str) -> Change:
-        if not self._snapshots.can_compare(since, self._tree):
-            since = committed  # the record came from another checkout
+    def _start_of_change(self, previous: dict[str, Any]) -> str | None:
+        """A record that came from another checkout may name a tree, or even a commit, that is not here."""
+        for known in filter(None, (previous["tree"], previous["commit"])):
+            with suppress(GitError):
+                if self._snapshots.can_compare(tree := self._snapshots.tree_of(known), self._tree):
+                    return tree
+        return None
+
+    def _change(self, previous: dict[str, Any] | None, committed: str) -> Change:
+        start = self._start_of_change(previous) if previous else committed
+        since = start or committed
         diff = self._snapshots.diff(since, self._tree)
         kept = (
             diff if len(diff) <= MAX_DIFF_CHARACTERS else diff[: diff.rfind("\n", 0, MAX_DIFF_CHARACTERS) + 1]
         )
-        audit = self._audit(self._snapshots.diff(since, self._tree, context=WHOLE_FILES)) if diff else None
+        audit = None if start else _NOT_AT_HAND
+        if start and diff:
+            whole = self._snapshots.diff(since, self._tree, context=WHOLE_FILES)
+            audit = self._audit(whole, self._snapshots.files_of(self._tree))
         return Change(
             since=since,
             files=self._snapshots.changed_files(since, self._tree),

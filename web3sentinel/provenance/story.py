@@ -27,6 +27,11 @@ def weakened(attempts: list[Attempt]) -> list[int]:
     return [number for number, audit in audits.items() if audit and audit.risk in ("high", "unknown")]
 
 
+def listed(files: list[str]) -> str:
+    more = f" and {len(files) - _FILES_SHOWN} more" if len(files) > _FILES_SHOWN else ""
+    return ", ".join(files[:_FILES_SHOWN]) + more
+
+
 def tell(attempt: Attempt, before: Attempt | None) -> Iterator[str]:
     commit = attempt.commit[:10] if attempt.commit else "no commit"
     yield f"Attempt {attempt.number}: {attempt.result}"
@@ -45,11 +50,10 @@ def tell(attempt: Attempt, before: Attempt | None) -> Iterator[str]:
 
 def _changes(attempt: Attempt, before: Attempt | None) -> Iterator[tuple[str, str]]:
     files, audit = attempt.change.files, attempt.change.test_audit
-    more = f" and {len(files) - _FILES_SHOWN} more" if len(files) > _FILES_SHOWN else ""
-    yield "changed", ", ".join(files[:_FILES_SHOWN]) + more or "nothing"
+    yield "changed", listed(files) or "nothing"
     if before:
         if attempt.change.since != before.tree:
-            yield "", "since the commit: the previous attempt's files were not at hand"
+            yield "", "since a commit: the previous attempt's files were not at hand"
         for label, old, new in (
             ("config", before.config, attempt.config),
             ("prompt", before.prompts, attempt.prompts),
