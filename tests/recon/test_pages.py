@@ -134,3 +134,49 @@ def test_route_objects_nest_across_files(recon):
 )
 def test_other_routers(recon, dependency, file, source):
     assert recon({file: source}, dependency).names("pages") == ["/pool/:id"]
+
+
+@pytest.mark.parametrize(
+    ("dependency", "files"),
+    [
+        (
+            "next",
+            {
+                "next.config.js": "const basePath = process.env.BASE || '/app'\n"
+                "const redirects = () => [{ source: '/', basePath: false }]\n"
+                "export default { basePath, redirects }",
+                "app/page.tsx": PAGE,
+                "app/vault/page.tsx": PAGE,
+                "app/api/price/route.ts": "export function GET() {}",
+            },
+        ),
+        (
+            "nuxt",
+            {
+                "nuxt.config.ts": "export default defineNuxtConfig({ api: { baseURL: '/v1' }, "
+                "app: { baseURL: '/app/' } })",
+                "pages/index.vue": "<p/>",
+                "pages/vault.vue": "<p/>",
+                "server/api/price.get.ts": "export default 1",
+            },
+        ),
+        (
+            "@sveltejs/kit",
+            {
+                "svelte.config.js": "export default { kit: { paths: { base: '/app' } } }",
+                "src/routes/+page.svelte": "<p/>",
+                "src/routes/vault/+page.svelte": "<p/>",
+                "src/routes/api/price/+server.ts": "export function GET() {}",
+            },
+        ),
+    ],
+)
+def test_a_base_path_comes_before_every_route(recon, dependency, files):
+    found = recon(files, dependency)
+    assert (found.static_routes, found.names("api")) == (["/app", "/app/vault"], ["GET /app/api/price"])
+
+
+def test_a_base_path_that_cannot_be_known_is_named(recon):
+    found = recon({"next.config.js": "export default { basePath: base() }", "app/page.tsx": PAGE}, "next")
+    assert found.static_routes == ["/"]
+    assert "basePath is computed at run time" in str(found.skipped)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from web3sentinel.recon.code import FUNCTIONS, Code
 from web3sentinel.recon.items import Item
@@ -18,25 +19,57 @@ _NOT_IN_URL = re.compile(r"(?<![^/])(?:\([^/]*\)|@[^/]*)(?![^/])")  # groups and
 
 
 def file_routes(project: Project) -> Iterator[Item]:
-    for root in _roots(project, "next", "next"):
-        endings = _page_endings(project, root)
-        for file, path in _below(project, root, ("app", "src/app"), endings):
-            yield from _app_router(project, file, path)
-        for file, path in _below(project, root, ("pages", "src/pages"), endings):
-            yield from _pages_router(project, file, path)
-    for root in _roots(project, "nuxt", "nuxt"):
-        for file, path in _below(project, root, ("pages", "app/pages", "src/pages"), ["vue"]):
-            yield Item("pages", _route(path), file, 1)
-        for file, path in _below(project, root, ("server",), ["ts", "js"]):
-            if found := re.fullmatch(rf"(?:routes/|(?=api/))(.+?)(?:\.({'|'.join(METHODS).lower()}))?", path):
-                yield Item("api", f"{(found[2] or 'any').upper()} {_route(found[1])}", file, 1)
-    for root in _roots(project, "@sveltejs/kit", "svelte"):
-        for file, path in _below(project, root, ("src/routes",), ["svelte", "ts", "js"]):
-            folder, name = posixpath.split(path)
-            if name.partition("@")[0] == "+page" and file.endswith(".svelte"):
-                yield Item("pages", _route(folder), file, 1)
-            elif name == "+server":
-                yield from _handlers(project.module(file), _route(folder))
+    frameworks = [
+        ("next", "next", "basePath", _next_routes),
+        ("nuxt", "nuxt", "app.baseURL", _nuxt_routes),
+        ("@sveltejs/kit", "svelte", "paths.base", _svelte_routes),
+    ]
+    for dependency, config, setting, routes in frameworks:
+        for root in _roots(project, dependency, config):
+            base = _base_path(project, posixpath.join(root, f"{config}.config."), setting)
+            for item in routes(project, root):
+                method, slash, path = item.name.partition("/")
+                yield replace(item, name=method + join(base, slash + path)) if base else item
+
+
+def _next_routes(project: Project, root: str) -> Iterator[Item]:
+    endings = _page_endings(project, root)
+    for file, path in _below(project, root, ("app", "src/app"), endings):
+        yield from _app_router(project, file, path)
+    for file, path in _below(project, root, ("pages", "src/pages"), endings):
+        yield from _pages_router(project, file, path)
+
+
+def _nuxt_routes(project: Project, root: str) -> Iterator[Item]:
+    for file, path in _below(project, root, ("pages", "app/pages", "src/pages"), ["vue"]):
+        yield Item("pages", _route(path), file, 1)
+    for file, path in _below(project, root, ("server",), ["ts", "js"]):
+        if found := re.fullmatch(rf"(?:routes/|(?=api/))(.+?)(?:\.({'|'.join(METHODS).lower()}))?", path):
+            yield Item("api", f"{(found[2] or 'any').upper()} {_route(found[1])}", file, 1)
+
+
+def _svelte_routes(project: Project, root: str) -> Iterator[Item]:
+    for file, path in _below(project, root, ("src/routes",), ["svelte", "ts", "js"]):
+        folder, name = posixpath.split(path)
+        if name.partition("@")[0] == "+page" and file.endswith(".svelte"):
+            yield Item("pages", _route(folder), file, 1)
+        elif name == "+server":
+            yield from _handlers(project.module(file), _route(folder))
+
+
+def _base_path(project: Project, config: str, setting: str) -> str:
+    """What the app's config puts before every route."""
+    *parents, key = setting.split(".")
+    for code in project.find((parents[0] if parents else key).encode(), "object", within=config):
+        holder = member(code, parents[0]) if parents else code
+        # A redirect or a rewrite has `basePath: false`, which is not the app's.
+        if holder and (value := member(holder, key)) and value.text != "false":
+            if (base := text_of(value)) is not None:
+                return base if base.startswith("/") else ""
+            project.repo.skip(
+                value.file, f"{setting} is computed at run time, so routes are listed without it"
+            )
+    return ""
 
 
 def server_actions(project: Project) -> Iterator[Item]:
