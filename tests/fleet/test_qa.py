@@ -86,3 +86,13 @@ def test_an_app_inherits_no_key_of_another_target(fleet, monkeypatch):
     fleet.configure({"targets": {"other": {"repo": "other"}}}, qa=True)
     assert fleet.tick() == ["shop qa: incomplete (BOOT_FAILED)"]
     assert "the-key" not in (fleet.repo.path / "seen").read_text()
+
+
+def test_a_bug_that_comes_back_is_announced_again(fleet, webhook):
+    fleet.configure({"fleet": {"webhook_env": "HOOK"}}, qa=True, allow_models=False)
+    broken, posts = "<script>pay()</script>", []
+    for body in (broken, "Fine", broken):
+        fleet.repo.commit({"index.html": PAGE.format(body), "web3sentinel.toml": tomli_w.dumps(CONFIG)})
+        fleet.tick()
+        posts.append(len(webhook))
+    assert posts == [1, 1, 2]

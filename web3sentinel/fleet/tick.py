@@ -114,6 +114,10 @@ class _Round:
             progress.failures += 1
         else:
             progress.baseline, progress.completed, progress.failures = run.commit, run.started, 0
+        if run.agent == "qa" and run.verdict != "incomplete":  # what is fixed is news again if it comes back
+            earlier = {one.id for past in progress.runs for one in past.findings}
+            fixed = earlier - {one.id for one in run.findings}
+            state.announced = [one for one in state.announced if one not in fixed]
         if target.config.fleet.webhook_env:
             state.unannounced |= {one.id: one for one in run.findings if one.id not in state.announced}
         old, progress.runs = progress.runs[:-RUNS_KEPT], progress.runs[-RUNS_KEPT:]
