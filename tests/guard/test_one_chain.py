@@ -1,10 +1,14 @@
 """The page and the wallet see the same anvil."""
 
+import asyncio
+import threading
+
 import pytest
 from aiohttp import web
 from eth_account import Account
 
-from tests.guard.network import CHAIN_ID, answer, rpc, signed_transaction
+from tests.guard.network import CHAIN_ID, CORS, answer, rpc, signed_transaction
+from tests.support.provider import until
 from web3sentinel import Anvil, RemoteChain
 
 pytestmark = pytest.mark.slow
@@ -54,6 +58,26 @@ def test_another_chains_endpoint_is_read_and_never_written(net, visit, anvil):
     assert app.fetch(NODE, rpc("eth_getBalance", PAYEE, "latest"))["result"] == "0x1"
     assert app.fetch(NODE, rpc("eth_sendRawTransaction", signed_transaction()))["error"]["code"] == -32003
     assert net.got("eth_sendRaw") == []
+
+
+def test_an_endpoint_that_names_its_chain_late_is_believed_from_then_on(net, visit, anvil):
+    released = threading.Event()
+
+    async def slow_mainnet(request):
+        call = await request.json() if request.method == "POST" else {}
+        if call.get("method") == "eth_chainId":
+            await asyncio.to_thread(released.wait, 60)
+        return web.json_response({"jsonrpc": "2.0", "id": call.get("id"), "result": "0x1"}, headers=CORS)
+
+    net.routes["/slow"] = slow_mainnet
+    app = visit(chain=anvil)
+
+    def network():
+        return app.fetch("https://node.test/slow", rpc("net_version"))["result"]
+
+    assert network() == str(anvil.chain_id)
+    released.set()
+    until(lambda: network() == "0x1")
 
 
 def test_config_can_say_which_chain_an_endpoint_is(net, visit, anvil):

@@ -1,6 +1,7 @@
 """Which URLs are RPC endpoints, and which of them stand for one of our anvils."""
 
 import asyncio
+import time
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
@@ -13,7 +14,7 @@ from web3sentinel.guard.upstream import NETWORK_ERRORS, Upstream
 from web3sentinel.records.untrusted_json import load_json
 from web3sentinel.records.urls import is_loopback, origin_of
 
-_PROBE_SECONDS = 5
+_WAIT_SECONDS, _PROBE_SECONDS = 5, 60
 _MAX_ENDPOINTS = 1_000
 _CHAIN_ID = RpcCall("eth_chainId", [], 1, ())
 
@@ -25,12 +26,13 @@ class Endpoints:
         self._chains, self._pinned, self._upstream, self._client = chains, pinned, upstream, client
         self._anvils = [chain for chain in chains if chain.accepts_sends]
         self._known = {_place(url) for chain in chains for url in (chain.url, chain.upstream_url) if url}
-        self._probes: dict[str, asyncio.Task[int | None]] = {}
+        self._probes: dict[str, tuple[asyncio.Task[int | None], float]] = {}
+        """Each with the time until which a request waits for it."""
         self.seen: dict[int, str] = {}
         """With no chain configured: the first HTTP endpoint that the page used for each chain id."""
 
     async def aclose(self) -> None:
-        for probe in self._probes.values():
+        for probe, _ in self._probes.values():
             probe.cancel()
 
     def is_node(self, url: str) -> bool:
@@ -64,8 +66,15 @@ class Endpoints:
         if url not in self._probes:
             if len(self._probes) >= _MAX_ENDPOINTS:
                 del self._probes[next(iter(self._probes))]
-            self._probes[url] = asyncio.create_task(self._probe(url, headers))
-        return await asyncio.shield(self._probes[url])
+            self._probes[url] = (
+                asyncio.create_task(self._probe(url, headers)),
+                time.monotonic() + _WAIT_SECONDS,
+            )
+        probe, deadline = self._probes[url]
+        # It goes on after that, so that a slow node of another chain is not taken for the anvil's for good.
+        if not probe.done() and (left := deadline - time.monotonic()) > 0:
+            await asyncio.wait([probe], timeout=left)
+        return probe.result() if probe.done() else None
 
     async def _probe(self, url: str, headers: Mapping[str, str]) -> int | None:
         try:
