@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import tomllib
+from base64 import b64decode
 
 import pytest
 from aiohttp import web
@@ -143,6 +144,21 @@ def test_server_sent_events(net, app, market, tmp_path):
     market.resume()
     market.replay("*/events", tmp_path / "tape")
     assert (app.page.evaluate(listen), len(net.got("/events"))) == ({"price": 1}, 1)
+
+
+def test_text_in_a_binary_frame_is_recorded_without_its_secrets(app, market, net, tmp_path):
+    async def account(request):
+        await (socket := web.WebSocketResponse()).prepare(request)
+        await socket.send_bytes(b'{"apiKey": "s3cr3t", "price": 1}')
+        await socket.receive()
+        return socket
+
+    net.routes["/account"] = account
+    market.record("*/account", tape := tmp_path / "tape")
+    app.page.evaluate(
+        "new Promise((got) => { new WebSocket('wss://api.test/account').onmessage = () => got() })"
+    )
+    assert b64decode(json.loads(tape.read_text())["binary"]) == b'{"apiKey": "[redacted]", "price": 1}'
 
 
 def test_a_recording_replaces_no_other_kind_of_file(market, tmp_path):

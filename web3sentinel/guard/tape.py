@@ -4,6 +4,7 @@ import time
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -70,6 +71,9 @@ class Recorder:
         mode, now = "w" if self._began is None else "a", time.monotonic()
         self._began = self._began or now
         data = message.data
+        if isinstance(data, bytes):
+            with suppress(UnicodeDecodeError):  # many feeds send their JSON in binary frames
+                data = self._redact(data.decode()).encode()
         take = Take(
             at=round(now - self._began, 3),
             source=self._redact(source),
