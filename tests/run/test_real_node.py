@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 from tests.guard.network import rpc, signed_transaction
 from tests.support.cli import web3sentinel
 from tests.support.servers import serve
-from web3sentinel import Anvil, RemoteChain
+from web3sentinel import Anvil, RemoteChain, Sentinel
 from web3sentinel.config.load import load_config
 from web3sentinel.run.rig import RunningApp
 
@@ -139,3 +139,20 @@ def test_no_variable_leads_to_the_real_node(provider, tmp_path, monkeypatch, ope
     assert KEY not in str(seen) and not provider.startswith(local)
     assert (seen["ETH_RPC_URL"], seen["NODES"]) == (local, f"{local},{local}")
     assert (seen["WS_URL"], seen["NETWORK"]) == (local.replace("http", "ws"), "arbitrum-sepolia")
+
+
+def test_a_page_that_was_built_with_the_relay_reads_through_it(provider, tmp_path, chromium):
+    read = """([url, call]) => fetch(url, {
+      method: "POST", body: JSON.stringify(call), headers: { "content-type": "application/json" },
+    }).then((reply) => reply.json())"""
+    with (
+        RemoteChain(provider) as chain,
+        RunningApp(configure(tmp_path), chain) as app,
+        Sentinel(chain, guard=app.config.guard) as sentinel,
+        sentinel.new_context(chromium) as context,
+    ):
+        (page := context.new_page()).goto(app.url)
+        node = seen_in(tmp_path)["RPC_URL"]
+        assert page.evaluate(read, [node, rpc("eth_blockNumber")])["result"] == "0x0"
+        page.evaluate(read, [node, rpc("eth_getLogs")])
+        assert "HTTP 503" in str(sentinel.guard.failure)
