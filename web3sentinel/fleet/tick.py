@@ -38,7 +38,8 @@ async def tick(config: Config, tell: Tell, *, retry: bool = False) -> bool:
     targets, folder = targets_of(config), state_folder(config)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / ".gitignore").write_text("*\n")
+        if not (ignore := folder / ".gitignore").exists():  # `state` may name a folder of the user's
+            ignore.write_text("*\n")
         lock = FileLock(folder / "tick.lock").acquire(blocking=False)  # the kernel frees it if we are killed
     except Timeout:
         tell("Another tick is running.")
@@ -113,6 +114,10 @@ class _Round:
             progress.failures += 1
         else:
             progress.baseline, progress.completed, progress.failures = run.commit, run.started, 0
+        if run.agent == "qa" and run.verdict != "incomplete":  # what is fixed is news again if it comes back
+            earlier = {one.id for past in progress.runs for one in past.findings}
+            fixed = earlier - {one.id for one in run.findings}
+            state.announced = [one for one in state.announced if one not in fixed]
         if target.config.fleet.webhook_env:
             state.unannounced |= {one.id: one for one in run.findings if one.id not in state.announced}
         old, progress.runs = progress.runs[:-RUNS_KEPT], progress.runs[-RUNS_KEPT:]

@@ -4,6 +4,7 @@ import time
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -57,12 +58,22 @@ class Recorder:
             file.touch()
         except OSError as error:
             raise UsageError(f"Cannot write {file}: {error.strerror}.") from None
+        try:
+            if file.stat().st_size:
+                Tape.read(file, 1)
+        except UsageError:
+            raise UsageError(
+                f"{file} is not a recording, so it was not replaced. Name another file."
+            ) from None
 
     def add(self, source: str, message: Message) -> None:
         """An earlier recording is replaced only once there is something to replace it with."""
         mode, now = "w" if self._began is None else "a", time.monotonic()
         self._began = self._began or now
         data = message.data
+        if isinstance(data, bytes):
+            with suppress(UnicodeDecodeError):  # many feeds send their JSON in binary frames
+                data = self._redact(data.decode()).encode()
         take = Take(
             at=round(now - self._began, 3),
             source=self._redact(source),

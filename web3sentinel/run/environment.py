@@ -35,7 +35,7 @@ async def opened_environment(config: Config, out: Path, stage: Stages) -> AsyncI
         with stage("app", essential=True):
             if config.app.services:
                 stage.progress("app", "starting")
-            app = await cleanup.enter_async_context(RunningApp(config, chain))
+            app = await cleanup.enter_async_context(RunningApp(config, chain, refused=report.writes))
             keep_secret(app.url)
             report.url = redact(app.url, ())
             stage.progress("app", report.url)

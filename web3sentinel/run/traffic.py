@@ -24,7 +24,7 @@ def record_traffic(environment: Environment, report: Report) -> None:
         for decision in map(timeline.export, writes_of(timeline, 0)):
             write = Write.model_validate(decision | {"url": decision["url"].partition("?")[0], "count": 0})
             writes.setdefault((write.action, write.method, write.url, write.rpc_method), write).count += 1
-    report.writes = list(writes.values())
+    report.writes += writes.values()
 
 
 def _exported(request: WalletRequest, timeline: Timeline) -> dict[str, Any]:
