@@ -124,6 +124,7 @@ function isOn(element) {
 /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style */
 function describeControl(element, role, style) {
   const field = /** @type {HTMLInputElement} */ (element);
+  const form = field.form ?? element.closest("form");
   const unvalidated = field.form?.noValidate ?? true;
   return {
     ref: refOf(element),
@@ -136,7 +137,7 @@ function describeControl(element, role, style) {
     description: referencedText(element, "aria-describedby"),
     href: element instanceof HTMLAnchorElement && !element.hasAttribute("download") ? element.href : "",
     options: element instanceof HTMLSelectElement ? [...element.options].slice(0, 50).map((one) => one.label) : [],
-    form: field.form ? refOf(field.form) : null,
+    form: form ? refOf(form) : null,
     disabled: element.matches(":disabled, [disabled], [readonly], [aria-disabled=true]") || style.pointerEvents === "none",
     busy: element.closest("[aria-busy=true]") !== null,
     // The browser shows its own message when it stops a form.

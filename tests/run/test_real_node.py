@@ -14,7 +14,7 @@ from tests.support.cli import web3sentinel
 from tests.support.servers import serve
 from web3sentinel import Anvil, RemoteChain, Sentinel
 from web3sentinel.config.load import load_config
-from web3sentinel.run.rig import RunningApp
+from web3sentinel.run.boot import RunningApp
 
 KEY = "k3yOfTheProvider0123456789abcdef"
 SERVER = f"{sys.executable} -m http.server --bind 127.0.0.1 $PORT"

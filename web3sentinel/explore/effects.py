@@ -4,12 +4,14 @@ import contextlib
 from collections import Counter
 from dataclasses import replace
 
+from playwright.async_api import Error as PlaywrightError
+
 from web3sentinel.drive.dialogs import close_dialog
 from web3sentinel.errors import StepFailed
 from web3sentinel.explore.graph import Effect, Picker
 from web3sentinel.explore.journey import Journey
 from web3sentinel.page import wording
-from web3sentinel.page.forms import dismisses
+from web3sentinel.page.forms import dismisses, is_named_action
 from web3sentinel.page.routes import page_of, route_pattern
 from web3sentinel.page.screen import Control, Screen, has_letters, shape
 from web3sentinel.records.numbers import without_numbers
@@ -76,16 +78,35 @@ async def try_as_picker(journey: Journey, opener: Control, before: Screen) -> Pi
     return None
 
 
-async def put_back(journey: Journey, view: Screen) -> None:
+async def put_back(journey: Journey, before: Screen, opener: Control) -> None:
     """Close what a press has opened, where there is an obvious way."""
     driver, screen = journey.driver, journey.screen
     is_covered = any(control.covered for control in screen.controls) and not any(
-        c.covered for c in view.controls
+        c.covered for c in before.controls
     )
-    if (screen.dialog_controls and not view.dialog_controls) or is_covered:
+    if (screen.dialog_controls and not before.dialog_controls) or is_covered:
         await close_dialog(driver.tab)
-        # As a moment of its own, so that the press keeps the screen that it led to.
-        driver.moments.append(replace(driver.moments[-1], after=await driver.tab.settle()))
+    elif (
+        screen.url == before.url
+        and screen.new_controls(before)
+        and (way_back := _way_back(before, screen, opener))
+    ):
+        with contextlib.suppress(PlaywrightError, StepFailed):
+            await driver.tab.click(way_back)
+    else:
+        return
+    # As a moment of its own, so that the press keeps the screen that it led to.
+    driver.moments.append(replace(driver.moments[-1], after=await driver.tab.settle()))
+
+
+def _way_back(before: Screen, screen: Screen, opener: Control) -> Control | None:
+    """The tab that was chosen before, or else the control that has opened a menu or a section."""
+    chosen = [
+        now for control in before.reachable if control.on and (now := screen.at(control.ref)) and not now.on
+    ]
+    has_only_added = all(screen.at(control.ref) for control in before.reachable)
+    is_a_toggle = has_only_added and (opener.opens or not is_named_action(opener))
+    return next(iter(chosen), screen.at(opener.ref) if is_a_toggle else None)
 
 
 def _effect_of(moment: Moment, journey: Journey) -> Effect:

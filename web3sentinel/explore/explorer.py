@@ -76,15 +76,21 @@ class Explorer:
     def found(self, candidate: Candidate) -> None:
         place = candidate.places[-1]
         is_first = len(candidate.places) == 1 or not place.state.history
-        urgency = Urgency.NEW_FORM if is_first and candidate.seems_an_action else Urgency.SECOND_TRY
-        self._try(candidate, place, urgency if candidate.seems_an_action else Urgency.LONG_SHOT)
+        urgency = Urgency.NEW_FORM if is_first else Urgency.SECOND_TRY
+        self._try(candidate, place, urgency if candidate.seems_an_action else Urgency.ODD_CORNER)
+
+    def put_off(self, state: State, known: Screen | None) -> None:
+        name = f"look closer at {state.route}"
+        self._add(Urgency.ODD_CORNER, state.page, name, self._survey_anew, state, known, True)
 
     # Jobs
 
     async def _visit(self, state: State) -> None:
         visit = self.graph.routes[state.route]
         async with self._obstacles(lambda reason: setattr(visit, "error", visit.error and reason)):
-            async with self.exploration.journey(f"survey {state.route}", state.history) as journey:
+            async with self.exploration.journey(
+                f"survey {state.route}", state.history, is_new=not state.history
+            ) as journey:
                 if not state.history:
                     await journey.open(state.route)
                     if (origin := origin_of(journey.screen.url)) != origin_of(self._environment.url):
@@ -116,23 +122,33 @@ class Explorer:
                 await journey.judge()
                 await self._survey_here(journey, state)
 
-    async def _survey_here(self, journey: Journey, state: State, known: Screen | None = None) -> None:
-        survey = Survey(journey, self)
+    async def _survey_here(
+        self, journey: Journey, state: State, known: Screen | None = None, thorough: bool = False
+    ) -> None:
+        survey = Survey(journey, self, thorough=thorough)
         if not self.graph.config.enabled:
             survey.note_links(state)
             return
         try:
             await survey.of(state, known=known)
         except Unresponsive:  # the control that did it is known by now, so a new user can go on with the rest
-            self._add(Urgency.NEW_PAGE, state.page, f"survey {state.route}", self._survey_anew, state, known)
+            self._add(
+                Urgency.NEW_PAGE,
+                state.page,
+                f"survey {state.route}",
+                self._survey_anew,
+                state,
+                known,
+                thorough,
+            )
 
-    async def _survey_anew(self, state: State, known: Screen | None) -> None:
+    async def _survey_anew(self, state: State, known: Screen | None, thorough: bool = False) -> None:
         async with (
             self._obstacles(),
             self.exploration.journey(f"survey {state.route}", state.history) as journey,
         ):
             await journey.arrive(state)
-            await self._survey_here(journey, state, known)
+            await self._survey_here(journey, state, known, thorough)
 
     async def _go_on_from(self, flow: Episode) -> None:
         """From where it ends, without a reload; and then from each route."""

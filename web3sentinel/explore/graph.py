@@ -174,8 +174,10 @@ class AppGraph:
     forgets_connection: bool = False
     effects: dict[tuple[str, ControlKey], Effect] = field(default_factory=dict)
     """By page and control."""
-    furniture: dict[tuple[ControlKey, int, int], Effect] = field(default_factory=dict)
+    furniture: set[tuple[ControlKey, int, int]] = field(default_factory=set)
     """The controls that stand in one spot on every page, and need pressing only once."""
+    put_off: set[tuple[str, ControlKey]] = field(default_factory=set)
+    """Unpromising controls that a job has been queued for."""
     pickers: dict[tuple[str, ControlKey], Picker] = field(default_factory=dict)
     candidates: dict[tuple[str, ...], Candidate] = field(default_factory=dict)
     locked: dict[tuple[str, str], Place] = field(default_factory=dict)

@@ -40,17 +40,15 @@ class Exploration:
 
     @contextlib.asynccontextmanager
     async def journey(
-        self, name: str, history: History = (), *, funded: bool = True
+        self, name: str, history: History = (), *, funded: bool = True, is_new: bool = False
     ) -> AsyncIterator["Journey"]:
         """A user who has that history: from the nearest checkpoint, or by doing it all again."""
         environment = self.findings.environment
         moves_time = any(isinstance(step, MoveTime) for episode in history for step in episode.steps)
         fork = environment.forks_by_default or (environment.can_fork and moves_time)
-        usable = fork and funded and environment.forks_by_default
-        done = max(
-            (n for n in range(len(history) + 1) if usable and history[:n] in self.checkpoints), default=0
-        )
-        checkpoint, dealt = (usable and self.checkpoints.get(history[:done])) or (None, frozenset[str]())
+        saved = self.checkpoints if environment.forks_by_default and funded and not is_new else {}
+        done = max((count for count in range(len(history) + 1) if history[:count] in saved), default=0)
+        checkpoint, dealt = saved.get(history[:done], (None, frozenset[str]()))
         async with environment.visit(name, fork=fork, checkpoint=checkpoint) as driver:
             journey = Journey(driver, self, history[:done], set(dealt), funded=funded)
             await journey.fund()

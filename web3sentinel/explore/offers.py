@@ -2,73 +2,97 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
+from web3sentinel.explore.effects import fresh_controls
 from web3sentinel.explore.graph import AppGraph, Candidate, Effect, Picker, Place, State
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
-from web3sentinel.page.forms import Form, can_act, forms_on, is_approval, is_named_action
+from web3sentinel.page.forms import Form, can_act, forms_on, is_approval, is_named_action, prominence
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Control, Screen, has_letters, plain_name, shape
+from web3sentinel.records.steps import Click, Scroll
 
 PLACES_OF_A_CANDIDATE = 12
 _FORMS_OF_A_KIND = 4
 _BOXES_AROUND = 2
+_PROMINENT = 2
 _NEVER = wording.listed("leave", "destructive", "connect", "query")
 _UNDECIDED = (None, Effect.NOTHING, Effect.IS_REFUSED)
+
+
+@dataclass(frozen=True)
+class View:
+    """A state with its screen, and what that was before the last step."""
+
+    state: State
+    screen: Screen
+    parent: Screen | None
+    opener: Control | None
+
+    @cached_property
+    def controls(self) -> list[Control]:
+        """Those that the last step has brought up."""
+        return fresh_controls(self.parent, self.screen) if self.parent else self.screen.reachable
+
+    @property
+    def page(self) -> str:
+        return page_of(self.screen.route)
+
+    @property
+    def depth(self) -> int:
+        return sum(isinstance(step, Click | Scroll) for step in self.state.reach)
 
 
 class Offers:
     def __init__(self, graph: AppGraph, on_found: Callable[[Candidate], None]) -> None:
         self._graph, self._on_found = graph, on_found
 
-    def note(
-        self, state: State, view: Screen, fresh: list[Control], parent: Screen | None, opener: Control | None
-    ) -> None:
-        """Once the view's controls have been pressed. `fresh` are those that `parent` did not have."""
-        learned, page = self._graph.as_learned(view), page_of(view.route)
-        refs, forms = {control.ref for control in fresh}, forms_on(learned)
+    def note(self, view: View) -> None:
+        """Once its controls have been pressed."""
+        state, page, opener, learned = view.state, view.page, view.opener, self._graph.as_learned(view.screen)
+        refs, forms = {control.ref for control in view.controls}, forms_on(learned)
         kinds: Counter[tuple[str, ...]] = Counter()
         for form in forms:
-            is_changed = refs & {control.ref for control in form.fields + form.buttons}
-            if (is_changed or _switches(opener, form, parent, learned)) and _takes_entries(form, learned):
+            is_changed = refs & {control.ref for control in form.fields + form.actions}
+            if (is_changed or _switches(opener, form, view.parent, learned)) and _takes_entries(
+                form, learned
+            ):
                 kinds[
                     kind := (*(shape(learned.label_of(f)) for f in form.fields), shape(form.commit.name))
                 ] += 1
                 if kinds[kind] <= _FORMS_OF_A_KIND:
                     self._note_form(state, learned, form, opener, kinds[kind])
         of_forms = {button.ref for form in forms for button in form.buttons}
-        for button in (c for c in fresh if can_act(c) and c.ref not in of_forms and self._may_try(c)):
-            key = (page, plain_name(button.name))
-            if not button.disabled:
+        lone = [c for c in view.controls if can_act(c) and c.ref not in of_forms and self._may_try(c)]
+        for button in lone:
+            namesakes = [other for other in lone if other.name == button.name and not other.disabled]
+            if button in namesakes[:1] + namesakes[-1:]:
                 self._offer_again(state, page, button)
-            elif _is_named_like_an_action(button) and (page, button.key) not in self._graph.effects:
-                self._graph.locked.setdefault(key, Place(state, button))
+            elif button.disabled and _is_named_like_an_action(button):
+                self._graph.locked.setdefault((page, plain_name(button.name)), Place(state, button))
 
-    def note_button(
-        self,
-        state: State,
-        view: Screen,
-        button: Control,
-        effect: Effect,
-        parent: Screen | None,
-        opener: Control | None,
-    ) -> None:
+    def note_button(self, view: View, button: Control, effect: Effect) -> None:
         """One that has asked for something, been refused, or done nothing."""
-        is_certain = effect is Effect.COMMITS
-        forms = forms_on(self._graph.as_learned(view))
+        is_certain, parent, opener = effect is Effect.COMMITS, view.parent, view.opener
+        forms = forms_on(self._graph.as_learned(view.screen))
         if any(button.ref == other.ref for form in forms for other in form.buttons):
             return
         if not is_certain and not (can_act(button) and self._may_try(button) and not button.navigates):
             return
         if effect is Effect.NOTHING and not _is_named_like_an_action(button):
             return
-        is_review = parent and opener and can_act(opener) and confirmation(parent, view) == button
-        place = Place(state, button, opener=opener if is_review else None)
+        is_review = parent and opener and can_act(opener) and confirmation(parent, view.screen) == button
+        place = Place(view.state, button, opener=opener if is_review else None)
         name = opener.name if opener and is_review else button.name
-        page = "" if button.landmark else page_of(view.route)
         mode = plain_name(opener.name) if opener and button.dialog and not is_review else ""
-        key = (page, mode, plain_name(name) or f"{button.icon} {button.box[0] // 100}")
+        key = (
+            "" if button.landmark else view.page,
+            mode,
+            plain_name(name) or f"{button.icon} {button.box[0] // 100}",
+        )
         seems = is_certain or (
             effect is Effect.IS_REFUSED and (_is_named_like_an_action(button) or button.filled)
         )
@@ -99,7 +123,12 @@ class Offers:
             labels = " ".join(plain_name(view.label_of(field)) for field in form.fields[:3])
             key = (page, mode, shape(first.section), labels, name, str(number))
             place = Place(state, button, tuple(form.fields), pickers, is_commit)
-            self._add(key, button.name, place, seems_an_action=is_commit or is_named_action(button))
+            self._add(
+                key,
+                button.name,
+                place,
+                seems_an_action=is_named_action(button) or (is_commit and _stands_out(button)),
+            )
 
     def _picker_at(self, page: str, control: Control) -> Picker | None:
         if control.options and not control.disabled:
@@ -141,10 +170,15 @@ def _is_named_like_an_action(button: Control) -> bool:
     )
 
 
+def _stands_out(button: Control) -> bool:
+    return prominence(button) >= _PROMINENT or (button.disabled and has_letters(button.name))
+
+
 def _takes_entries(form: Form, view: Screen) -> bool:
-    """As opposed to a search, or a login with a password that we do not have."""
+    """As opposed to a search, a panel of settings, or a login with a password that we do not have."""
     purposes = {purpose_of(field, view) for field in form.fields}
-    return "amount" in purposes or not purposes & {"search", "secret"}
+    are_settings = purposes == {"setting"} and not is_named_action(form.commit)
+    return "amount" in purposes or not (purposes & {"search", "secret"} or are_settings)
 
 
 def _switches(opener: Control | None, form: Form, parent: Screen | None, view: Screen) -> bool:

@@ -96,7 +96,7 @@ class _Prober:
             if (
                 recipe.amount
                 and (field := journey.screen.find(recipe.amount.target)) in journey.screen.reachable
-            ):  # noqa: SIM102
+            ):
                 if field and field.is_field and field.value:
                     await journey.driver.perform(Type(target=recipe.amount.target, text="", optional=True))
             lingers = [line for line in journey.screen.lines_since(self._blank) if not line.live]

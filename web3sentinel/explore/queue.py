@@ -1,13 +1,22 @@
 """One queue of all that is left to do. The seed settles the order among equals."""
 
 import asyncio
+import contextlib
+import os
 import random
+import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
+import psutil
+
 from web3sentinel.core import task_group
+from web3sentinel.errors import SentinelError
+
+_GLANCE_SECONDS = 0.5
+_BUSY_PERCENT = 80
 
 
 class Urgency(IntEnum):
@@ -18,6 +27,7 @@ class Urgency(IntEnum):
     FOLLOW_UP = auto()
     OTHER_VARIANT = auto()
     SECOND_TRY = auto()
+    ODD_CORNER = auto()
     LONG_SHOT = auto()
     PROBE = auto()
 
@@ -40,6 +50,9 @@ class JobQueue:
         self._running: list[Job] = []
         self._turns: Counter[tuple[Urgency, str]] = Counter()
         self._changed = asyncio.Event()
+        self._measured_at = 0.0
+        self.crash: Exception | None = None
+        """The first error that nobody foresaw. It ends one job, and the others go on."""
 
     @property
     def unfinished(self) -> list[Job]:
@@ -71,21 +84,27 @@ class JobQueue:
                     continue
                 if not self.unfinished:
                     return
-                while (
-                    self._waiting
-                    and len(self._running) < workers
-                    and not self._would_hold_up(self._waiting[0], workers)
-                ):
+                while self._waiting and len(self._running) < workers and self._has_room():
                     self._running.append(job := self._waiting.pop(0))
                     group.create_task(self._run(job))
-                await self._changed.wait()
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._changed.wait(), _GLANCE_SECONDS)
 
-    def _would_hold_up(self, job: Job, workers: int) -> bool:
-        """While the app is still being mapped, probes take no more than half of the users."""
-        probing = sum(other.urgency is Urgency.PROBE for other in self._running)
-        return job.urgency is Urgency.PROBE and workers / 2 <= probing < len(self._running)
+    def _has_room(self) -> bool:
+        """On a machine that is busy, one more job would only slow those that are more urgent."""
+        if len(self._running) <= (os.cpu_count() or 1):
+            return True
+        if time.monotonic() - self._measured_at < _GLANCE_SECONDS:
+            return False
+        self._measured_at = time.monotonic()
+        return psutil.cpu_percent() < _BUSY_PERCENT
 
     async def _run(self, job: Job) -> None:
-        await job.work()
+        try:
+            await job.work()
+        except SentinelError:
+            raise
+        except Exception as error:
+            self.crash = self.crash or error
         self._running = [other for other in self._running if other is not job]
         self._changed.set()

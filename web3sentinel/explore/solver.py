@@ -18,8 +18,8 @@ from web3sentinel.page import wording
 from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import Form, form_of, is_named_action
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Screen
-from web3sentinel.records.steps import Click, Select, Slide, Step, Submit, Target, Type, Upload
+from web3sentinel.page.screen import Control, Screen
+from web3sentinel.records.steps import Click, Select, Slide, Step, Submit, Target, Type, Upload, quoted
 from web3sentinel.trace.attempt import Attempt
 
 MAX_GOES = 14
@@ -132,6 +132,15 @@ class Solver:
     def _learned(self) -> Screen:
         return self._journey.graph.as_learned(self._journey.screen)
 
+    def _as_loaded(self, slot: Slot) -> Control | None:
+        """The slot's field on the blank form, which may have been loaded again since."""
+        field = self._blank.counterpart(slot.field)
+        return field and self._raw.at(field.ref)
+
+    def _now(self, slot: Slot) -> Control | None:
+        field = self._blank.counterpart(slot.field)
+        return field and self._learned.again(field)
+
     async def _go(self, slots: list[Slot], entry: Entry, *, ticks_all: bool) -> Recipe:
         journey = self._journey
         ticks = self._ticks(every_box=ticks_all)
@@ -149,7 +158,7 @@ class Solver:
             if text is None or await self._is_filled_by_the_page(index, slots):
                 continue
             fill.append(step := self._step(slot, text))
-            now = self._learned.again(slot.field)
+            now = self._now(slot)
             if self._typed.get(index) != text or (now and now.is_field and not now.value):
                 await journey.do([step])
                 self._typed[index] = text
@@ -179,14 +188,15 @@ class Solver:
         ):
             if index not in self._linked:
                 await self._journey.driver.look_again(_QUOTE_SECONDS)
-                now = self._learned.again(slot.field)
+                now = self._now(slot)
                 if now is None or now.disabled or now.value.strip("0.,") != slot.field.value.strip("0.,"):
                     self._linked.add(index)
             return index in self._linked
         return False
 
     def _step(self, slot: Slot, text: str) -> Step:
-        field = self._raw.at(slot.field.ref) or slot.field
+        if (field := self._as_loaded(slot)) is None:
+            raise StepFailed(f"Its field {quoted(slot.label)} is no longer there.")
         target = self._raw.target_for(field) if field.takes_a_value else self._raw.target_for_a_figure(field)
         if field.role == "slider":
             return Slide(target=target, value=float(text), optional=True)
@@ -208,7 +218,7 @@ class Solver:
         journey = self._journey
         amounts = [slot for slot in slots if slot.purpose == "amount"]
         for slot in (amounts or slots)[:1] if self._place.is_commit else ():
-            field = self._raw.at(slot.field.ref)
+            field = self._as_loaded(slot)
             form = field and field.takes_a_value and form_of(self._raw, field)
             if field and form and form.commit.ref == self._button.ref and journey.screen.again(field):
                 return self._raw.target_for(field)

@@ -1,8 +1,10 @@
 """Learn what each control of a state does, and note the routes, forms and buttons that turn up."""
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Protocol
 from urllib.parse import urlsplit
 
@@ -10,13 +12,13 @@ from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore.effects import fresh_controls, press, put_back, try_as_picker
 from web3sentinel.explore.graph import Candidate, Effect, State
 from web3sentinel.explore.journey import Journey
-from web3sentinel.explore.offers import Offers
+from web3sentinel.explore.offers import Offers, View
 from web3sentinel.page import wording
 from web3sentinel.page.forms import dismisses, forms_on, is_named_action
 from web3sentinel.page.routes import leads_to_a_route, page_of, route_of
-from web3sentinel.page.screen import Control, Screen, has_letters, label_shape, names_address
+from web3sentinel.page.screen import Control, ControlKey, Screen, has_letters, label_shape, names_address
 from web3sentinel.records.chain_steps import WALLET
-from web3sentinel.records.steps import Click, Scroll, Step
+from web3sentinel.records.steps import Click, Scroll
 from web3sentinel.records.urls import origin_of
 
 MAX_DEPTH = 5
@@ -25,6 +27,9 @@ NAMESAKES = 3
 ROWS = 6
 """Of a list's rows with different names that all do the same kind of thing, this many stand for all."""
 _HEADER_HEIGHT = 90
+_FEW_CONTROLS = 6
+_DULL = (Effect.NOTHING, Effect.NAVIGATES, Effect.SWITCHES)
+_OF_ITS_PAGE = (Effect.COMMITS, Effect.IS_REFUSED, Effect.EDITS, Effect.PICKS)
 _NEVER = wording.listed("leave", "destructive", "connect")
 
 
@@ -34,17 +39,24 @@ class Listener(Protocol):
     def found(self, candidate: Candidate) -> None:
         """It is new, or has a new place."""
 
+    def put_off(self, state: State, known: Screen | None) -> None:
+        """The state has controls that promise little, for a thorough survey to press later."""
+
 
 class Survey:
-    def __init__(self, journey: Journey, listener: Listener) -> None:
-        self._journey, self._graph, self._listener = journey, journey.graph, listener
+    def __init__(self, journey: Journey, listener: Listener, *, thorough: bool) -> None:
+        self._journey, self._graph, self._listener, self._thorough = (
+            journey,
+            journey.graph,
+            listener,
+            thorough,
+        )
         self._offers = Offers(journey.graph, listener.found)
-        self._reopened: set[tuple[str, object]] = set()
-        self._is_disturbed = False
+        self._reopened: set[tuple[str, ControlKey]] = set()
 
     async def of(self, state: State, *, known: Screen | None = None) -> None:
         """The journey is at that state. The controls that `known` has too are left out."""
-        await self._look(state, known, None)
+        await self._look(View(state, self._journey.screen, known, None))
 
     def note_links(self, state: State) -> None:
         for route in linked_routes(self._journey.screen):
@@ -52,156 +64,186 @@ class Survey:
                 route = re.sub(wallet.address, WALLET, route, flags=re.IGNORECASE)
             self._listener.found_route(route, state)
 
-    async def _look(self, state: State, parent: Screen | None, opener: Control | None) -> None:
-        view = self._journey.screen
-        self.note_links(state)
-        controls = fresh_controls(parent, view) if parent else view.reachable
+    async def _look(self, view: View) -> None:
+        self.note_links(view.state)
         deeper: list[Control] = []
-        for control in self._worth_pressing(controls, view, state):
-            try:
-                effect = await self._learn(control, state, view, parent, opener)
-            except Unresponsive:
-                raise
-            except StepFailed:  # covered or gone: the others are still worth a try
-                self._graph.effects.setdefault((page_of(view.route), control.key), Effect.NOTHING)
-                self._is_disturbed = True
-            else:
-                deeper += [control] * (effect in (Effect.OPENS, Effect.SWITCHES))
-        self._offers.note(state, view, controls, parent, opener)
-        if len(state.reach) < MAX_DEPTH + 3 * len(state.history[:1]):
-            for control in deeper:
-                await self._look_behind(control, state, view)
-            if not any(isinstance(step, Scroll) for step in state.reach[:-1]):
-                await self._look_behind(None, state, view)
+        for control in self._worth_pressing(view):
+            with self._unless_it_is_out_of_reach():
+                deeper += [control] * await self._learn(control, view)
+        self._offers.note(view)
+        if view.depth < MAX_DEPTH:
+            for control in chain(deeper, self._to_reopen(view)):
+                with self._unless_it_is_out_of_reach():
+                    await self._look_behind(control, view)
+            with self._unless_it_is_out_of_reach():
+                await self._look_below(view)
 
-    async def _learn(
-        self, control: Control, state: State, view: Screen, parent: Screen | None, opener: Control | None
-    ) -> Effect | None:
-        """The effect, if there may be something behind the control that has not been seen."""
-        journey, graph, page = self._journey, self._graph, page_of(view.route)
-        if graph.effects.get((page, control.key)) in (Effect.OPENS, Effect.SWITCHES) and state.history:
-            return Effect.OPENS  # what it shows may have changed
-        now = await self._return_to(state, view, control)
-        assert now
-        before = journey.screen
-        graph.effects.setdefault((page, control.key), Effect.NOTHING)  # should it freeze the page
-        effect = await press(journey, now)
+    async def _learn(self, control: Control, view: View) -> bool:
+        """Press it, and say whether there is something behind it to look at."""
+        journey, graph, key = self._journey, self._graph, (view.page, control.key)
+        graph.effects.setdefault(
+            key, Effect.NOTHING
+        )  # so that nobody else presses it, even if it freezes the page
+        if control.landmark:
+            graph.furniture.add(_spot(control))
+        before, now, effect = await self._press(control, view)
         after = journey.screen
-        await journey.judge((page, label_shape(control.name)))
+        await journey.judge((view.page, label_shape(control.name)))
+        if effect in (Effect.OPENS, Effect.NAVIGATES):
+            self.note_links(view.state)
         if (
             effect is Effect.OPENS
             and not is_named_action(control)
             and (picker := await try_as_picker(journey, now, before))
         ):
-            effect, graph.pickers[page, control.key] = Effect.PICKS, picker
+            effect, graph.pickers[key] = Effect.PICKS, picker
         elif (
             effect is Effect.NAVIGATES
-            and origin_of(after.url) == origin_of(view.url)
-            and after.url != view.url
+            and origin_of(after.url) == origin_of(before.url)
+            and after.url != before.url
         ):
-            self._listener.found_route(after.route, state)
+            self._listener.found_route(after.route, view.state)
         elif effect in (Effect.COMMITS, Effect.IS_REFUSED, Effect.NOTHING):
-            self._offers.note_button(state, view, control, effect, parent, opener)
-        graph.effects[page, control.key] = effect
-        if (
-            control.landmark
-            or effect is Effect.NAVIGATES
-            or (_is_on_top(control) and effect is not Effect.COMMITS)
-        ):
-            graph.furniture[_spot(control)] = effect
-        self._is_disturbed = effect is Effect.PICKS or (
-            effect is Effect.SWITCHES and after.differs_from(before)
+            self._offers.note_button(view, control, effect)
+        graph.effects[key] = effect
+        if effect is Effect.NAVIGATES or (not _is_promising(control, view) and effect not in _OF_ITS_PAGE):
+            graph.furniture.add(_spot(control))
+        await put_back(journey, before, now)
+        if effect is Effect.SWITCHES:
+            return has_letters(control.name) or bool(fresh_controls(before, after))
+        is_a_forms_own = control.filled and any(control == form.commit for form in forms_on(view.screen))
+        return (
+            effect is Effect.OPENS
+            and not is_a_forms_own
+            and any(not c.href for c in fresh_controls(before, after))
         )
-        await put_back(journey, view)
-        is_form_button = any(control in form.buttons for form in forms_on(view))
-        return None if is_form_button and effect is Effect.OPENS and control.filled else effect
 
-    async def _look_behind(self, control: Control | None, state: State, view: Screen) -> None:
-        """Behind a control, or else past the end of the page."""
+    async def _look_behind(self, control: Control, view: View) -> None:
+        before, now, effect = await self._press(control, view, from_scratch=True)
+        if effect in (Effect.OPENS, Effect.SWITCHES, Effect.NOTHING):
+            self._reopened.add((view.page, control.key))
+            step = Click(target=view.screen.target_for(control))
+            await self._look(View(view.state.then(str(step), step), self._journey.screen, before, control))
+        await put_back(self._journey, before, now)
+
+    async def _look_below(self, view: View) -> None:
+        """A list may load more rows, or draw others, as it is scrolled."""
         journey = self._journey
-        if control is None and not await journey.driver.tab.reader.can_scroll():
+        scrolls = sum(isinstance(step, Scroll) for step in view.state.reach)
+        if (
+            (view.parent and not scrolls)
+            or scrolls >= MAX_DEPTH - 1
+            or not await journey.driver.tab.reader.can_scroll()
+        ):
             return
+        if not _shows_the_same(view.screen, journey.screen):
+            await journey.arrive(view.state)
+        before = journey.screen
+        await journey.do([step := Scroll()])
+        if journey.screen.new_controls(before):
+            await self._look(View(view.state.then(str(step), step), journey.screen, before, None))
+
+    async def _press(
+        self, control: Control, view: View, *, from_scratch: bool = False
+    ) -> tuple[Screen, Control, Effect]:
+        """Loading is most of the cost, so the page is reloaded only if earlier presses have left it in the way."""
+        journey = self._journey
+        is_fresh = await journey.restore_wallet() or not _can_go_on(view.screen, journey.screen, control)
+        if is_fresh := is_fresh or (from_scratch and not _shows_the_same(view.screen, journey.screen)):
+            await journey.arrive(view.state)
+        journey.state, journey.here, before = view.state, [], journey.screen
+        if (now := before.counterpart(control)) is None or now.key != control.key:
+            raise StepFailed("It is no longer there.")
         try:
-            now = await self._return_to(state, view, control)
-            before = journey.screen
-            step: Step = Click(target=before.target_for(now)) if now else Scroll()
-            await (press(journey, now) if now else journey.do([step]))
+            return before, now, await press(journey, now)
+        except StepFailed as error:
+            if is_fresh or isinstance(error, Unresponsive):
+                raise
+        await journey.arrive(view.state)
+        before = journey.screen
+        return before, (now := before.counterpart(control) or now), await press(journey, now)
+
+    @contextlib.contextmanager
+    def _unless_it_is_out_of_reach(self) -> Iterator[None]:
+        """A control may be covered or gone, and the others are still worth a try."""
+        try:
+            yield
         except Unresponsive:
             raise
         except StepFailed:
-            self._is_disturbed = True
-            return
-        if now or journey.screen.new_controls(before):
-            journey.state, journey.here = state.then(str(step), step), []
-            await self._look(journey.state, before, control)
-            await put_back(journey, view)
+            pass
 
-    async def _return_to(self, state: State, view: Screen, wanted: Control | None) -> Control | None:
-        """Reload only if what earlier presses have left is in the way."""
-        journey = self._journey
-        has_moved = await journey.restore_wallet() or journey.screen.route != view.route
-        if has_moved or self._is_disturbed or not _is_back(view, journey.screen, wanted):
-            await journey.arrive(state)
-        journey.state, journey.here, self._is_disturbed = state, [], False
-        if wanted is None:
-            return None
-        if (now := journey.screen.counterpart(wanted)) is None:
-            raise StepFailed("It is no longer there.")
-        return now
-
-    def _worth_pressing(self, controls: list[Control], view: Screen, state: State) -> Iterator[Control]:
-        graph, page = self._graph, page_of(view.route)
-        commits = [button for form in forms_on(view) for button in form.buttons if is_named_action(button)]
-        pressable = [c for c in controls if c not in commits and not c.disabled and self._may_press(c, view)]
+    def _worth_pressing(self, view: View) -> Iterator[Control]:
+        graph = self._graph
+        commits = [
+            button for form in forms_on(view.screen) for button in form.buttons if is_named_action(button)
+        ]
+        pressable = [
+            c for c in view.controls if c not in commits and not c.disabled and self._may_press(c, view)
+        ]
+        if not self._thorough:
+            later = {
+                (view.page, c.key)
+                for c in pressable
+                if not _is_promising(c, view) and _spot(c) not in graph.furniture
+            }
+            if later - graph.effects.keys() - graph.put_off:
+                graph.put_off |= later
+                self._listener.put_off(view.state, view.parent)
+            pressable = [control for control in pressable if _is_promising(control, view)]
         # What switches the view comes last, since that is the hardest to undo.
         pressable.sort(key=lambda c: (c.landmark, c.role in ("tab", "radio") or c.on is not None))
-        names: Counter[str] = Counter()
+        names, totals = Counter[str](), Counter(control.key[2] for control in pressable)
         rows: Counter[tuple[str, int, Effect | None]] = Counter()
-        totals = Counter(control.key[2] for control in pressable)
+        pressed: set[ControlKey] = set()
         for control in pressable:
             names[name := control.key[2]] += 1
-            if (names[name] >= NAMESAKES and names[name] != totals[name]) or _spot(
-                control
-            ) in graph.furniture:
-                continue
             kind = (control.style, len(control.path))
-            if any(rows[*kind, dull] >= ROWS for dull in (Effect.NOTHING, Effect.NAVIGATES, Effect.SWITCHES)):
-                if not is_named_action(control):
-                    continue
-            known = graph.effects.get((page, control.key))
-            if known is None or (names[name] > 1 and not state.history and known is not Effect.FILLS):
+            is_dull = not is_named_action(control) and any(rows[*kind, effect] >= ROWS for effect in _DULL)
+            if is_dull or NAMESAKES <= names[name] < totals[name] or _spot(control) in graph.furniture:
+                continue
+            known = graph.effects.get((view.page, control.key))
+            if known is None or (control.key in pressed and known not in (Effect.PICKS, Effect.FILLS)):
+                pressed.add(control.key)
                 yield control
-                rows[*kind, graph.effects.get((page, control.key))] += 1
-            elif (
-                known in (Effect.OPENS, Effect.SWITCHES)
-                and state.history
-                and (page, control.key) not in self._reopened
-            ):
-                self._reopened.add((page, control.key))
-                if known is Effect.OPENS and has_letters(control.name):
-                    yield control
+                rows[*kind, graph.effects.get((view.page, control.key))] += 1
 
-    def _may_press(self, control: Control, view: Screen) -> bool:
+    def _to_reopen(self, view: View) -> Iterator[Control]:
+        """What they show may have changed with what the user has done."""
+        for control in view.controls if view.state.history and not self._thorough else ():
+            key = (view.page, control.key)
+            opens = self._graph.effects.get(key) is Effect.OPENS and not control.disabled
+            if (
+                opens
+                and _is_promising(control, view)
+                and key not in self._reopened
+                and _spot(control) not in self._graph.furniture
+            ):
+                self._reopened.add(key)
+                yield control
+
+    def _may_press(self, control: Control, view: View) -> bool:
         if control.takes_a_value or control.options or self._graph.avoids(control.name):
             return False
         if control.role == "link":  # those that lead to a route are opened instead
             return (
-                control.href.partition("#")[0] in ("", view.url.partition("#")[0])
+                control.href.partition("#")[0] in ("", view.screen.url.partition("#")[0])
                 and "#/" not in control.href
             )
         is_chosen = control.on and control.role in ("tab", "radio", "button")
         is_account = any(names_address(control.name, w.address) for w in self._journey.driver.tab.wallets)
         is_way_in = control.name in self._graph.connect_labels or (is_account and _is_on_top(control))
-        is_the_way_on = (
-            control.dialog
-            and not any(c.takes_a_value for c in view.dialog_controls)
-            and not self._journey.state.reach
+        is_a_preset = wording.FIELD_HELPER.match(control.name) and any(
+            c.takes_a_value for c in view.screen.reachable
         )
+        # A dialog that a page starts with has to be got past.
+        closes = dismisses(control) and bool(view.state.reach)
         return not (
             is_chosen
             or is_way_in
+            or closes
             or _NEVER.search(control.name)
-            or (dismisses(control) and not is_the_way_on)
+            or (is_a_preset and not control.point)
         )
 
 
@@ -214,18 +256,36 @@ def linked_routes(screen: Screen) -> list[str]:
     ]
 
 
-def _is_back(view: Screen, screen: Screen, wanted: Control | None) -> bool:
-    def fields(of: Screen) -> list[object]:
-        return [control.key for control in of.reachable if control.takes_a_value]
-
-    now = wanted and screen.counterpart(wanted)
-    is_there = not wanted or (now in screen.reachable and now and now.key == wanted.key and not now.disabled)
-    is_as_it_was = not wanted or not now or now.on == wanted.on
-    return (
-        bool(is_there and is_as_it_was)
-        and fields(screen) == fields(view)
-        and not fresh_controls(view, screen)
+def _can_go_on(view: Screen, screen: Screen, wanted: Control) -> bool:
+    now = screen.counterpart(wanted)
+    is_there = (
+        now is not None
+        and now in screen.reachable
+        and (now.key, now.on, now.disabled) == (wanted.key, wanted.on, False)
     )
+    return is_there and page_of(screen.route) == page_of(view.route) and _fields(screen) == _fields(view)
+
+
+def _shows_the_same(view: Screen, screen: Screen) -> bool:
+    def states(of: Screen) -> list[object]:
+        return [(control.role, control.on) for control in of.reachable]
+
+    return screen.route == view.route and states(screen) == states(view) and _fields(screen) == _fields(view)
+
+
+def _fields(screen: Screen) -> list[object]:
+    return [control.key for control in screen.reachable if control.takes_a_value]
+
+
+def _is_promising(control: Control, view: View) -> bool:
+    """As opposed to the header's controls and to icons, which seldom lead to an action."""
+    if is_named_action(control) or wording.SIGN_IN.search(control.name) or control.role == "tab":
+        return True
+    if view.screen.dialog_controls and not view.state.reach:
+        return True
+    is_crowded = len(view.screen.reachable) > _FEW_CONTROLS
+    is_a_figure = control.may_be_a_figure and any(map(str.isdigit, control.name))
+    return (has_letters(control.name) or is_a_figure) and not (_is_on_top(control) and is_crowded)
 
 
 def _is_on_top(control: Control) -> bool:

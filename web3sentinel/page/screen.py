@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import Any, Self
 
 from web3sentinel.page.routes import route_of
@@ -190,8 +191,9 @@ class Screen:
 
     def caption_of(self, control: Control) -> str:
         """The nearest plain text before a control, which labels it for those who see the page."""
-        index = self.controls.index(control)
-        earlier = next((c for c in reversed(self.controls[:index]) if c.takes_a_value), None)
+        control = self.at(control.ref) or control
+        before = takewhile(lambda other: other.ref != control.ref, self.controls)
+        earlier = next((other for other in reversed(list(before)) if other.takes_a_value), None)
         start = max(earlier.after_lines if earlier else 0, control.after_lines - _CAPTION_REACH)
         texts = [line.text for line in self.lines[start : control.after_lines] if line.control is None]
         wordy = [text for text in reversed(texts) if has_letters(text) and len(text) <= _LONGEST_CAPTION]

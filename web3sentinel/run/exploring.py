@@ -40,6 +40,8 @@ async def explore(
                 baseline, same_place=partial(same_place, graph), is_completed=partial(is_completed, graph)
             )
             report.findings += found
+        if explorer.queue.crash:
+            raise explorer.queue.crash
         if problem := await probe(findings.environment.url):
             raise AppUnreachable(f"The app stopped answering during the run: {problem}.")
         if exploring.status == "complete":

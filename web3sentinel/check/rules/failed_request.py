@@ -14,6 +14,7 @@ from web3sentinel.records.urls import origin_of
 
 _ANSWERS = (401, 403, 429)
 """How a server says "not signed in" and "slow down"."""
+_CODE = (".js", ".mjs", ".css", ".wasm", ".html")
 _BROWSERS_OWN = re.compile(r"/(favicon[^/]*|apple-touch-icon[^/]*|\.well-known/.*)$|\.map$")
 
 
@@ -35,7 +36,7 @@ async def failed_request(scene: Scene) -> AsyncIterator[Violation]:
             subject=f"{request.method} {place}",
             scope="site",
             requests=[request],
-            severity=None if is_own else "low",
+            severity=None if is_own and not _may_be_missing(request, path) else "low",
         )
 
 
@@ -45,3 +46,10 @@ def _is_a_refusal(scene: Scene, request: FailedRequest) -> bool:
     return (
         isinstance(step, Submit) and request.method != "GET" and request.status in (400, 402, 409, 412, 422)
     )
+
+
+def _may_be_missing(request: FailedRequest, path: str) -> bool:
+    """Apps ask for a translation, a logo or a user's record in order to learn whether there is one."""
+    is_a_file = "." in path.rpartition("/")[2] and not path.endswith(_CODE)
+    is_a_record = route_pattern(request.url) != request.url
+    return request.method == "GET" and request.status == 404 and (is_a_file or is_a_record)
