@@ -42,11 +42,18 @@ function onlyDigitsChanged(record) {
   return before !== "" && before.replace(digits, "") === after.replace(digits, "");
 }
 
+/** A page that draws itself at every poll writes the same text again. @param {MutationRecord} record */
+function changesNothing({ type, oldValue, target, addedNodes, removedNodes }) {
+  if (type === "characterData") return oldValue === target.textContent;
+  const areTexts = [...addedNodes, ...removedNodes].every((node) => node instanceof Text);
+  return type === "childList" && areTexts && wording(addedNodes) === wording(removedNodes);
+}
+
 const observer = new MutationObserver((records) => {
   const time = now();
   for (const record of records) {
     const element = record.target instanceof Element ? record.target : parentOf(record.target);
-    if (!element) continue;
+    if (!element || changesNothing(record)) continue;
     // Changes count towards "live" only while the user does nothing.
     const seen = churn.get(element) ?? { changes: 0, last: -Infinity };
     if (seen.last < lastInput && !isLive(element)) seen.changes = 0;

@@ -1,6 +1,6 @@
 // The page's slow timers, which say how long it may take to catch up, and a way to skip the wait for them.
 
-const SLOW_TIMER_MS = 250;
+const SLOW_TIMER_MS = 50;
 const LONGEST_POLL_MS = 31_000;
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 const startTimer = setTimeout.bind(window);

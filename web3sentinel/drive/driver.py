@@ -135,7 +135,7 @@ class Driver:
                 self.had_to_connect_again |= was_connected and pressed
             case steps.Scroll():
                 await tab.reader.scroll_to_end()
-                await tab.until(lambda screen: screen.new_controls(moment.before), _OPTIONAL_PATIENCE_SECONDS)
+                await tab.until(lambda screen: screen.differs_from(moment.before), _OPTIONAL_PATIENCE_SECONDS)
             case steps.Press():
                 await either(tab.page.keyboard.press(step.key))
             case steps.SwitchTab():

@@ -9,7 +9,7 @@ from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.errors import StepFailed
 from web3sentinel.page import wording
 from web3sentinel.page.forms import Form, form_of, is_approval, is_named_action
-from web3sentinel.page.progress import confirmation, may_be_working
+from web3sentinel.page.progress import confirmation, may_be_working, next_step
 from web3sentinel.page.screen import Control, Screen, shape
 from web3sentinel.records.requests import asks_of, is_ask, is_preliminary, writes_of
 from web3sentinel.records.steps import DOUBLE_CLICK_HOLD_SECONDS, Submit, quoted
@@ -67,13 +67,12 @@ class _Submission:
                 return screen, None
             self._approved_by.append(press.button)
             return await self._after_an_approval(press)
-        if not writes_of(self._tab.timeline, press.at) and (review := confirmation(press.before, screen)):
+        has_moved_on = not writes_of(self._tab.timeline, press.at) and screen.differs_from(press.before)
+        if has_moved_on and (onward := self._onward(screen, press)):
             terms = [c for c in screen.new_controls(press.before) if c.role == "checkbox" and not c.on]
-            for box in terms if review.disabled else ():
+            for box in terms if onward.disabled else ():
                 await self._tab.click(box)
-            return await self._await_button(
-                RECEIPT_SECONDS / 2, lambda seen: confirmation(press.before, seen)
-            )
+            return await self._await_button(RECEIPT_SECONDS / 2, lambda seen: self._onward(seen, press))
         # A second click may close the dialog that the first opened.
         was_undone = twice and self._led_nowhere(press)
         # An "Approve" that turns the amount down does not speak for the button beside it.
@@ -81,6 +80,10 @@ class _Submission:
         if was_undone or (has_neighbour and len(self._presses) == 1 and self._led_nowhere(press)):
             return await self._await_button(ENABLING_SECONDS)
         return screen, None
+
+    def _onward(self, screen: Screen, press: Press) -> Control | None:
+        """The button of a review, or of a wizard's next page."""
+        return confirmation(press.before, screen) or next_step(self._presses[0].before, screen, press.button)
 
     async def _after_an_approval(self, press: Press) -> tuple[Screen, Control | None]:
         tab, count = self._tab, len(self._asks(press))
@@ -118,7 +121,7 @@ class _Submission:
         return screen, enabled(screen)
 
     def _next_button(self, screen: Screen) -> Control | None:
-        review = confirmation(self._presses[0].before, screen) if self._presses else None
+        review = self._onward(screen, self._presses[0]) if self._presses else None
         if review and self._is_due(review):
             return review
         if (control := screen.again(self._anchor) or screen.find(self._step.target)) is None:

@@ -36,6 +36,8 @@ _BUSY_SHARE = 0.25
 """How much of a wait counts while the page is at work."""
 _SLOW_ANSWER_SECONDS = 1.0
 _FIRST_SKIP_SECONDS = 0.6
+_ECHOES, _ECHO_SECONDS = 2, 0.3
+"""What a poll brings is often debounced, by one timer after another."""
 _HURRIED_CLICK_MS = 1_200
 _TOAST_SECONDS = 10
 _PROMPTED = "1"
@@ -146,6 +148,9 @@ class Tab:
                 await self.reader.skip(jump := min(max(waited * 2, _FIRST_SKIP_SECONDS), allowed - waited))
                 waited += max(jump, interval)
                 await self._rest(quiet=0)
+                for _ in range(_ECHOES if jump > _FIRST_SKIP_SECONDS * 2 else 0):
+                    await self.reader.skip(_ECHO_SECONDS)
+                    await self._rest(quiet=0)
             else:
                 await self.pause(interval)
                 waited += interval

@@ -20,8 +20,10 @@ _OF_ANY_TOKEN = ("0x095ea7b3", "0xa9059cbb")  # approve, transfer
 _START_OF_A_CONTRACT = 4_000
 
 
-async def actions_in(solution: Solution, candidate: Candidate, journey: Journey) -> list[Action]:
-    """Add the solution's function to the graph, and the approval before it. Returns those that are new."""
+async def actions_in(
+    solution: Solution, candidate: Candidate, journey: Journey
+) -> tuple[Action, list[Action]]:
+    """Add the solution's function to the graph, and the approval before it. Returns it, and those that are new."""
     attempt, recipe, state = solution.attempt, solution.recipe, solution.state
     asks = attempt.main or [ask for ask in attempt.asks if ask.outcome == "blocked"]
     request = asks[-1] if asks else attempt.writes[-1]
@@ -57,7 +59,7 @@ async def actions_in(solution: Solution, candidate: Candidate, journey: Journey)
             new.append(one)
         if (known or one) not in candidate.actions:
             candidate.actions.append(known or one)
-    return new
+    return action, new
 
 
 async def function_of(request: WalletRequest | GuardDecision, journey: Journey) -> tuple[str, ...]:

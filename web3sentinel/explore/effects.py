@@ -24,6 +24,7 @@ from web3sentinel.trace.trace import Moment
 
 _REACTION_SECONDS = 1.0
 _REFUSALS = 4
+_NEAR = 150
 
 
 async def press(journey: Journey, control: Control) -> Effect:
@@ -59,22 +60,26 @@ async def try_as_picker(journey: Journey, opener: Control, before: Screen) -> Pi
     screen = journey.screen
     new = [control for control in screen.new_controls(before) if not dismisses(control) and not control.href]
     rows = _rows_among(new)
-    untaken = [row for row in rows if not row.disabled and _option_of(row) not in before.text.split()]
-    if len(rows) < 2 or not untaken or not _is_harmless(row := untaken[0], journey):
+    shown = _words(" ".join(control.name for control in before.reachable if control.role == opener.role))
+    untaken = [row for row in rows if not row.disabled and not _words(row.name.split()[0]) & shown]
+    if len(rows) < 2 or not untaken or not _is_harmless(row := untaken[-1 if len(rows) < 4 else 0], journey):
         return None
+    picker = Picker(
+        opener, tuple(dict.fromkeys(map(_option_of, rows))), any(control.is_field for control in new)
+    )
+    if any(len(set(known.options) & set(picker.options)) > 1 for known in journey.graph.pickers.values()):
+        return picker
     await journey.fund()  # while the list is open, it has read the balance of each row
     with contextlib.suppress(StepFailed):
         if await press(journey, row) is Effect.COMMITS:
             return None
         after = journey.screen
-        shown, is_closed = after.again(opener), after.at(row.ref) not in after.reachable
-        if (
-            is_closed
-            and shown
-            and _words(row.name) & (_words(f"{shown.name} {shown.value}") - _words(opener.name))
-        ):
-            options = tuple(dict.fromkeys(map(_option_of, rows)))
-            return Picker(opener, options, searches=any(control.is_field for control in new))
+        now, is_closed = after.again(opener), after.at(row.ref) not in after.reachable
+        nearby = " ".join(
+            f"{c.name} {c.value}" for c in after.reachable if c == now or c.distance(opener) < _NEAR
+        )
+        if is_closed and _words(row.name) & (_words(nearby) - _words(opener.name)):
+            return picker
     return None
 
 

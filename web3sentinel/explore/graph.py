@@ -31,6 +31,7 @@ class Episode:
     """The dealt ones that it needs."""
     amounts: tuple[Decimal, ...] = ()
     """What it has moved into or out of the wallet."""
+    is_a_flow: bool = False
 
 
 History = tuple[Episode, ...]
@@ -94,6 +95,9 @@ class Place:
     state: State
     button: Control
     fields: tuple[Control, ...] = ()
+    beside: tuple[Control, ...] = ()
+    """The other controls of its card, some of which may turn out to be pickers."""
+    page: str = ""
     pickers: tuple[Picker, ...] = ()
     is_commit: bool = True
     """It is the form's main button, whatever its label turns into."""
@@ -162,8 +166,8 @@ class AppGraph:
     routes: dict[str, RouteVisit] = field(default_factory=dict)
     left_out: set[str] = field(default_factory=set)
     """Routes past the limit."""
-    elsewhere: set[str] = field(default_factory=set)
-    """Routes that lead to another site."""
+    aliases: set[str] = field(default_factory=set)
+    """Routes that lead to another site, or to where another route does."""
     need_a_history: set[str] = field(default_factory=set)
     """Routes that only an action has led to."""
     entry: str | None = None
@@ -196,11 +200,14 @@ class AppGraph:
         self.routes[route] = RouteVisit(route=route, error=NOT_REACHED)
         return True
 
+    def has_one_like(self, route: str) -> bool:
+        return any(_kind_of(known) == _kind_of(route) for known in self.routes)
+
     @property
     def reached(self) -> list[str]:
         """A route for each pattern."""
         routes = [
-            route for route, visit in self.routes.items() if not visit.error and route not in self.elsewhere
+            route for route, visit in self.routes.items() if not visit.error and route not in self.aliases
         ]
         return sorted({route_pattern(route): route for route in reversed(routes)}.values(), key=routes.index)
 
@@ -214,6 +221,15 @@ class AppGraph:
             for (page, name), place in self.locked.items()
             if name not in tried and (page, place.button.key) not in self.effects
         }
+
+    def with_pickers(self, place: Place) -> Place:
+        pickers = []
+        for control in place.beside:
+            if control.options and not control.disabled:
+                pickers.append(Picker(control, tuple(filter(None, control.options)), searches=False))
+            elif known := self.pickers.get((place.page, control.key)):
+                pickers.append(replace(known, control=control))
+        return replace(place, pickers=tuple(pickers))
 
     def avoids(self, name: str) -> bool:
         return any(fnmatchcase(name.casefold(), glob.casefold()) for glob in self.config.avoid)

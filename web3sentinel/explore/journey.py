@@ -19,7 +19,7 @@ from web3sentinel.page.screen import Screen
 from web3sentinel.page.wallet_controls import connect_buttons, other_account_button
 from web3sentinel.records.chain_steps import MoveTime
 from web3sentinel.records.requests import asks_of, is_approval
-from web3sentinel.records.steps import Connect, Open, Step, Submit, WalletAction
+from web3sentinel.records.steps import Click, Connect, Open, Step, Submit, WalletAction
 from web3sentinel.trace.attempt import Attempt
 
 _PATIENCE_SECONDS = 8.0
@@ -54,7 +54,7 @@ class Exploration:
             await journey.fund()
             for episode in history[done:]:
                 await journey.repeat(episode)
-            self.findings.skip_to_now(driver)
+            journey.begin()
             yield journey
 
     def plot(self, state: State, here: Iterable[Step], needed: set[str], dealt: Iterable[str] = ()) -> Plot:
@@ -70,7 +70,7 @@ class Exploration:
         return Plot(tuple(parts), reconnects=self.graph.forgets_connection)
 
     def _way_to(self, route: str | None) -> tuple[Step, ...]:
-        if route is None or (entry := self.graph.entry) is None:
+        if not route or (entry := self.graph.entry) is None:
             return (Open(url=route),) if route else ()
         if page_of(route) in self.graph.unconnectable:
             return Open(url=entry), Connect(), Open(url=route)
@@ -85,7 +85,7 @@ class Journey:
         self.state = State("", history)
         self.here: list[Step] = []
         """The steps that matter since arriving at the state."""
-        self._dealt, self._funded = dealt, funded
+        self._dealt, self._funded, self._start = dealt, funded, 0
         self._home_chain = next((wallet.chain_id for wallet in driver.tab.wallets), None)
         driver.patience, driver.tab.hurried = _PATIENCE_SECONDS, True
         driver.tab.user.connect_labels.update(self.graph.connect_labels)
@@ -106,6 +106,11 @@ class Journey:
     def anvil(self) -> Anvil | None:
         chain = next(iter(self.driver.tab.user.chains), None)
         return chain if isinstance(chain, Anvil) and self.driver.tab.wallets else None
+
+    def begin(self) -> None:
+        """What has happened so far has only brought the user here, and is not to be judged again."""
+        self._start = len(self.driver.moments)
+        self.exploration.findings.skip_to_now(self.driver)
 
     async def open(self, route: str) -> None:
         """As a stranger, with no wallet connected yet."""
@@ -140,7 +145,10 @@ class Journey:
 
     async def judge(self, place: Place = ()) -> None:
         plot = self.exploration.plot(self.state, self.here, self.needed_tokens, self._dealt)
-        whole = (*self.exploration.plot(self.state, (), set(), self._dealt).steps, *self._since_arriving)
+        earlier = self.driver.history[self._start :]
+        has_done_more = any(isinstance(step, Submit | Click) for step in earlier[: -len(self.here) or None])
+        start = self.exploration.plot(State("", self.state.history), (), set(), self._dealt).steps
+        whole = (*start, *earlier) if has_done_more and not self.state.reach else ()
         await self.exploration.findings.judge(
             self.driver, Plot(plot.parts, whole, plot.reconnects), place=place
         )
@@ -159,19 +167,18 @@ class Journey:
             if episode.route:
                 await self.arrive(State(episode.route, self.state.history))
             await self.driver.perform_all(episode.steps)
-            if not episode.route or not isinstance(episode.steps[-1], Submit) or self.attempt.went_through:
-                await self.save(episode)
+            if episode.is_a_flow or not episode.route or self.attempt.went_through:
+                self.state = State(self.state.route, (*self.state.history, episode))
+                await self.save(self.state.history)
                 return
             if not any(request.outcome == "reverted" for request in self.attempt.main):
                 break
         raise StepFailed(f"Its prerequisite {episode.name} did not go through again.")
 
-    async def save(self, episode: Episode | None = None) -> None:
-        """Count an episode as done, and let others go on from here."""
-        history = (*self.state.history, episode) if episode else self.state.history
+    async def save(self, history: History) -> None:
+        """Let others with that history go on from here."""
         if self._funded and (checkpoint := await Checkpoint.of(self.driver.tab)):
             self.exploration.checkpoints.setdefault(history, (checkpoint, frozenset(self._dealt)))
-        self.state = State(self.state.route, history)
 
     async def restore_wallet(self) -> bool:
         """Go back to the first chain and account. Whether that changed anything."""
@@ -200,14 +207,6 @@ class Journey:
         tokens, text = self.exploration.funds.tokens, self.driver.moments[-1].before.text + self.screen.text
         named = {t for t in self._dealt if re.search(rf"(?<!\w){re.escape(tokens[t].symbol)}(?!\w)", text)}
         return self._dealt & (touched | named)
-
-    @property
-    def _since_arriving(self) -> list[Step]:
-        history = self.driver.history
-        start = max(
-            (index for index, step in enumerate(history) if isinstance(step, Open | Connect)), default=-1
-        )
-        return history[start + 1 + len(self.state.reach) :]
 
     async def _enter(self, route: str, *, is_open: bool = False) -> None:
         driver, graph = self.driver, self.graph

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from web3sentinel.explore.effects import fresh_controls
-from web3sentinel.explore.graph import AppGraph, Candidate, Effect, Picker, Place, State
+from web3sentinel.explore.graph import AppGraph, Candidate, Effect, Place, State
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import Form, can_act, forms_on, is_approval, is_named_action, prominence
@@ -108,7 +108,6 @@ class Offers:
         mode = plain_name(opener.name) if opener and has_letters(opener.name) else ""
         card = _card_of(form, view)
         inside = [control for control in view.reachable if card in control.path]
-        pickers = tuple(filter(None, (self._picker_at(page, control) for control in inside)))
         strays = [
             c
             for c in view.reachable[view.reachable.index(first) :]
@@ -122,19 +121,13 @@ class Offers:
             name = "" if is_commit and not is_named_action(button) else plain_name(button.name)
             labels = " ".join(plain_name(view.label_of(field)) for field in form.fields[:3])
             key = (page, mode, shape(first.section), labels, name, str(number))
-            place = Place(state, button, tuple(form.fields), pickers, is_commit)
+            place = Place(state, button, tuple(form.fields), tuple(inside), page, is_commit=is_commit)
             self._add(
                 key,
                 button.name,
                 place,
                 seems_an_action=is_named_action(button) or (is_commit and _stands_out(button)),
             )
-
-    def _picker_at(self, page: str, control: Control) -> Picker | None:
-        if control.options and not control.disabled:
-            return Picker(control, tuple(filter(None, control.options)), searches=False)
-        known = self._graph.pickers.get((page, control.key))
-        return known and Picker(control, known.options, known.searches)
 
     def _add(self, key: tuple[str, ...], name: str, place: Place, *, seems_an_action: bool) -> None:
         candidate = self._graph.candidates.setdefault(key, Candidate(key, name, [], seems_an_action))

@@ -31,12 +31,9 @@ def may_enable(action: Action, candidate: Candidate) -> bool:
     state = candidate.places[0].state
     is_near = action.state.page == state.page or action.recipe.first_request
     is_new = action.episode not in state.history and action.candidate is not candidate
-    if not (is_near and is_new and provides(action)) or (
-        action.outcome == "signed" and not action.recipe.first_request
-    ):
-        return False
-    candidate.tries_after += 1
-    return candidate.tries_after <= _TRIES_AFTER_ONE_ACTION
+    is_only_a_signature = action.outcome == "signed" and not action.recipe.first_request
+    is_likely = is_near and is_new and provides(action) and not is_only_a_signature
+    return is_likely and candidate.tries_after < _TRIES_AFTER_ONE_ACTION
 
 
 def all_that_provides(start: History, graph: AppGraph) -> History:
@@ -70,7 +67,17 @@ def is_wanting(candidate: Candidate, graph: AppGraph) -> bool:
     return True
 
 
-def repeats_another(candidate: Candidate, graph: AppGraph) -> bool:
+def wanting(graph: AppGraph) -> list[Candidate]:
+    return [candidate for candidate in graph.candidates.values() if is_wanting(candidate, graph)]
+
+
+def stuck_pages(graph: AppGraph) -> set[str]:
+    """Those with something that has not been completed."""
+    places = [candidate.places[0] for candidate in wanting(graph)] + list(graph.still_locked.values())
+    return {place.state.page for place in places}
+
+
+def repeats_another(candidate: Candidate) -> bool:
     """It has led only to what another form had."""
     return bool(candidate.actions) and all(action.candidate is not candidate for action in candidate.actions)
 
@@ -107,12 +114,11 @@ def is_unseen(controls: list[Control], page: str, graph: AppGraph) -> bool:
 
 def pages_to_revisit(graph: AppGraph, skip: str) -> list[str]:
     """Those that have something to complete first, then those that seem to be about the user."""
-    wanting = {c.places[0].state.page for c in graph.candidates.values() if is_wanting(c, graph)}
-    wanting |= {page for page, _ in graph.still_locked}
+    stuck = stuck_pages(graph)
     routes = [route for route in graph.reached if route != skip]
     return sorted(
         routes,
-        key=lambda r: (page_of(r) not in wanting, not _PERSONAL.search(f"{r} {graph.routes[r].title}")),
+        key=lambda r: (page_of(r) not in stuck, not _PERSONAL.search(f"{r} {graph.routes[r].title}")),
     )
 
 

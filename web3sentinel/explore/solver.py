@@ -20,9 +20,9 @@ from web3sentinel.page.forms import Form, form_of, is_named_action
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.records.steps import Click, Select, Slide, Step, Submit, Target, Type, Upload, quoted
+from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.trace.attempt import Attempt
 
-MAX_GOES = 14
 _GOES_WITH_NO_NEWS = 6
 _QUOTE_SECONDS = 1.0
 _LEAST_DECIMALS = 6
@@ -54,8 +54,9 @@ class Solver:
         self._typed: Entry = {}
         self._linked: set[int] = set()
         self._approval: Attempt | None = None
+        self.last_request: WalletRequest | None = None
 
-    async def solve(self, *, goes: int = MAX_GOES) -> Solution | Onward | None:
+    async def solve(self, goes: int) -> Solution | Onward | None:
         journey = self._journey
         await self._set_up()
         entries = Entries(self._form, self._blank, await self._clues())
@@ -81,6 +82,7 @@ class Solver:
             if onward := self._onward(attempt, recipe):
                 return onward
             await journey.judge(self._candidate.key)
+            self.last_request = attempt.main[-1] if attempt.main else self.last_request
             self._note_failure(attempt, is_first=not go)
             quiet = 0 if entries.hear(entry, feedback_of(attempt, self._blank)) else quiet + 1
             if is_richer := await journey.fund():
@@ -276,11 +278,13 @@ class Solver:
 
     def _onward(self, attempt: Attempt, recipe: Recipe) -> Onward | None:
         presses, screen = attempt.moment.presses, self._journey.screen
-        if not presses or attempt.evidence or attempt.moment.failed_estimate or attempt.complaints:
+        if not presses or attempt.evidence or attempt.moment.failed_estimate:
             return None
         before, fresh = presses[0].before, fresh_controls(presses[0].before, screen)
         has_gone = screen.again(presses[0].button) not in screen.reachable
         is_a_step = any(c.takes_a_value for c in fresh) or (has_gone and fresh)
+        if attempt.complaints and not any(control.takes_a_value for control in fresh):
+            return None
         if len(presses) > 1 or not (is_a_step or page_of(screen.route) != page_of(before.route)):
             return None
         step = Click(target=before.target_for(presses[0].button))

@@ -140,7 +140,7 @@ class Survey:
             await journey.arrive(view.state)
         before = journey.screen
         await journey.do([step := Scroll()])
-        if journey.screen.new_controls(before):
+        if journey.screen.new_controls(before) or len(journey.screen.lines) > len(before.lines):
             await self._look(View(view.state.then(str(step), step), journey.screen, before, None))
 
     async def _press(

@@ -41,7 +41,7 @@ async def find_way_in(exploration: Exploration, routes: Iterable[str]) -> None:
             else:
                 graph.entry, graph.connect_labels = route, set(driver.tab.user.connect_labels)
                 await journey.fund()
-                await journey.save()
+                await journey.save(())
                 return
     if not isinstance(refusal, NotConnected):
         raise AppUnreachable(f"No page was reached. {refusal or 'All are to be avoided.'}")

@@ -44,6 +44,24 @@ def confirmation(before: Screen, screen: Screen) -> Control | None:
     return None if _tells_of_a_failure(before, screen) else _main_button(in_dialog, screen, before)
 
 
+def next_step(start: Screen, screen: Screen, pressed: Control) -> Control | None:
+    """The button that goes on, once a wizard has taken its filled fields away and asks for no more."""
+    filled = [control for control in start.reachable if control.takes_a_value and control.value]
+    new = screen.new_controls(start)
+    if (
+        not filled
+        or any(map(screen.counterpart, filled))
+        or any(c.takes_a_value and not c.value for c in new)
+    ):
+        return None
+    onward = [
+        c for c in screen.reachable if can_act(c) and not wording.DISMISS.search(c.name) and not c.landmark
+    ]
+    return max(
+        (c for c in reversed(onward) if c in new or c.ref == pressed.ref), key=prominence, default=None
+    )
+
+
 def _main_button(buttons: list[Control], screen: Screen, before: Screen) -> Control | None:
     """With no words to go by: a review repeats what was typed, and its main button stands out or comes last."""
     typed = [digits for value in _values(before) if (digits := _digits(value))]

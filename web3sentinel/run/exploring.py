@@ -12,12 +12,12 @@ from web3sentinel.core import all_of
 from web3sentinel.errors import AppUnreachable
 from web3sentinel.explore.coverage import coverage_of, is_completed, same_place
 from web3sentinel.explore.explorer import Explorer
+from web3sentinel.explore.jobs import Urgency
 from web3sentinel.explore.journey import Exploration
-from web3sentinel.explore.queue import Urgency
 from web3sentinel.process.services import probe
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.report import Stage
-from web3sentinel.run.stages import Stages, leave_incomplete
+from web3sentinel.run.stages import STATUS, Stages, leave_incomplete
 
 _LEAST_SECONDS = 120
 
@@ -25,7 +25,13 @@ _LEAST_SECONDS = 120
 async def explore(
     findings: Findings, routes: Iterable[str], baseline: Baseline, stage: Stages
 ) -> tuple[Exploration, list[Finding]]:
-    explorer, report, config = Explorer(findings, stage.progress), stage.report, findings.environment.config
+    explorer, report, config = (
+        Explorer(
+            findings, announce=partial(stage.progress, "explore"), show_tally=partial(stage.progress, STATUS)
+        ),
+        stage.report,
+        findings.environment.config,
+    )
     graph = explorer.graph
     with stage("explore") as exploring:
         try:
@@ -40,8 +46,8 @@ async def explore(
                 baseline, same_place=partial(same_place, graph), is_completed=partial(is_completed, graph)
             )
             report.findings += found
-        if explorer.queue.crash:
-            raise explorer.queue.crash
+        if explorer.crash:
+            raise explorer.crash
         if problem := await probe(findings.environment.url):
             raise AppUnreachable(f"The app stopped answering during the run: {problem}.")
         if exploring.status == "complete":
@@ -71,7 +77,11 @@ async def confirm(found: list[Finding], findings: Findings, stage: Stages) -> No
 
 def _what_is_left(explorer: Explorer) -> str:
     left = Counter(job.urgency is Urgency.PROBE for job in explorer.queue.unfinished)
-    names = ", ".join(list(dict.fromkeys(job.name for job in sorted(explorer.queue.unfinished)))[:5])
+    names = ", ".join(
+        list(dict.fromkeys(job.name for job in sorted(explorer.queue.unfinished, key=lambda job: job.order)))[
+            :5
+        ]
+    )
     work = f"{left[False]} jobs of finding and completing actions, and {left[True]} of probing them"
     advice = "Raise explore.seconds, or leave parts of the app out with explore.avoid."
     return f"The {explorer.graph.config.seconds:g} s ran out with {work}, left to do ({names}). {advice}"

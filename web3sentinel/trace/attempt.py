@@ -196,9 +196,11 @@ class Attempt:
 
     @property
     def is_a_dry_faucet(self) -> bool:
-        """A faucet that has asked for the node's own accounts, so the guard left it nothing to pay from."""
+        """A faucet that pays from the node's own accounts, which the guard keeps from it."""
         words = f"{self.button.name} {self.button.section}" if self.button else ""
-        return self.accounts_hidden and not self.evidence and bool(wording.FAUCET.search(words))
+        from_the_node = [write for write in self.writes if write.rpc_method == "eth_sendTransaction"]
+        is_starved = from_the_node or (self.accounts_hidden and not self.writes)
+        return bool(is_starved and not self.asks and wording.FAUCET.search(words))
 
     @property
     def moved(self) -> list[TokenAmount]:

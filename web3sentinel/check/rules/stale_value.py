@@ -73,7 +73,10 @@ def _entries_missing(screen: Screen, fresh: Screen, attempt: Attempt) -> list[La
         return [f for f in figures if typed in f.number.readings and not (f.line.announced or f.line.live)]
 
     is_distinctive = len(str(typed).strip("0.")) > 1
-    return showing(fresh) if is_distinctive and not showing(screen) and not screen.dialog_controls else []
+    is_there = showing(screen) or any(
+        f.line.live and typed in f.number.readings for f in labelled_figures(screen)
+    )
+    return showing(fresh) if is_distinctive and not is_there and not screen.dialog_controls else []
 
 
 async def _behind_the_chain(scene: Scene, attempt: Attempt) -> Suspects:

@@ -6,14 +6,13 @@ import os
 import random
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
 import psutil
 
 from web3sentinel.core import task_group
-from web3sentinel.errors import SentinelError
 
 _GLANCE_SECONDS = 0.5
 _BUSY_PERCENT = 80
@@ -32,15 +31,18 @@ class Urgency(IntEnum):
     PROBE = auto()
 
 
-@dataclass(order=True)
+@dataclass(eq=False)
 class Job:
     urgency: Urgency
-    turn: int
-    """Among the jobs of its urgency and page, so that no page holds up the others."""
-    lot: float
-    name: str = field(compare=False)
-    work: Callable[[], Awaitable[None]] = field(compare=False)
-    is_moot: Callable[[], bool] = field(compare=False)
+    page: str
+    name: str
+    work: Callable[[], Awaitable[None]]
+    alone_among: Hashable = None
+    """No two jobs that share it run at once, since the first may make the second needless."""
+    is_moot: Callable[[], bool] = lambda: False
+    on_obstacle: Callable[[str], None] = lambda reason: None
+    """Is told why the page stopped it."""
+    order: tuple[int, int, float] = field(init=False)
 
 
 class JobQueue:
@@ -51,44 +53,50 @@ class JobQueue:
         self._turns: Counter[tuple[Urgency, str]] = Counter()
         self._changed = asyncio.Event()
         self._measured_at = 0.0
-        self.crash: Exception | None = None
-        """The first error that nobody foresaw. It ends one job, and the others go on."""
 
     @property
     def unfinished(self) -> list[Job]:
         return [*self._running, *(job for job in self._waiting if not job.is_moot())]
 
-    def add(
-        self,
-        urgency: Urgency,
-        page: str,
-        name: str,
-        work: Callable[[], Awaitable[None]],
-        *,
-        is_moot: Callable[[], bool] = lambda: False,
-    ) -> None:
-        self._turns[urgency, page] += 1
-        lot = random.Random(f"{self._seed} {page} {name}").random()
-        self._waiting.append(Job(urgency, self._turns[urgency, page], lot, name, work, is_moot))
+    def add(self, job: Job) -> None:
+        # Pages take turns, so that one with fifty forms holds up no other.
+        self._turns[job.urgency, job.page] += 1
+        lot = random.Random(f"{self._seed} {job.page} {job.name}").random()
+        job.order = job.urgency, self._turns[job.urgency, job.page], lot
+        self._waiting.append(job)
         self._changed.set()
 
-    async def run(self, workers: int, when_only_probes_are_left: Callable[[], bool]) -> None:
-        """Until there is no job. The callback may add some, and says whether it may again."""
+    async def run(
+        self,
+        do: Callable[[Job], Awaitable[None]],
+        workers: int,
+        when_only_probes_are_left: Callable[[], bool],
+    ) -> None:
+        """Until there is no job. The last argument may add some, and says whether it may again."""
+
+        async def run_one(job: Job) -> None:
+            await do(job)
+            self._running.remove(job)
+            self._changed.set()
+
         may_add = True
         async with task_group() as group:
-            while True:
-                self._changed.clear()
-                self._waiting = sorted(job for job in self._waiting if not job.is_moot())
+            while self.unfinished or may_add:
                 if may_add and all(job.urgency is Urgency.PROBE for job in self.unfinished):
                     may_add = when_only_probes_are_left()
                     continue
-                if not self.unfinished:
-                    return
-                while self._waiting and len(self._running) < workers and self._has_room():
-                    self._running.append(job := self._waiting.pop(0))
-                    group.create_task(self._run(job))
+                self._changed.clear()
+                while len(self._running) < workers and (job := self._next()) and self._has_room():
+                    self._waiting.remove(job)
+                    self._running.append(job)
+                    group.create_task(run_one(job))
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._changed.wait(), _GLANCE_SECONDS)
+
+    def _next(self) -> Job | None:
+        taken = {job.alone_among for job in self._running} - {None}
+        ready = (job for job in self._waiting if job.alone_among not in taken and not job.is_moot())
+        return min(ready, key=lambda job: job.order, default=None)
 
     def _has_room(self) -> bool:
         """On a machine that is busy, one more job would only slow those that are more urgent."""
@@ -98,13 +106,3 @@ class JobQueue:
             return False
         self._measured_at = time.monotonic()
         return psutil.cpu_percent() < _BUSY_PERCENT
-
-    async def _run(self, job: Job) -> None:
-        try:
-            await job.work()
-        except SentinelError:
-            raise
-        except Exception as error:
-            self.crash = self.crash or error
-        self._running = [other for other in self._running if other is not job]
-        self._changed.set()

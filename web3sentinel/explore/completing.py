@@ -1,0 +1,180 @@
+"""The jobs that complete actions: each form in its variants, again after what it may need, and then its probes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from web3sentinel.explore import sequences
+from web3sentinel.explore.actions import actions_in, function_of
+from web3sentinel.explore.graph import Action, Candidate, History, Place
+from web3sentinel.explore.jobs import Job, JobQueue, Urgency
+from web3sentinel.explore.journey import Exploration, Journey
+from web3sentinel.explore.mapping import Mapper
+from web3sentinel.explore.probing import probe, probes_of, try_with_an_empty_wallet
+from web3sentinel.explore.solver import Onward, Solution, Solver
+from web3sentinel.explore.variants import Variant, variants_of
+from web3sentinel.page.screen import plain_name
+from web3sentinel.records.steps import quoted
+
+MAX_HISTORY = 8
+_GOES = {"first": 14, "again": 6, "variant": 3}
+_CATCHING_UP_SECONDS = 3.0
+
+
+class Completer:
+    def __init__(self, exploration: Exploration, queue: JobQueue, announce: Callable[[str], None]) -> None:
+        self._exploration, self._graph, self._queue, self._announce = (
+            exploration,
+            exploration.graph,
+            queue,
+            announce,
+        )
+        self._environment = exploration.findings.environment
+        self.mapper = Mapper(exploration, queue, self._found)
+        self._tried: set[tuple[object, ...]] = set()
+        self._followed_up: set[tuple[Candidate, str]] = set()
+
+    def try_after_all_that_provides(self) -> None:
+        for candidate in sequences.wanting(self._graph):
+            start = candidate.places[0].state.history
+            if len(history := sequences.all_that_provides(start, self._graph)) > len(start):
+                self._try_with(candidate, history, Urgency.LONG_SHOT)
+
+    def try_with_unissued_tokens(self) -> None:
+        if (wanting := sequences.wanting(self._graph)) and self._exploration.funds.want_the_unissued():
+            self._tried.clear()
+            for candidate in wanting:
+                self._try(candidate, candidate.places[0], Urgency.LONG_SHOT)
+
+    def _found(self, candidate: Candidate) -> None:
+        place = candidate.places[-1]
+        urgency = Urgency.NEW_FORM if len(candidate.places) == 1 else Urgency.SECOND_TRY
+        self._try(candidate, place, urgency if candidate.seems_an_action else Urgency.ODD_CORNER)
+
+    def _try_with(self, candidate: Candidate, history: History, urgency: Urgency) -> None:
+        place = candidate.places[0]
+        self._try(candidate, replace(place, state=place.state.after(history)), urgency)
+
+    def _try_after(self, candidate: Candidate, action: Action) -> None:
+        if candidate.is_open and candidate.has_been_tried and sequences.may_enable(action, candidate):
+            candidate.tries_after += 1
+            history = sequences.joined([candidate.places[0].state.history, action.history])
+            self._try_with(candidate, history, Urgency.SECOND_TRY)
+
+    def _try(self, candidate: Candidate, place: Place, urgency: Urgency) -> None:
+        state = place.state
+        way = (candidate, state.route, state.history, str(state.reach), *place.button.box)
+        if way not in self._tried and len(state.history) <= MAX_HISTORY:
+            self._tried.add(way)
+            # A second row with the same button may call another function.
+            is_another_row = not place.fields and state is candidate.places[0].state
+            job = self._job(urgency, candidate, place, None)
+            job.is_moot = lambda: not candidate.is_open and not is_another_row
+            self._queue.add(job)
+
+    def _job(
+        self, urgency: Urgency, candidate: Candidate, place: Place, variants: list[Variant] | None
+    ) -> Job:
+        def blame(reason: str) -> None:
+            candidate.reason = candidate.reason if candidate.has_been_tried else reason
+
+        work = partial(self._solve, candidate, place, variants)
+        alone_among = candidate if candidate.is_open else None
+        return Job(
+            urgency,
+            place.state.page,
+            f"complete {quoted(candidate.name)}",
+            work,
+            alone_among,
+            on_obstacle=blame,
+        )
+
+    async def _solve(self, candidate: Candidate, place: Place, variants: list[Variant] | None) -> None:
+        """With the first of the variants. By default they are worked out now, when most is known."""
+        goes = _GOES["variant" if variants else "again" if candidate.has_been_tried else "first"]
+        if variants is None:
+            place = self._graph.with_pickers(place)
+            variants = variants_of(place, self._exploration.funds, self._native)
+        was_on_forks, is_first = self._environment.forks_by_default, not candidate.has_been_tried
+        try:
+            async with self._exploration.journey(
+                f"complete {quoted(candidate.name)}", place.state.history
+            ) as journey:
+                solver = Solver(journey, candidate, place, variants[0])
+                result = await solver.solve(goes)
+                candidate.has_been_tried = True
+                if isinstance(result, Solution):
+                    await self._complete(journey, candidate, result)
+                elif isinstance(result, Onward):
+                    candidate.is_ruled_out = True
+                    journey.state, journey.here = result.state, []
+                    await self.mapper.survey(journey, result.state, result.known)
+                elif solver.last_request:
+                    candidate.asked_for.add(await function_of(solver.last_request, journey))
+        finally:
+            # An app that has turned out to have a server needs the run's own chain, which a fork is not.
+            once_more = candidate.is_open and was_on_forks and not self._environment.forks_by_default
+            self._go_on_with(
+                candidate, place, variants[not once_more :], is_first=is_first or goes == _GOES["variant"]
+            )
+            for action in list(self._graph.actions) if is_first else ():
+                self._try_after(candidate, action)
+
+    def _go_on_with(
+        self, candidate: Candidate, place: Place, variants: list[Variant], *, is_first: bool
+    ) -> None:
+        """One after another while none has gone through, and all at once from then on."""
+        if candidate.is_open and variants and is_first:
+            self._queue.add(self._job(Urgency.FOLLOW_UP, candidate, place, variants))
+        elif candidate.actions and not sequences.repeats_another(candidate):
+            for variant in (variant for variant in variants if not variant.is_spare):
+                self._queue.add(self._job(Urgency.OTHER_VARIANT, candidate, place, [variant]))
+
+    async def _complete(self, journey: Journey, candidate: Candidate, solution: Solution) -> None:
+        action, new = await actions_in(solution, candidate, journey)
+        for request in solution.attempt.main:
+            self._exploration.funds.note_earned(request)
+        for one in new:
+            self._announce(f"completed {quoted(one.name)} on {one.state.route} ({one.label})")
+            job = Job(Urgency.PROBE, one.state.page, f"probe {quoted(one.name)}", partial(self._probe, one))
+            job.on_obstacle = partial(setattr, one, "unprobed")
+            self._queue.add(job)
+        if action in new and (key := (candidate, plain_name(action.name))) not in self._followed_up:
+            self._followed_up.add(key)
+            await self._follow_up(journey, action, solution)
+        if new:
+            await journey.judge(candidate.key)
+
+    async def _follow_up(self, journey: Journey, action: Action, solution: Solution) -> None:
+        tab, attempt = journey.driver.tab, solution.attempt
+        if action.outcome == "blocked" or len(action.history) >= MAX_HISTORY:
+            return
+        await tab.until(lambda _: False, _CATCHING_UP_SECONDS, paced=True)
+        left_on_screen = await tab.settle()
+        await journey.save(action.history)
+        if mined := [request.transaction_hash for request in attempt.main if request.outcome == "mined"]:
+            await self.mapper.note_waits(journey, action.history, mined[-1])
+        has_changed_something = bool(mined or attempt.writes or action.recipe.prepares)
+        self.mapper.follow_up(action, solution.blank, left_on_screen, elsewhere_too=has_changed_something)
+        for candidate in list(self._graph.candidates.values()):
+            self._try_after(candidate, action)
+
+    async def _probe(self, action: Action) -> None:
+        if twin := sequences.probed_twin(action, self._graph):
+            action.shares_probes_with = twin
+            return
+        action.is_being_probed = True
+        probes = probes_of(
+            action, self._exploration.findings.rulebook, has_wallet=self._graph.entry is not None
+        )
+        if action.episode.tokens and action.recipe.amount and not action.state.history:
+            work = partial(try_with_an_empty_wallet, self._exploration, action)
+            self._queue.add(
+                Job(Urgency.PROBE, action.state.page, f"try {quoted(action.name)} with no tokens", work)
+            )
+        action.unprobed = await probe(self._exploration, action, probes)
+
+    @property
+    def _native(self) -> str:
+        chains = self._environment.chains
+        return (chains[0].decoder.directory.native(0).symbol if chains else None) or "ETH"

@@ -1,0 +1,177 @@
+"""The jobs that map the app: a first visit to each route, and another look after each action."""
+
+from collections.abc import Callable
+from functools import partial
+
+from web3sentinel.confirm.shrinking import Plot
+from web3sentinel.errors import Unresponsive
+from web3sentinel.explore import sequences
+from web3sentinel.explore.effects import fresh_controls
+from web3sentinel.explore.graph import Action, Candidate, Episode, History, State
+from web3sentinel.explore.jobs import Job, JobQueue, Urgency
+from web3sentinel.explore.journey import Exploration, Journey
+from web3sentinel.explore.survey import Survey
+from web3sentinel.explore.waits import Wait, waits_for
+from web3sentinel.page.routes import page_of
+from web3sentinel.page.screen import Screen
+from web3sentinel.records.steps import Open, WalletAction
+from web3sentinel.records.urls import origin_of
+
+_PAGES_REVISITED = 6
+_PAGES_AFTER_A_WAIT = 3
+
+
+class Mapper:
+    def __init__(self, exploration: Exploration, queue: JobQueue, found: Callable[[Candidate], None]) -> None:
+        self._exploration, self._graph, self._queue = exploration, exploration.graph, queue
+        self._environment = exploration.findings.environment
+        self.found = found
+        self._landed: set[str] = set()
+        self._waits: dict[tuple[History, str], list[Wait]] = {}
+
+    def found_route(self, route: str, seen_in: State | None) -> None:
+        graph, history = self._graph, seen_in.history if seen_in else ()
+        is_another_item = graph.has_one_like(route) and not history
+        if graph.add_route(route, even_if_alike=bool(history)):
+            state = State(route, history, parent=seen_in, via=f"open {route}") if history else State(route)
+            graph.need_a_history |= {route} if history else set()
+            visit, urgency = (
+                graph.routes[route],
+                Urgency.OTHER_VARIANT if is_another_item else Urgency.NEW_PAGE,
+            )
+            job = Job(urgency, state.page, f"survey {route}", partial(self._visit, state), state.page)
+            job.on_obstacle = lambda reason: setattr(visit, "error", visit.error and reason)
+            self._queue.add(job)
+
+    def put_off(self, state: State, known: Screen | None) -> None:
+        work = partial(self._survey_anew, state, known, thorough=True)
+        self._queue.add(
+            Job(Urgency.ODD_CORNER, state.page, f"look closer at {state.route}", work, state.page)
+        )
+
+    def start_from(self, flow: Episode, route: str) -> None:
+        """From where a configured flow ends, without a reload; and then from each route."""
+        state = State(route, reach=flow.steps, via=f"after {flow.name}")
+        self._queue.add(
+            Job(Urgency.NEW_PAGE, "", f"go on from {flow.name}", partial(self._survey_anew, state, None))
+        )
+        self._look_around((flow,), state, skip="")
+
+    def follow_up(
+        self, action: Action, blank: Screen, left_on_screen: Screen, *, elsewhere_too: bool
+    ) -> None:
+        work = partial(self._look_after, action, blank, left_on_screen)
+        self._queue.add(Job(Urgency.FOLLOW_UP, action.state.page, f"look after {action.episode.name}", work))
+        if elsewhere_too:
+            self._look_around(action.history, action.state, skip=action.state.route)
+
+    async def note_waits(
+        self, journey: Journey, history: History, transaction_hash: str | None = None
+    ) -> None:
+        chain, timeline = journey.anvil, journey.driver.tab.timeline
+        if (
+            chain
+            and self._environment.can_fork
+            and (waits := await waits_for(chain, timeline, transaction_hash))
+        ):
+            self._waits.setdefault((history, journey.state.route), waits)
+
+    def let_time_pass(self) -> None:
+        """For a time that an action has set, and for any that may be holding something up."""
+        stuck, waits, self._waits = sequences.stuck_pages(self._graph), self._waits, {}
+        for (history, route), options in waits.items():
+            others = [other for other in self._graph.reached if history and page_of(other) in stuck]
+            routes = list(dict.fromkeys([route, *others]))[:_PAGES_AFTER_A_WAIT]
+            for wait in options:
+                if (history and not wait.is_a_guess) or any(page_of(one) in stuck for one in routes):
+                    work = partial(
+                        self._survey_again, (*history, wait.episode), routes, State(route, history)
+                    )
+                    self._queue.add(Job(Urgency.LONG_SHOT, page_of(route), f"wait {wait.episode.name}", work))
+
+    async def survey(
+        self, journey: Journey, state: State, known: Screen | None = None, *, thorough: bool = False
+    ) -> None:
+        """The journey is at that state."""
+        try:
+            await Survey(journey, self, thorough=thorough).of(state, known=known)
+        except Unresponsive:  # the control that did it is known by now, so a new user can go on with the rest
+            work = partial(self._survey_anew, state, known, thorough=thorough)
+            self._queue.add(Job(Urgency.NEW_PAGE, state.page, f"survey {state.route}", work))
+
+    async def _visit(self, state: State) -> None:
+        graph, is_new = self._graph, not state.history
+        async with self._exploration.journey(
+            f"survey {state.route}", state.history, is_new=is_new
+        ) as journey:
+            visit = graph.routes[state.route]
+            if is_new:
+                await journey.open(state.route)
+                if self._is_an_alias(journey.screen):
+                    visit.error, visit.title = None, journey.screen.title
+                    graph.aliases.add(state.route)
+                    return
+                await self._exploration.findings.judge(journey.driver, Plot.of([Open(url=state.route)]))
+            await journey.arrive(state, is_open=is_new)
+            visit.error, visit.title = None, journey.screen.title
+            visit.screenshot = await self._environment.screenshot(journey.driver)
+            await journey.judge()
+            if not graph.config.enabled:
+                Survey(journey, self, thorough=False).note_links(state)
+                return
+            await self.note_waits(journey, state.history)
+            await self.survey(journey, state)
+        if state.route == graph.entry:
+            self._queue.add(
+                Job(Urgency.PROBE, "", "switch the account", partial(self._switch_account, state))
+            )
+
+    def _is_an_alias(self, screen: Screen) -> bool:
+        """Whether a route has led to another site, or to where another route has."""
+        is_known = screen.route in self._landed
+        self._landed |= {screen.route} if self._has_content(screen) else set()
+        return is_known or origin_of(screen.url) != origin_of(self._environment.url)
+
+    def _has_content(self, screen: Screen) -> bool:
+        """A gated app sends a stranger from every route to the one that asks for a wallet."""
+        return self._graph.entry is None or any(control.takes_a_value for control in screen.controls)
+
+    async def _switch_account(self, state: State) -> None:
+        async with self._exploration.journey("switch the account") as journey:
+            await journey.arrive(state)
+            await journey.do([WalletAction(action="switch_account", value=1)])
+            await journey.judge()
+
+    async def _survey_anew(self, state: State, known: Screen | None, *, thorough: bool = False) -> None:
+        async with self._exploration.journey(f"look closer at {state.route}", state.history) as journey:
+            await journey.arrive(state)
+            await self.survey(journey, state, known, thorough=thorough)
+
+    async def _survey_again(self, history: History, routes: list[str], parent: State) -> None:
+        async with self._exploration.journey(f"after {history[-1].name}", history) as journey:
+            for route in routes:
+                await journey.arrive(
+                    state := State(route, history, parent=parent, via=f"after {history[-1].name}")
+                )
+                await journey.judge()
+                await self.survey(journey, state)
+
+    async def _look_after(self, action: Action, blank: Screen, left_on_screen: Screen) -> None:
+        """What the action has brought up: after a reload, or else only in the page's memory."""
+        state, via = action.state, f"after {action.episode.name}"
+        await self._survey_again(action.history, [state.route], state)
+        if page_of(left_on_screen.route) != page_of(blank.route) or not self._graph.has_one_like(
+            left_on_screen.route
+        ):
+            self.found_route(left_on_screen.route, State(state.route, action.history, parent=state, via=via))
+        if sequences.is_unseen(
+            fresh_controls(blank, left_on_screen), page_of(left_on_screen.route), self._graph
+        ):
+            await self._survey_anew(state.then(via, *action.episode.steps[len(state.reach) :]), blank)
+
+    def _look_around(self, history: History, parent: State, *, skip: str) -> None:
+        async def look() -> None:  # by its turn, more routes are known
+            if routes := sequences.pages_to_revisit(self._graph, skip)[:_PAGES_REVISITED]:
+                await self._survey_again(history, routes, parent)
+
+        self._queue.add(Job(Urgency.OTHER_VARIANT, "", f"look around after {history[-1].name}", look))
