@@ -81,7 +81,9 @@ function pointOf(element) {
 
 /** The accessible name, simplified. @param {Element} element @param {string} role */
 function nameOf(element, role) {
-  const labels = [...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
+  const all = [...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
+  // A backdrop that closes a dialog is often a label, around the whole of it.
+  const labels = all.filter((label) => all.length === 1 || !label.querySelector("label, button"));
   const isInputButton = element instanceof HTMLInputElement && role === "button";
   return tidy(
     referencedText(element, "aria-labelledby") ||
@@ -156,6 +158,6 @@ function describeControl(element, role, style) {
     style: `${element.localName} ${element.getAttribute("class") ?? ""}`.slice(0, 300),
     icon: role === "button" ? iconOf(element) : "",
     covered: isCovered(element),
-    landmark: element.closest(LANDMARK) !== null && element.closest(`main, article, section, ${DIALOG}`) === null,
+    landmark: isFurniture(element),
   };
 }

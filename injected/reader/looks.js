@@ -36,6 +36,14 @@ function isCovered(element) {
   return over.some((layer) => isDialog(layer, getComputedStyle(layer)));
 }
 
+/** Whether it is in what every page has around it, or floats over them all. @param {Element} element */
+function isFurniture(element) {
+  if (element.closest(`main, article, section, form, ${DIALOG}`)) return false;
+  const floats = (/** @type {Element} */ box) =>
+    getComputedStyle(box).position === "fixed" && box.clientHeight < innerHeight / 4;
+  return element.closest(LANDMARK) !== null || lineage(element).some(floats);
+}
+
 /** How many things on screen are turning or say that they are busy. */
 function countSpinners() {
   const endless = document.getAnimations().flatMap(({ effect, playState }) => {

@@ -3,6 +3,7 @@
 const MAX_CONTROLS = 600;
 const MAX_LINES = 2000;
 const SMALLEST_FRAME = 40;
+const TYPED_INTO = "input:not([type]), input[type=text]";
 const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
 const ANNOUNCED = "[role=alert], [role=status], [aria-live]:not([aria-live=off]), output";
 const UNREAD = "script, style, noscript, template, select, textarea, next-route-announcer";
@@ -49,6 +50,7 @@ function readScreen() {
     const workedByLabel = label && element.matches("[type=checkbox], [type=radio], [type=file]");
     const isFilePicker = element.matches("input[type=file]");
     if (workedByLabel ? !label.checkVisibility() : !isFilePicker && isHidden(element, style)) return;
+    if (element.matches(TYPED_INTO) && !element.getBoundingClientRect().height) return; // it only catches the focus
     if (element.shadowRoot) observe(element.shadowRoot);
 
     const role = outer.control === null || element.matches(INTERACTIVE) ? roleOf(element, style) : null;

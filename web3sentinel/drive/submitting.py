@@ -11,7 +11,7 @@ from web3sentinel.page import wording
 from web3sentinel.page.forms import Form, form_of, is_approval, is_named_action
 from web3sentinel.page.progress import confirmation, may_be_working, next_step
 from web3sentinel.page.screen import Control, Screen, shape
-from web3sentinel.records.requests import asks_of, is_ask, is_preliminary, writes_of
+from web3sentinel.records.requests import asks_of, is_ask, is_for_a_typed_spender, is_preliminary, writes_of
 from web3sentinel.records.steps import DOUBLE_CLICK_HOLD_SECONDS, Submit, quoted
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.trace.trace import Press
@@ -106,7 +106,10 @@ class _Submission:
         return screen, same if may_act else None
 
     def _is_all_it_is_for(self, press: Press) -> bool:
-        """Whether an approval or a sign-in is what the step itself names."""
+        """Whether an approval or a sign-in is what the step itself names, or what the form is for."""
+        typed = [control.value for control in press.before.controls]
+        if any(is_for_a_typed_spender(ask, typed) for ask in self._asks(press)):
+            return True
         is_anchor = press.button.ref == self._anchor.ref
         return is_anchor and (is_approval(self._anchor) or bool(wording.SIGN_IN.search(self._anchor.name)))
 

@@ -17,6 +17,7 @@ from web3sentinel.records.timeline import GuardDecision, WalletRequest
 from web3sentinel.trace.attempt import Attempt
 
 _OF_ANY_TOKEN = ("0x095ea7b3", "0xa9059cbb")  # approve, transfer
+_KEY_OF_A_BUTTON = 3
 _START_OF_A_CONTRACT = 4_000
 
 
@@ -111,14 +112,16 @@ def _name_of(attempt: Attempt, candidate: Candidate) -> str:
 
 
 def _is_same(one: Action, other: Action) -> bool:
-    if one.function != other.function or one.recipe.prepares != other.recipe.prepares:
+    if one.function != other.function:
         return False
-    if one.recipe.prepares:  # each form's approval can go wrong in its own way
-        return plain_name(one.candidate.actions[0].name if one.candidate.actions else "") == plain_name(
-            other.candidate.actions[0].name
+    same_form = (
+        one.candidate.key[2:4] == other.candidate.key[2:4] and len(one.candidate.key) > _KEY_OF_A_BUTTON
+    )
+    if one.recipe.prepares or other.recipe.prepares:  # each form's approval can go wrong in its own way
+        mains = [action.candidate.actions[:1] for action in (one, other)]
+        return mains[0] == mains[1] or (
+            same_form and one.candidate.key[0] == other.candidate.key[0] and not one.recipe.amount
         )
     is_generic = one.function[0] in ("", "deploy") or one.selector in (None, "0x")
-    same_form = one.candidate is other.candidate or one.candidate.key[2:] == other.candidate.key[2:]
-    return one.candidate is other.candidate or (
-        plain_name(one.name) == plain_name(other.name) and (same_form or not is_generic)
-    )
+    is_namesake = plain_name(one.name) == plain_name(other.name)
+    return one.candidate is other.candidate or (is_namesake and (same_form or not is_generic))

@@ -17,7 +17,7 @@ from web3sentinel.page.screen import plain_name
 from web3sentinel.records.steps import quoted
 
 MAX_HISTORY = 8
-_GOES = {"first": 14, "again": 6, "variant": 3}
+_GOES = {"first": 14, "again": 6, "variant": 4}
 _CATCHING_UP_SECONDS = 3.0
 
 

@@ -4,7 +4,7 @@ import re
 import zlib
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import ROUND_DOWN, ROUND_UP, Context, Decimal, InvalidOperation
 from fnmatch import fnmatchcase
@@ -84,10 +84,17 @@ class Entries:
         self._waiting = deque(self._in_order())
         self._tried: list[Entry] = []
         self._heard: Counter[str] = Counter()
+        self.linked: set[int] = set()
+        """The fields that the page fills from another, as it does what a swap gives."""
 
     def next(self) -> Entry | None:
         while self._waiting:
-            if (entry := self._waiting.popleft()) not in self._tried:
+            entry = {
+                index: text for index, text in self._waiting.popleft().items() if index not in self.linked
+            }
+            if entry not in [
+                {i: text for i, text in one.items() if i not in self.linked} for one in self._tried
+            ]:
                 self._tried.append(entry)
                 return entry
         return None
@@ -96,6 +103,11 @@ class Entries:
         """Next, whether or not it has been tried: something else has changed."""
         self._tried = [other for other in self._tried if other != entry]
         self._waiting.appendleft(entry)
+
+    def know_to_be_an_amount(self, index: int) -> None:
+        """Its number has travelled as a token's would, so it takes no address or text, and zero would be hollow."""
+        self.slots[index] = replace(self.slots[index], purpose="amount")
+        self._waiting = deque(entry for entry in self._waiting if _number(entry.get(index, "1")))
 
     def hear(self, entry: Entry, messages: Sequence[str]) -> bool:
         """Put first what the numbers in the page's answer suggest. Whether it has said anything new."""
@@ -109,7 +121,7 @@ class Entries:
         numeric = {
             i: _number(entry.get(i, slot.field.value))
             for i, slot in enumerate(self.slots)
-            if slot.purpose in _NUMERIC
+            if slot.purpose in _NUMERIC and i not in self.linked and slot.field.is_field
         }
         said = set(shape(message).replace(".", " ").split())
         order = sorted(
@@ -128,7 +140,7 @@ class Entries:
                 yield entry | {index: self._written(nearer, self.slots[index].field)}
             yield entry | {order[0]: self._written(limit, self.slots[order[0]].field)} if order else entry
         amounts = [index for index in numeric if self.slots[index].purpose == "amount" and numeric[index]]
-        if len(amounts) > 1 and not limits:  # one of them must keep in step with another
+        if len(amounts) > 1 and not limits and "%" in message:  # a ratio between them
             for index, factor in [
                 (amounts[0], "6"),
                 (amounts[1], "0.1"),
@@ -156,6 +168,8 @@ class Entries:
                 yield from (
                     {i: text for i, text in first.items() if i == one or i not in amounts} for one in amounts
                 )
+            for index in amounts[:2] if rank == 2 and len(amounts) > 1 else ():  # or one may cap the other
+                yield first | {index: slots[index].values[:2][-1]}
             if rank == 2:
                 yield {index: slot.values[0] for index, slot in slots.items()}
 
@@ -234,9 +248,9 @@ class Entries:
             ladder = [
                 first + Decimal("0.5") * (first >= 10),
                 _DOWN.divide(first, 40),
-                _DOWN.divide(balance, 4),
+                _DOWN.divide(first, 4000),
             ]
-            ladder += [_DOWN.divide(first, 4000), Decimal(1), *(_DOWN.divide(m, 3) for m in clues.moved[-1:])]
+            ladder += [_DOWN.divide(balance, 4), Decimal(1), *(_DOWN.divide(m, 3) for m in clues.moved[-1:])]
         else:
             first = Decimal(share) / 10
             ladder = [first, first / 100, Decimal(1), first * 100, first * 1000]

@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
-from enum import IntEnum, auto
+from enum import IntEnum
 
 import psutil
 
@@ -19,16 +19,17 @@ _BUSY_PERCENT = 80
 
 
 class Urgency(IntEnum):
-    """Every action once, before any is probed."""
+    """Every action once, before any is probed. A job also goes back one for each like it that its page has had."""
 
-    NEW_PAGE = auto()
-    NEW_FORM = auto()
-    FOLLOW_UP = auto()
-    OTHER_VARIANT = auto()
-    SECOND_TRY = auto()
-    ODD_CORNER = auto()
-    LONG_SHOT = auto()
-    PROBE = auto()
+    NEW_PAGE = 0
+    NEW_FORM = 1
+    FOLLOW_UP = 3
+    SECOND_TRY = 4
+    OTHER_VARIANT = 5
+    ELSEWHERE = 6
+    ODD_CORNER = 14
+    LONG_SHOT = 18
+    PROBE = 1_000
 
 
 @dataclass(eq=False)
@@ -62,7 +63,7 @@ class JobQueue:
         # Pages take turns, so that one with fifty forms holds up no other.
         self._turns[job.urgency, job.page] += 1
         lot = random.Random(f"{self._seed} {job.page} {job.name}").random()
-        job.order = job.urgency, self._turns[job.urgency, job.page], lot
+        job.order = job.urgency + self._turns[job.urgency, job.page], job.urgency, lot
         self._waiting.append(job)
         self._changed.set()
 

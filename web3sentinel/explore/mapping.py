@@ -164,9 +164,9 @@ class Mapper:
             left_on_screen.route
         ):
             self.found_route(left_on_screen.route, State(state.route, action.history, parent=state, via=via))
-        if sequences.is_unseen(
-            fresh_controls(blank, left_on_screen), page_of(left_on_screen.route), self._graph
-        ):
+        own = left_on_screen.in_place_of(action.candidate.places[0].button)
+        fresh = [control for control in fresh_controls(blank, left_on_screen) if control != own]
+        if sequences.is_unseen(fresh, page_of(left_on_screen.route), self._graph):
             await self._survey_anew(state.then(via, *action.episode.steps[len(state.reach) :]), blank)
 
     def _look_around(self, history: History, parent: State, *, skip: str) -> None:
@@ -174,4 +174,4 @@ class Mapper:
             if routes := sequences.pages_to_revisit(self._graph, skip)[:_PAGES_REVISITED]:
                 await self._survey_again(history, routes, parent)
 
-        self._queue.add(Job(Urgency.OTHER_VARIANT, "", f"look around after {history[-1].name}", look))
+        self._queue.add(Job(Urgency.ELSEWHERE, parent.page, f"look around after {history[-1].name}", look))

@@ -54,10 +54,11 @@ class Offers:
         """Once its controls have been pressed."""
         state, page, opener, learned = view.state, view.page, view.opener, self._graph.as_learned(view.screen)
         refs, forms = {control.ref for control in view.controls}, forms_on(learned)
+        is_a_switch = opener and self._graph.effects.get((page, opener.key)) is Effect.SWITCHES
         kinds: Counter[tuple[str, ...]] = Counter()
         for form in forms:
             is_changed = refs & {control.ref for control in form.fields + form.actions}
-            if (is_changed or _switches(opener, form, view.parent, learned)) and _takes_entries(
+            if (is_changed or (is_a_switch and _is_beside(opener, form, learned))) and _takes_entries(
                 form, learned
             ):
                 kinds[
@@ -174,11 +175,10 @@ def _takes_entries(form: Form, view: Screen) -> bool:
     return "amount" in purposes or not (purposes & {"search", "secret"} or are_settings)
 
 
-def _switches(opener: Control | None, form: Form, parent: Screen | None, view: Screen) -> bool:
-    """Whether a tab or a switch beside the form may have changed what it does, though not how it looks."""
-    now = opener and view.counterpart(opener)
-    is_beside = now and _card_of(form, view) in now.path and has_letters(now.name)
-    return parent is None or bool(is_beside and not view.new_controls(parent))
+def _is_beside(switch: Control | None, form: Form, view: Screen) -> bool:
+    """Then it may have changed what the form does, though not how it looks."""
+    now = switch and view.counterpart(switch)
+    return bool(now and _card_of(form, view) in now.path and has_letters(now.name))
 
 
 def _card_of(form: Form, view: Screen) -> int:

@@ -26,6 +26,7 @@ from web3sentinel.trace.attempt import Attempt
 _GOES_WITH_NO_NEWS = 6
 _QUOTE_SECONDS = 1.0
 _LEAST_DECIMALS = 6
+_MOST_WORDS = 100
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,6 @@ class Solver:
         self._state = place.state.parent if place.opener and place.state.parent else place.state
         self._state = replace(self._state, history=place.state.history)
         self._typed: Entry = {}
-        self._linked: set[int] = set()
         self._approval: Attempt | None = None
         self.last_request: WalletRequest | None = None
 
@@ -60,31 +60,30 @@ class Solver:
         journey = self._journey
         await self._set_up()
         entries = Entries(self._form, self._blank, await self._clues())
-        quiet = 0
+        quiet, self._linked = 0, entries.linked
         for go in range(goes):
             if (entry := entries.next()) is None or quiet >= _GOES_WITH_NO_NEWS:
                 break
             recipe = await self._go(entries.slots, entry, ticks_all=go > 0)
             attempt = journey.attempt
             self._approval = attempt if attempt.approvals else self._approval
+            for index in self._evident_amounts(entries.slots, entry, attempt):
+                entries.know_to_be_an_amount(index)
             if attempt.went_through or attempt.went_as_far_as_it_can:
                 if better := await self._for_a_real_spender(entries.slots, entry, attempt):
                     entries.again(better)
-                    await self._set_up()
                     continue
-                return Solution(
-                    self._state,
-                    _with_evident_amount(recipe, attempt, entries),
-                    attempt,
-                    self._blank,
-                    self._approval,
-                )
+                has_amount = any(slot.purpose == "amount" for slot in entries.slots)
+                recipe = recipe if has_amount else replace(recipe, amount=None)
+                return Solution(self._state, recipe, attempt, self._blank, self._approval)
             if onward := self._onward(attempt, recipe):
                 return onward
             await journey.judge(self._candidate.key)
             self.last_request = attempt.main[-1] if attempt.main else self.last_request
             self._note_failure(attempt, is_first=not go)
-            quiet = 0 if entries.hear(entry, feedback_of(attempt, self._blank)) else quiet + 1
+            # A transaction costs more than a go that the page stops, and the chain's word is the surer.
+            is_news = entries.hear(entry, feedback_of(attempt, self._blank))
+            quiet = 0 if is_news else quiet + (2 if attempt.asks or attempt.moment.failed_estimate else 1)
             if is_richer := await journey.fund():
                 entries.again(entry)
             if is_richer or await self._is_spoilt(attempt):
@@ -268,13 +267,41 @@ class Solver:
         spender = next((address for address in await self._contracts_in_sight() if address != token), None)
         if spender is None:
             return None
-        is_dealt = any(address.lower() == token for address in self._journey.exploration.funds.kit)
-        ample = {
-            i: str(int(DEALT_AMOUNT) // 2)
-            for i in entry
-            if is_dealt and slots[i].purpose in ("amount", "unknown")
-        }
+        ample = {}
+        for approved in attempt.approvals[0].intent.amounts[:1] if attempt.approvals[0].intent else ():
+            for index, text in entry.items():
+                if text != STRANGER and approved.decimals and approved.raw and re.fullmatch(r"[\d.]+", text):
+                    per_unit = Decimal(text) / approved.value  # the field may count in base units
+                    ample[index] = f"{int(per_unit * int(DEALT_AMOUNT) / 2)}"
         return entry | ample | {index: spender for index, text in entry.items() if text == STRANGER}
+
+    def _evident_amounts(self, slots: list[Slot], entry: Entry, attempt: Attempt) -> list[int]:
+        """The fields with no telling name whose number has travelled as a token's would."""
+        numbers = [number.value for request in attempt.asks for number in numbers_carried(request)]
+        numbers += self._numbers_tried_out(attempt)
+        typed = {
+            i: Decimal(text)
+            for i, text in entry.items()
+            if slots[i].purpose == "unknown" and re.fullmatch(r"[\d.]+", text)
+        }
+        return [
+            i
+            for i, value in typed.items()
+            if any((power_of_ten(n, value) or 0) >= _LEAST_DECIMALS for n in numbers)
+        ]
+
+    def _numbers_tried_out(self, attempt: Attempt) -> list[Decimal]:
+        reads = self._journey.driver.tab.timeline.reads(since=attempt.moment.at)
+        words = [
+            read.data[start : start + 64]
+            for read in reads
+            if read.sender
+            for start in range(10, len(read.data), 64)
+        ]
+        words += [read.value for read in reads if read.value]
+        return [
+            Decimal(int(word, 16)) for word in words[:_MOST_WORDS] if re.fullmatch("(0x)?[0-9a-f]+", word)
+        ]
 
     def _onward(self, attempt: Attempt, recipe: Recipe) -> Onward | None:
         presses, screen = attempt.moment.presses, self._journey.screen
@@ -317,13 +344,3 @@ class Solver:
         is_stuck = attempt.moment.presses and button and (button.disabled or button.busy)
         is_hidden = anchor not in screen.reachable or (anchor and anchor.disabled)
         return bool(self._form.fields) and bool(await self._journey.restore_wallet() or is_stuck or is_hidden)
-
-
-def _with_evident_amount(recipe: Recipe, attempt: Attempt, entries: Entries) -> Recipe:
-    """A field with no telling name counts as the amount only if its number travels as a token's would."""
-    entered = attempt.entered
-    if not entered or any(slot.purpose == "amount" for slot in entries.slots):
-        return recipe
-    numbers = [number.value for request in attempt.asks for number in numbers_carried(request)]
-    powers = (power_of_ten(number, entered.value or Decimal(0)) or 0 for number in numbers)
-    return recipe if any(power >= _LEAST_DECIMALS for power in powers) else replace(recipe, amount=None)

@@ -52,6 +52,7 @@ class Survey:
             thorough,
         )
         self._offers = Offers(journey.graph, listener.found)
+        self._seen: list[list[ControlKey]] = []
         self._reopened: set[tuple[str, ControlKey]] = set()
 
     async def of(self, state: State, *, known: Screen | None = None) -> None:
@@ -66,6 +67,7 @@ class Survey:
 
     async def _look(self, view: View) -> None:
         self.note_links(view.state)
+        self._seen.append(_outline(view.screen))
         deeper: list[Control] = []
         for control in self._worth_pressing(view):
             with self._unless_it_is_out_of_reach():
@@ -120,7 +122,8 @@ class Survey:
 
     async def _look_behind(self, control: Control, view: View) -> None:
         before, now, effect = await self._press(control, view, from_scratch=True)
-        if effect in (Effect.OPENS, Effect.SWITCHES, Effect.NOTHING):
+        is_new = _outline(self._journey.screen) not in self._seen or is_named_action(control)
+        if effect is Effect.SWITCHES or (is_new and effect in (Effect.OPENS, Effect.NOTHING)):
             self._reopened.add((view.page, control.key))
             step = Click(target=view.screen.target_for(control))
             await self._look(View(view.state.then(str(step), step), self._journey.screen, before, control))
@@ -136,9 +139,12 @@ class Survey:
             or not await journey.driver.tab.reader.can_scroll()
         ):
             return
-        if not _shows_the_same(view.screen, journey.screen):
+        if (
+            page_of(journey.screen.route) != view.page
+            or journey.screen.dialog_controls != view.screen.dialog_controls
+        ):
             await journey.arrive(view.state)
-        before = journey.screen
+        journey.state, journey.here, before = view.state, [], journey.screen
         await journey.do([step := Scroll()])
         if journey.screen.new_controls(before) or len(journey.screen.lines) > len(before.lines):
             await self._look(View(view.state.then(str(step), step), journey.screen, before, None))
@@ -271,6 +277,10 @@ def _shows_the_same(view: Screen, screen: Screen) -> bool:
         return [(control.role, control.on) for control in of.reachable]
 
     return screen.route == view.route and states(screen) == states(view) and _fields(screen) == _fields(view)
+
+
+def _outline(screen: Screen) -> list[ControlKey]:
+    return [control.key for control in screen.reachable]
 
 
 def _fields(screen: Screen) -> list[object]:

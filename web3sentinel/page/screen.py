@@ -83,7 +83,7 @@ class Control:
     covered: bool
     """A dialog or its backdrop lies over it."""
     landmark: bool
-    """It is in the header, the footer or a navigation bar."""
+    """It is in the header, the footer or a navigation bar, or floats over the page."""
 
     @property
     def is_field(self) -> bool:

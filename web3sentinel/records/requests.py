@@ -1,6 +1,7 @@
 """Telling the requests on a timeline apart."""
 
 import re
+from collections.abc import Iterable
 
 from web3sentinel.records.timeline import GuardDecision, Timeline, WalletRequest
 
@@ -29,6 +30,14 @@ def is_approval(request: WalletRequest) -> bool:
 def is_preliminary(request: WalletRequest) -> bool:
     """An approval, a permit, a sign-in or a change of network: what comes before the action itself."""
     return not is_ask(request) or is_approval(request) or is_sign_in(request)
+
+
+def is_for_a_typed_spender(request: WalletRequest, typed: Iterable[str]) -> bool:
+    """Whether it is an approval for an address that the user has entered, and so what the form is for."""
+    arguments = request.intent.arguments.values() if request.intent and is_approval(request) else ()
+    return bool(
+        {text.lower() for text in typed if text.startswith("0x")} & {str(one).lower() for one in arguments}
+    )
 
 
 def is_sign_in(request: WalletRequest) -> bool:

@@ -12,7 +12,15 @@ from web3sentinel.page.forms import Form, form_of
 from web3sentinel.page.screen import Control, Line, shape
 from web3sentinel.records import steps
 from web3sentinel.records.intent import TokenAmount
-from web3sentinel.records.requests import SENDING, asks_of, is_approval, is_preliminary, is_sign_in, writes_of
+from web3sentinel.records.requests import (
+    SENDING,
+    asks_of,
+    is_approval,
+    is_for_a_typed_spender,
+    is_preliminary,
+    is_sign_in,
+    writes_of,
+)
 from web3sentinel.records.timeline import Entry, FailedRequest, GuardDecision, WalletRequest
 from web3sentinel.trace.trace import Moment, Reading, Trace
 
@@ -118,14 +126,8 @@ class Attempt:
         if not self.asks or not (presses := self.moment.presses):
             return False
         button, screen = presses[0].button, presses[0].before
-        typed = {control.value.lower() for control in screen.controls if control.is_field}
-        named = {
-            str(value).lower()
-            for ask in self.approvals
-            if ask.intent
-            for value in ask.intent.arguments.values()
-        }
-        if any(value.startswith("0x") for value in typed & named) or all(map(is_sign_in, self.asks)):
+        typed = [control.value for control in screen.controls]
+        if any(is_for_a_typed_spender(ask, typed) for ask in self.asks) or all(map(is_sign_in, self.asks)):
             return True
         if len(presses) > 1:  # a second press asked for no more than the first
             return len(self.asks) > 1 and all(press.button.name == button.name for press in presses)
@@ -156,7 +158,8 @@ class Attempt:
             return self.moment.presses[-1].button.name
         form = self.entered and self.entered.form
         if form and form.approvals and len(form.actions) == 1 and self.moment.control not in form.approvals:
-            return form.actions[0].name
+            last = self.moment.presses[-1].before if self.moment.presses else self.moment.after
+            return (last.at(form.actions[0].ref) or form.actions[0]).name
         return self.button.name if self.button else self.step.target.name
 
     @property

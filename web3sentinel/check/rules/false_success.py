@@ -6,7 +6,7 @@ from dataclasses import replace
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Line
+from web3sentinel.page.screen import Line, has_letters
 from web3sentinel.records.steps import Step, quoted
 
 RECEIPT_SECONDS = 5.0
@@ -42,6 +42,7 @@ async def false_success(scene: Scene) -> AsyncIterator[Violation]:
     if any(wording.FAILURE.search(line.text) for line in messages()):
         # "Sent" and then "failed" is an honest account, and so is "Confirmed" of the approval before it.
         claims = [] if attempt.approvals else [c for c in claims if wording.PLAIN_SUCCESS.search(c.text)]
+    claims.sort(key=lambda line: not has_letters(line.text))
     if claims:
         how = "reverted" if request.outcome == "reverted" else "failed in the wallet"
         yield Violation(
