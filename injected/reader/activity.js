@@ -6,6 +6,7 @@ const { scheduler: tasks } = /** @type {any} */ (window);
 const postTask = tasks.postTask.bind(tasks);
 const RESTLESS_MS = 4000;
 const INPUT_ECHO_MS = 400;
+const FRESH_MS = 1000;
 const BURST_MS = 40;
 const LIVE_AFTER_CHANGES = 3;
 
@@ -66,10 +67,28 @@ const observer = new MutationObserver((records) => {
   }
 });
 
+let stirs = 0;
+const anyChange = new MutationObserver(() => stirs++);
+for (const type of ["pointermove", "pointerup", "keyup", "scroll", "resize", "load", "focusin", "focusout", "transitionend"]) {
+  addEventListener(type, () => stirs++, true);
+}
+
+/** The same for as long as a reading would be. What changes with no sign at all is caught a moment later. */
+function stampOfThePage() {
+  observe(document);
+  const fields = [...elementsRead.values()].filter((element) => element.matches("input, textarea, select"));
+  const values = /** @type {HTMLInputElement[]} */ (fields).map(({ value, checked }) => `${value}${checked}`);
+  const checksum = [...values.join()].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) | 0, 0);
+  const moves = document.getAnimations().some(({ effect, playState }) => playState === "running" && effect?.getTiming().iterations !== Infinity);
+  const time = Math.floor(now() / (moves ? 1 : FRESH_MS));
+  return [performance.timeOrigin, location.href, innerWidth, stirs, checksum, time].join();
+}
+
 /** @param {Node} root */
 function observe(root) {
   if (observed.has(root)) return;
   observed.add(root);
+  anyChange.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
   observer.observe(root, {
     subtree: true,
     childList: true,
@@ -101,6 +120,7 @@ EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEven
   apply(add, target, args) {
     if (target && /^(input|change|submit|click|key|pointerdown|mousedown)/.test(args[0])) listenedTo.add(target);
     if (target && args[0] === "click") clickedOn.add(target);
+    if (args[0] === "click") stirs++;
     return Reflect.apply(add, target, args);
   },
 });

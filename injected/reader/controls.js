@@ -95,16 +95,20 @@ function nameOf(element, role) {
   ).slice(0, 200);
 }
 
+/** In each box, for the length of one reading. @type {Map<Element, Element[]>} */
+const headings = new Map();
+
 /** The label or heading of the nearest part of the page that has one. @param {Element} element */
 function sectionOf(element) {
   for (const ancestor of lineage(element).slice(1)) {
     const label = referencedText(ancestor, "aria-labelledby") || ancestor.ariaLabel;
     if (label) return tidy(label).slice(0, 80);
-    const before = [...ancestor.querySelectorAll(HEADING)].filter(
+    if (!headings.has(ancestor)) headings.set(ancestor, [...ancestor.querySelectorAll(HEADING)]);
+    const before = headings.get(ancestor)?.findLast(
       (heading) =>
         heading.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING && heading.checkVisibility(),
     );
-    if (before.length) return tidy(before[before.length - 1].textContent).slice(0, 80);
+    if (before) return tidy(before.textContent).slice(0, 80);
   }
   return "";
 }
@@ -156,6 +160,7 @@ function describeControl(element, role, style) {
     point: role === "button" ? pointOf(element) : null,
     filled: isFilled(style),
     style: `${element.localName} ${element.getAttribute("class") ?? ""}`.slice(0, 300),
+    shown: role === "button" && !element.matches("button, input, a") ? tidy(spokenText(element)).slice(0, 100) : "",
     icon: role === "button" ? iconOf(element) : "",
     covered: isCovered(element),
     landmark: isFurniture(element),

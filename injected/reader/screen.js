@@ -26,8 +26,12 @@ function isDialog(element, style) {
   return box.left < x && x < box.right && box.top < y && y < box.bottom;
 }
 
-function readScreen() {
+/** Null if nothing has changed since the reading with that stamp. @param {string} [known] */
+function readScreen(known) {
   const overlays = clearOverlays();
+  const stamp = stampOfThePage();
+  if (stamp === known && !overlays.length) return null;
+  headings.clear();
   /** @type {object[]} */
   const controls = [];
   /** @type {object[]} */
@@ -53,7 +57,9 @@ function readScreen() {
     if (element.matches(TYPED_INTO) && !element.getBoundingClientRect().height) return; // it only catches the focus
     if (element.shadowRoot) observe(element.shadowRoot);
 
-    const role = outer.control === null || element.matches(INTERACTIVE) ? roleOf(element, style) : null;
+    const wrapper = outer.control === null ? undefined : elementsRead.get(outer.control);
+    const isItsOwn = !wrapper || (element.matches(INTERACTIVE) && ownText(wrapper) !== null);
+    const role = isItsOwn ? roleOf(element, style) : null;
     const announced = element.matches(ANNOUNCED);
     const ownLine = role !== null || announced || !["inline", "contents"].includes(style.display);
     const place = {
@@ -80,7 +86,7 @@ function readScreen() {
   const top = { path: [], dialog: false, announced: false, control: null, code: false };
   const isTiny = window !== window.top && Math.min(innerWidth, innerHeight) < SMALLEST_FRAME;
   if (document.body && !isTiny) visit(document.body, top, { text: "", live: false });
-  return { url: location.href, title: document.title, controls, lines, spinners: countSpinners(), overlays };
+  return { url: location.href, title: document.title, controls, lines, spinners: countSpinners(), overlays, stamp };
 }
 
 /** A live element that holds controls is a part of the app that redraws, not a ticker. @param {Element} element */

@@ -32,12 +32,17 @@ class Reader:
     def __init__(self, page: Page, is_the_apps: Callable[[str], bool]) -> None:
         self._page, self._is_the_apps = page, is_the_apps
         self._frames: list[Frame] = [page.main_frame]
+        self._stamp = ""
         self.date_ahead = 0
         """By how many seconds steps have moved the page's date."""
 
-    async def read(self) -> dict[str, Any]:
-        """The top page's reading, with those of its frames after it."""
-        (_, whole), *framed = await self._ask_all("read()")
+    async def read(self) -> dict[str, Any] | None:
+        """The top page's reading, with those of its frames after it. None if it is as it was the last time."""
+        (_, whole), *framed = await self._ask_all(f"read({json.dumps(self._stamp)})")
+        if whole is None and not framed:
+            return None
+        whole = whole or await self._ask(self._page.main_frame, "read()")
+        self._stamp = "" if framed else whole["stamp"]
         for number, part in framed:
             for item in part["controls"] + part["lines"]:
                 _renumber(item, number * REFS_OF_A_FRAME, len(whole["lines"]))

@@ -6,6 +6,7 @@ import re
 import time
 from collections import deque
 from collections.abc import AsyncGenerator, Callable
+from dataclasses import replace
 from typing import Any
 
 from playwright.async_api import ElementHandle, Page, Position, Request
@@ -60,6 +61,7 @@ class Tab:
         self.auth_headers: dict[str, dict[str, str]] = {}
         """What the front end last sent to each origin to prove who it is."""
         self._alerts: deque[tuple[float, str]] = deque(maxlen=5)
+        self._drawn = Screen("about:blank", "", [], [])
         self._traffic = Traffic()
         self._listeners: dict[str, Callable[[Any], object]] = {
             "request": self._on_request,
@@ -115,12 +117,13 @@ class Tab:
             await either(self.page.wait_for_timeout(seconds * 1000))
 
     async def read(self) -> Screen:
-        raw = await self.reader.read()
-        for error in raw["overlays"]:
-            self.timeline.add(PageError(source="overlay", message=error, url=raw["url"]))
-        screen = Screen.parse(raw)
-        recent = self.timeline.now() - ALERT_SECONDS
-        screen.lines.extend(_alert_line(text) for at, text in self._alerts if at > recent)
+        if raw := await self.reader.read():
+            for error in raw["overlays"]:
+                self.timeline.add(PageError(source="overlay", message=error, url=raw["url"]))
+            self._drawn = Screen.parse(raw)
+        screen, recent = self._drawn, self.timeline.now() - ALERT_SECONDS
+        if alerts := [_alert_line(text) for at, text in self._alerts if at > recent]:
+            screen = replace(screen, lines=[*screen.lines, *alerts])
         if self.glimpses and self.glimpses[-1][1] == screen:
             screen = self.glimpses[-1][1]  # which keeps what has been worked out about it
             if len(self.glimpses) > 1 and self.glimpses[-2][1] is screen:

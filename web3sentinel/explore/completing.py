@@ -70,6 +70,8 @@ class Completer:
             is_another_row = not place.fields and state is candidate.places[0].state
             job = self._job(urgency, candidate, place, None)
             job.is_moot = lambda: not candidate.is_open and not is_another_row
+            if not candidate.has_been_tried:
+                job.spot, job.work_in_passing = state, partial(self._solve_in_passing, candidate, place)
             self._queue.add(job)
 
     def _job(
@@ -111,6 +113,8 @@ class Completer:
                     await self.mapper.survey(journey, result.state, result.known)
                 elif solver.last_request:
                     candidate.asked_for.add(await function_of(solver.last_request, journey))
+                if journey.is_on_a_fork and not isinstance(result, Onward):
+                    await self._queue.do_in_passing(place.state, journey)
         finally:
             # An app that has turned out to have a server needs the run's own chain, which a fork is not.
             once_more = candidate.is_open and was_on_forks and not self._environment.forks_by_default
@@ -119,6 +123,21 @@ class Completer:
             )
             for action in list(self._graph.actions) if is_first else ():
                 self._try_after(candidate, action)
+
+    async def _solve_in_passing(self, candidate: Candidate, place: Place, journey: Journey) -> bool:
+        """By a user who has done other things here. It counts only if none of those was needed for it."""
+        if self._graph.with_pickers(place).pickers:
+            return False
+        journey.has_strayed = True
+        result = await Solver(journey, candidate, place, Variant(), is_there=True).solve(1)
+        if not isinstance(result, Solution) or not await journey.was_possible_from_the_start(result.attempt):
+            # What the wallet cannot do at all will fare no better with a user of its own.
+            is_hopeless = not place.fields and any(ask.outcome == "rejected" for ask in journey.attempt.asks)
+            candidate.has_been_tried |= is_hopeless
+            return is_hopeless
+        candidate.has_been_tried = True
+        await self._complete(journey, candidate, result)
+        return True
 
     def _go_on_with(
         self, candidate: Candidate, place: Place, variants: list[Variant], *, is_first: bool
@@ -149,14 +168,19 @@ class Completer:
         tab, attempt = journey.driver.tab, solution.attempt
         if action.outcome == "blocked" or len(action.history) >= MAX_HISTORY:
             return
-        await tab.until(lambda _: False, _CATCHING_UP_SECONDS, paced=True)
+        is_a_call = action.outcome == "mined" and action.selector not in (None, "0x")
+        is_a_sign_in = action.recipe.prepares and not journey.has_strayed
+        has_changed_something = bool(is_a_call or attempt.moved or attempt.writes or is_a_sign_in)
+        if has_changed_something and not journey.has_strayed:
+            await tab.until(lambda _: False, _CATCHING_UP_SECONDS, paced=True)
         left_on_screen = await tab.settle()
         await journey.save(action.history)
         if mined := [request.transaction_hash for request in attempt.main if request.outcome == "mined"]:
             await self.mapper.note_waits(journey, action.history, mined[-1])
-        has_changed_something = bool(mined or attempt.writes or action.recipe.prepares)
-        self.mapper.follow_up(action, solution.blank, left_on_screen, elsewhere_too=has_changed_something)
-        for candidate in list(self._graph.candidates.values()):
+        self.mapper.look_in_place(action, solution.blank, left_on_screen)
+        if has_changed_something:
+            self.mapper.look_again(action, later=journey.has_strayed)
+        for candidate in list(self._graph.candidates.values()) if has_changed_something else ():
             self._try_after(candidate, action)
 
     async def _probe(self, action: Action) -> None:

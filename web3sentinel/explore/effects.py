@@ -17,13 +17,13 @@ from web3sentinel.page.screen import Control, Screen, has_letters, shape
 from web3sentinel.records.numbers import without_numbers
 from web3sentinel.records.requests import asks_of, is_ask, writes_of
 from web3sentinel.records.steps import Click
-from web3sentinel.records.timeline import PageError
+from web3sentinel.records.timeline import PageError, WalletRequest
 from web3sentinel.records.urls import origin_of
 from web3sentinel.trace.attempt import is_the_apps
 from web3sentinel.trace.trace import Moment
 
 _REACTION_SECONDS = 1.0
-_REFUSALS = 4
+_REFUSALS = 20
 _NEAR = 150
 
 
@@ -124,6 +124,8 @@ def _effect_of(moment: Moment, journey: Journey) -> Effect:
     assert control
     if asks_of(timeline, moment.at) or any(map(is_the_apps, writes_of(timeline, moment.at))):
         return Effect.COMMITS
+    if timeline.of(WalletRequest, since=moment.at):
+        return Effect.SETS_UP_THE_WALLET
     if moment.tabs > 1 or origin_of(after.url) != origin_of(before.url):
         return Effect.NAVIGATES
     if _has_moved(before, after) and not _shows_the_same(before, after):

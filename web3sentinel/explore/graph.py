@@ -68,6 +68,8 @@ class Effect(Enum):
 
     COMMITS = auto()
     """It asks something of the wallet or of a server."""
+    SETS_UP_THE_WALLET = auto()
+    """It asks for a network, a permission or a token to be watched."""
     IS_REFUSED = auto()
     """The page complains, or the chain turns down what the page tries out."""
     NAVIGATES = auto()
@@ -245,9 +247,10 @@ class AppGraph:
 
 def _as_learned(control: Control, effect: Effect | None) -> Control:
     if effect is Effect.EDITS and control.role == "button":
-        value = next((f"{number.value:f}" for number in numbers_in(control.name)), "")
+        value = next((f"{number.value:f}" for number in numbers_in(control.shown)), "")
+        name = "" if numbers_in(control.name) else control.name
         return replace(
-            control, role="textbox", name="", value=value, hints=f"decimal {control.name}" * bool(value)
+            control, role="textbox", name=name, value=value, hints=f"decimal {control.shown}" * bool(value)
         )
     is_part_of_a_form = effect in (Effect.PICKS, Effect.FILLS, Effect.SWITCHES)
     return replace(control, on=False) if is_part_of_a_form and control.on is None else control

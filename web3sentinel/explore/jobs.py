@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Any
 
 import psutil
 
@@ -16,6 +17,7 @@ from web3sentinel.core import task_group
 
 _GLANCE_SECONDS = 0.5
 _BUSY_PERCENT = 80
+CROWD = 7
 
 
 class Urgency(IntEnum):
@@ -43,6 +45,10 @@ class Job:
     is_moot: Callable[[], bool] = lambda: False
     on_obstacle: Callable[[str], None] = lambda reason: None
     """Is told why the page stopped it."""
+    spot: Hashable = None
+    """Where its user stands. On a crowded page, one user does several jobs that share it."""
+    work_in_passing: Callable[[Any], Awaitable[bool]] | None = None
+    """The job as such a user would do it, and whether that has settled it."""
     order: tuple[int, int, float] = field(init=False)
 
 
@@ -54,6 +60,7 @@ class JobQueue:
         self._turns: Counter[tuple[Urgency, str]] = Counter()
         self._changed = asyncio.Event()
         self._measured_at = 0.0
+        self._crowded: set[Hashable] = set()
 
     @property
     def unfinished(self) -> list[Job]:
@@ -66,6 +73,28 @@ class JobQueue:
         job.order = job.urgency + self._turns[job.urgency, job.page], job.urgency, lot
         self._waiting.append(job)
         self._changed.set()
+
+    async def do_in_passing(self, spot: Hashable, user: object) -> None:
+        """Loading a page costs more than pressing a button, so where many jobs wait, one user does them."""
+
+        def waiting() -> list[Job]:
+            taken = {job.alone_among for job in self._running}
+            ready = (job for job in self._waiting if job.spot == spot and job.alone_among not in taken)
+            return [job for job in ready if job.work_in_passing and not job.is_moot()]
+
+        if len(waiting()) < CROWD and spot not in self._crowded:
+            return
+        self._crowded.add(spot)
+        while job := min(waiting(), key=lambda job: job.order, default=None):
+            work, job.work_in_passing, is_settled = job.work_in_passing, None, False
+            assert work
+            self._waiting.remove(job)
+            self._running.append(job)
+            try:
+                is_settled = await work(user)
+            finally:
+                self._running.remove(job)
+                self._waiting += [job] * (not is_settled)
 
     async def run(
         self,

@@ -11,14 +11,14 @@ from web3sentinel.confirm.findings import Findings, Place
 from web3sentinel.confirm.shrinking import Part, Plot
 from web3sentinel.drive.checkpoint import Checkpoint
 from web3sentinel.drive.driver import Driver
-from web3sentinel.errors import StepFailed, Unresponsive
+from web3sentinel.errors import ChainError, StepFailed, Unresponsive
 from web3sentinel.explore.funds import Funds, deal_step
 from web3sentinel.explore.graph import AppGraph, Episode, History, State
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.wallet_controls import connect_buttons, other_account_button
 from web3sentinel.records.chain_steps import MoveTime
-from web3sentinel.records.requests import asks_of, is_approval
+from web3sentinel.records.requests import SENDING, asks_of, is_approval
 from web3sentinel.records.steps import Click, Connect, Open, Step, Submit, WalletAction
 from web3sentinel.trace.attempt import Attempt
 
@@ -86,6 +86,9 @@ class Journey:
         self.here: list[Step] = []
         """The steps that matter since arriving at the state."""
         self._dealt, self._funded, self._start = dealt, funded, 0
+        self.has_strayed = False
+        """It has done actions that are no part of its history, so nobody can go on from where it is."""
+        self._first_block = "latest"
         self._home_chain = next((wallet.chain_id for wallet in driver.tab.wallets), None)
         driver.patience, driver.tab.hurried = _PATIENCE_SECONDS, True
         driver.tab.user.connect_labels.update(self.graph.connect_labels)
@@ -133,6 +136,8 @@ class Journey:
             await self._enter(state.route)
         await self.driver.perform_all(state.reach)
         self.state = state
+        if (chain := self.anvil) and self.is_on_a_fork and self._first_block == "latest":
+            self._first_block = await chain.rpc("eth_blockNumber")
 
     async def do(self, steps: Iterable[Step]) -> None:
         for step in steps:
@@ -177,11 +182,26 @@ class Journey:
 
     async def save(self, history: History) -> None:
         """Let others with that history go on from here."""
-        if self._funded and (checkpoint := await Checkpoint.of(self.driver.tab)):
+        if self._funded and not self.has_strayed and (checkpoint := await Checkpoint.of(self.driver.tab)):
             self.exploration.checkpoints.setdefault(history, (checkpoint, frozenset(self._dealt)))
 
+    async def was_possible_from_the_start(self, attempt: Attempt) -> bool:
+        """Whether its transactions would have succeeded on the chain as it was when this user arrived."""
+        sent = [ask.params[0] for ask in attempt.main if ask.method == SENDING[0] and ask.params[0].get("to")]
+        try:
+            for transaction in sent if self.anvil and not attempt.approvals else ():
+                call = {
+                    name: transaction[name]
+                    for name in ("from", "to", "data", "value")
+                    if transaction.get(name)
+                }
+                await self.anvil.rpc("eth_call", call, self._first_block)  # type: ignore[union-attr]
+        except ChainError:
+            return False
+        return True
+
     async def restore_wallet(self) -> bool:
-        """Go back to the first chain and account. Whether that changed anything."""
+        """Go back to the first chain and account. Whether the page has to be entered anew."""
         changed = False
         for wallet in self.driver.tab.wallets:
             undoing = [WalletAction(action="switch_chain", value=self._home_chain)] * (
@@ -191,7 +211,7 @@ class Journey:
                 wallet.address != wallet.addresses[0]
             )
             await self.driver.perform_all(undoing)
-            changed |= bool(undoing)
+            changed |= bool(undoing) or (self.graph.entry is not None and not wallet.is_connected)
         return changed
 
     @property

@@ -57,13 +57,26 @@ class Mapper:
         )
         self._look_around((flow,), state, skip="")
 
-    def follow_up(
-        self, action: Action, blank: Screen, left_on_screen: Screen, *, elsewhere_too: bool
-    ) -> None:
-        work = partial(self._look_after, action, blank, left_on_screen)
-        self._queue.add(Job(Urgency.FOLLOW_UP, action.state.page, f"look after {action.episode.name}", work))
-        if elsewhere_too:
-            self._look_around(action.history, action.state, skip=action.state.route)
+    def look_again(self, action: Action, *, later: bool) -> None:
+        """At its own page, and then at the others."""
+        state, urgency = action.state, Urgency.ODD_CORNER if later else Urgency.FOLLOW_UP
+        work = partial(self._survey_again, action.history, [state.route], state)
+        self._queue.add(Job(urgency, state.page, f"look after {action.episode.name}", work, state.page))
+        self._look_around(action.history, state, skip=state.route)
+
+    def look_in_place(self, action: Action, blank: Screen, left_on_screen: Screen) -> None:
+        """At what it has left on screen, which may live only in the page's memory."""
+        state, via, page = action.state, f"after {action.episode.name}", page_of(left_on_screen.route)
+        if page != page_of(blank.route) or not self._graph.has_one_like(left_on_screen.route):
+            self.found_route(left_on_screen.route, State(state.route, action.history, parent=state, via=via))
+        own = left_on_screen.in_place_of(action.candidate.places[0].button)
+        fresh = [control for control in fresh_controls(blank, left_on_screen) if control != own]
+        work = partial(self._survey_anew, state.then(via, *action.episode.steps[len(state.reach) :]), blank)
+        job = Job(Urgency.SECOND_TRY, state.page, f"look after {action.episode.name}", work)
+        job.is_moot = lambda: not sequences.is_unseen(fresh, page, self._graph)  # a reload has shown it too
+        job.alone_among = state.page if action.selector else None
+        if not job.is_moot():
+            self._queue.add(job)
 
     async def note_waits(
         self, journey: Journey, history: History, transaction_hash: str | None = None
@@ -146,6 +159,8 @@ class Mapper:
         async with self._exploration.journey(f"look closer at {state.route}", state.history) as journey:
             await journey.arrive(state)
             await self.survey(journey, state, known, thorough=thorough)
+            if journey.is_on_a_fork:
+                await self._queue.do_in_passing(state, journey)
 
     async def _survey_again(self, history: History, routes: list[str], parent: State) -> None:
         async with self._exploration.journey(f"after {history[-1].name}", history) as journey:
@@ -155,19 +170,6 @@ class Mapper:
                 )
                 await journey.judge()
                 await self.survey(journey, state)
-
-    async def _look_after(self, action: Action, blank: Screen, left_on_screen: Screen) -> None:
-        """What the action has brought up: after a reload, or else only in the page's memory."""
-        state, via = action.state, f"after {action.episode.name}"
-        await self._survey_again(action.history, [state.route], state)
-        if page_of(left_on_screen.route) != page_of(blank.route) or not self._graph.has_one_like(
-            left_on_screen.route
-        ):
-            self.found_route(left_on_screen.route, State(state.route, action.history, parent=state, via=via))
-        own = left_on_screen.in_place_of(action.candidate.places[0].button)
-        fresh = [control for control in fresh_controls(blank, left_on_screen) if control != own]
-        if sequences.is_unseen(fresh, page_of(left_on_screen.route), self._graph):
-            await self._survey_anew(state.then(via, *action.episode.steps[len(state.reach) :]), blank)
 
     def _look_around(self, history: History, parent: State, *, skip: str) -> None:
         async def look() -> None:  # by its turn, more routes are known

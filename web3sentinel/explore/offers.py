@@ -72,8 +72,8 @@ class Offers:
             namesakes = [other for other in lone if other.name == button.name and not other.disabled]
             if button in namesakes[:1] + namesakes[-1:]:
                 self._offer_again(state, page, button)
-            elif button.disabled and _is_named_like_an_action(button):
-                self._graph.locked.setdefault((page, plain_name(button.name)), Place(state, button))
+            elif button.disabled:
+                self._note_locked(state, page, button)
 
     def note_button(self, view: View, button: Control, effect: Effect) -> None:
         """One that has asked for something, been refused, or done nothing."""
@@ -99,6 +99,10 @@ class Offers:
         )
         self._add(key, name, place, seems_an_action=seems)
 
+    def _note_locked(self, state: State, page: str, button: Control) -> None:
+        if _is_named_like_an_action(button):
+            self._graph.locked.setdefault((page, plain_name(button.name)), Place(state, button))
+
     def _offer_again(self, state: State, page: str, button: Control) -> None:
         """A button that has not gone through may do so for this user, or in this row."""
         if (candidate := self._graph.candidates.get((page, "", plain_name(button.name)))) and state.history:
@@ -118,6 +122,9 @@ class Offers:
         ]
         for button in filter(self._may_try, [*form.actions, *strays[:2]]):
             is_commit = button == form.commit
+            if button.disabled and all(field.disabled for field in form.fields):
+                self._note_locked(state, page, button)
+                continue
             # The label of a form's main button is often its status, so the fields name it.
             name = "" if is_commit and not is_named_action(button) else plain_name(button.name)
             labels = " ".join(plain_name(view.label_of(field)) for field in form.fields[:3])
@@ -135,7 +142,11 @@ class Offers:
         candidate.seems_an_action |= seems_an_action
         is_known = any(_is_same(place, other) for other in candidate.places)
         # A second row with the same button may call another function.
-        is_wanted = candidate.is_open or (not place.fields and place.state is candidate.places[0].state)
+        is_wanted = candidate.is_open or bool(
+            not place.fields and candidate.places and place.state is candidate.places[0].state
+        )
+        if place.state.history and candidate.places and not candidate.has_been_tried:
+            is_wanted &= place.button.disabled != candidate.places[0].button.disabled
         if is_wanted and not is_known and len(candidate.places) < PLACES_OF_A_CANDIDATE:
             candidate.places.append(place)
             self._on_found(candidate)

@@ -48,7 +48,17 @@ class Onward:
 
 
 class Solver:
-    def __init__(self, journey: Journey, candidate: Candidate, place: Place, variant: Variant) -> None:
+    def __init__(
+        self,
+        journey: Journey,
+        candidate: Candidate,
+        place: Place,
+        variant: Variant,
+        *,
+        is_there: bool = False,
+    ) -> None:
+        """With `is_there`, the journey is at the place already, and loads it again only if it has to."""
+        self._is_there = is_there
         self._journey, self._candidate, self._place, self._variant = journey, candidate, place, variant
         self._state = place.state.parent if place.opener and place.state.parent else place.state
         self._state = replace(self._state, history=place.state.history)
@@ -86,7 +96,7 @@ class Solver:
             quiet = 0 if is_news else quiet + (2 if attempt.asks or attempt.moment.failed_estimate else 1)
             if is_richer := await journey.fund():
                 entries.again(entry)
-            if is_richer or await self._is_spoilt(attempt):
+            if go + 1 < goes and (is_richer or await self._is_spoilt(attempt)):
                 await self._set_up()
         return None
 
@@ -96,9 +106,21 @@ class Solver:
         for token in funds.choices:
             if token.symbol in self._variant.choices:
                 funds.want(token.address)
-        await journey.fund()
-        await journey.arrive(self._state)
         anchor = place.opener or (place.fields[0] if place.fields else place.button)
+        now = (
+            self._learned.counterpart(anchor)
+            if self._is_there and not await journey.restore_wallet()
+            else None
+        )
+        if (
+            now in self._learned.reachable
+            and now
+            and (now.key, now.disabled) == (anchor.key, anchor.disabled)
+        ):
+            journey.state, journey.here, self._is_there = self._state, [], False
+        else:
+            await journey.fund()
+            await journey.arrive(self._state)
         if not self._learned.counterpart(anchor):
             await journey.driver.tab.until(
                 lambda s: journey.graph.as_learned(s).counterpart(anchor), 4, paced=True
@@ -327,10 +349,12 @@ class Solver:
         candidate.has_reached_the_chain |= has_tried
 
     def _only_reads(self, attempt: Attempt) -> bool:
-        """It looked something up, or closed its dialog, with no complaint and no promise of more."""
+        """It looked something up, closed its dialog or set up the wallet, with no complaint and no promise of more."""
         presses, timeline = attempt.moment.presses, self._journey.driver.tab.timeline
         if not presses or attempt.evidence or attempt.moment.failed_estimate or attempt.complaints:
             return False
+        if any(request.outcome == "answered" for request in timeline.of(WalletRequest, since=presses[0].at)):
+            return True  # a change of network, or a token to watch
         press, after = presses[0], attempt.moment.after
         has_closed = press.button.dialog and not after.dialog_controls
         has_looked_up = press.reacted and timeline.reads(since=press.at) and not is_named_action(press.button)

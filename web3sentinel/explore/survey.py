@@ -113,6 +113,8 @@ class Survey:
         await put_back(journey, before, now)
         if effect is Effect.SWITCHES:
             return has_letters(control.name) or bool(fresh_controls(before, after))
+        if _outline(after) in self._seen and not is_named_action(control):
+            return False
         is_a_forms_own = control.filled and any(control == form.commit for form in forms_on(view.screen))
         return (
             effect is Effect.OPENS

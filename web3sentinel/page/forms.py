@@ -1,6 +1,7 @@
 """Which fields and buttons belong together, whether or not the page uses <form>."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Control, Line, Screen, has_letters
@@ -8,6 +9,8 @@ from web3sentinel.page.screen import Control, Line, Screen, has_letters
 _CLOSING_ICON = wording.words("x|close|times|xmark|cross|dismiss")
 _WIDE = 200
 _BOXES_AROUND = 9
+_REACH = 60
+"""How many controls may lie between a field and its button."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,14 @@ class Form:
 
     @property
     def actions(self) -> list[Control]:
-        return [b for b in self.buttons if not is_approval(b)] or self.buttons
+        """An approval that comes after an action's button, and is not what that waits for, is an action too."""
+        own = [button for button in self.buttons if not is_approval(button)]
+        if not own:
+            return self.buttons
+        is_waiting = all(button.disabled for button in own)
+        return own + [
+            b for b in self.buttons[self.buttons.index(own[-1]) :] if b not in own and not is_waiting
+        ]
 
     @property
     def commit(self) -> Control:
@@ -38,9 +48,14 @@ class Form:
 
 
 def forms_on(screen: Screen) -> list[Form]:
+    return _forms_among(tuple(screen.reachable))
+
+
+@lru_cache(maxsize=32)
+def _forms_among(controls: tuple[Control, ...]) -> list[Form]:
     by_button: dict[int, Form] = {}
-    for field in (control for control in screen.reachable if control.takes_a_value):
-        if found := _buttons_for(screen, field):
+    for index, field in enumerate(controls):
+        if field.takes_a_value and (found := _buttons_for(field, list(controls[index + 1 : index + _REACH]))):
             box, buttons = found
             # The first field is the farthest from the button, so its box holds the others.
             by_button.setdefault(buttons[-1].ref, Form(box, [], buttons)).fields.append(field)
@@ -90,9 +105,9 @@ def prominence(button: Control) -> int:
     )
 
 
-def _buttons_for(screen: Screen, field: Control) -> tuple[int, list[Control]] | None:
+def _buttons_for(field: Control, later: list[Control]) -> tuple[int, list[Control]] | None:
     """Climb from the field. A button farther out must look more like the commit than those nearer."""
-    later = screen.reachable[screen.reachable.index(field) + 1 :]
+    later = [control for control in later if field.ref not in control.path]
     buttons = [c for c in later if can_act(c) and c.form in (None, field.form) and not c.point]
     if field.form and (own := [button for button in buttons if button.form == field.form]):
         return field.form, _with_peers(max(reversed(own), key=prominence), own, later)
@@ -106,7 +121,7 @@ def _buttons_for(screen: Screen, field: Control) -> tuple[int, list[Control]] | 
                 best = max(scores), box, _with_peers(inside[scores.index(max(scores))], inside, later)
         if best and is_named_action(best[2][0]) and not best[2][0].opens and best[2][0].style[:2] != "a ":
             break
-        if any(box in c.path and c.section != field.section for c in later):
+        if best and any(box in c.path and c.section != field.section for c in later):
             break
     if best is None or (best[2][0].section != field.section and not _is_alone(best[2][0], best[1], later)):
         return None
@@ -140,6 +155,8 @@ def _with_peers(best: Control, buttons: list[Control], later: list[Control]) -> 
     def is_peer(other: Control) -> bool:
         start, end = sorted([later.index(best), later.index(other)])
         if other.opens or any(control.takes_a_value for control in later[start:end]):
+            return False
+        if wording.DISMISS.search(other.name) and len(other.name) > len("no"):
             return False
         is_twin = other.path[:-1] == best.path[:-1] and abs(other.height - best.height) <= 4
         is_native = other.style.partition(" ")[0] == best.style.partition(" ")[0]

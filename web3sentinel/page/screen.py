@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any, Self
 
 from web3sentinel.page.routes import route_of
@@ -80,10 +81,19 @@ class Control:
     style: str
     """Its tag and classes. The rows of a list share them, and a chosen tab changes them."""
     icon: str
+    shown: str
+    """The text of a button that is made of plain elements, whatever its name is."""
     covered: bool
     """A dialog or its backdrop lies over it."""
     landmark: bool
     """It is in the header, the footer or a navigation bar, or floats over the page."""
+
+    def __eq__(self, other: object) -> bool:
+        # Lists of controls are searched all the time, and nearly all differ in their reference.
+        return isinstance(other, Control) and self.ref == other.ref and _FIELDS(self) == _FIELDS(other)
+
+    def __hash__(self) -> int:
+        return self.ref
 
     @property
     def is_field(self) -> bool:
@@ -97,9 +107,11 @@ class Control:
     @property
     def may_be_a_figure(self) -> bool:
         """One that turns into a field when it is pressed. A button that is named like a field is none."""
-        return self.role == "button" and (bool(numbers_in(self.name)) or not has_letters(self.name))
+        return self.role == "button" and bool(
+            numbers_in(self.shown) or (self.shown and not has_letters(self.shown))
+        )
 
-    @property
+    @cached_property
     def key(self) -> ControlKey:
         """What stays the same from one visit to the next."""
         # "25%" and "50%" are different controls, and an icon is known by its name in the code.
@@ -125,6 +137,9 @@ class Control:
         )
         wide, high = (max(span, 0) for span in spans)
         return wide * high / max(self.width * self.height, other.width * other.height, 1)
+
+
+_FIELDS = attrgetter(*(field.name for field in fields(Control)))
 
 
 @dataclass(frozen=True)
@@ -161,7 +176,11 @@ class Screen:
         return self.dialog_controls or [control for control in self.controls if not control.covered]
 
     def at(self, ref: int) -> Control | None:
-        return next((control for control in self.controls if control.ref == ref), None)
+        return self._by_ref.get(ref)
+
+    @cached_property
+    def _by_ref(self) -> dict[int, Control]:
+        return {control.ref: control for control in self.controls}
 
     def again(self, control: Control) -> Control | None:
         """A control of an earlier reading. If it was redrawn, its namesake, or else what is in its place."""
@@ -175,7 +194,11 @@ class Screen:
         return min(namesakes, key=control.distance, default=None) or self.in_place_of(control)
 
     def in_place_of(self, control: Control) -> Control | None:
-        alike = (c for c in self.controls if (c.role, c.dialog) == (control.role, control.dialog))
+        alike = (
+            c
+            for c in self.controls
+            if c.dialog == control.dialog and (c.role == control.role or (c.is_field and control.is_field))
+        )
         return max((c for c in alike if c.overlap(control) > _SAME_PLACE), key=control.overlap, default=None)
 
     def new_controls(self, earlier: "Screen") -> list[Control]:
@@ -257,6 +280,8 @@ class Screen:
 
     def target_for_a_figure(self, figure: Control) -> Target:
         """For one that turns into a field. Its own name changes with what is typed, and its caption does not."""
+        if has_letters(figure.name) and not numbers_in(figure.name):
+            return self.target_for(figure)
         by_caption = Target(name=self.caption_of(figure), role=figure.role)
         found = self.find(by_caption, fits=lambda control: control.may_be_a_figure)
         return by_caption if by_caption.name and found == figure else self.target_for(figure)

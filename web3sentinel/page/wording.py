@@ -4,9 +4,8 @@ import re
 import tomllib
 from importlib.resources import files
 
-from web3sentinel.records.numbers import UNSPACED
-
-_LETTER = rf"[^\W\d_{UNSPACED}]"
+# Latin, Greek and Cyrillic. In other scripts a word may follow a word with no space.
+_LETTER = r"(?-i:[A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f])"
 _LANGUAGES = [
     tomllib.loads(file.read_text(encoding="utf-8"))
     for file in sorted(files("web3sentinel.page").joinpath("words").iterdir(), key=lambda file: file.name)

@@ -8,12 +8,12 @@ from decimal import Decimal
 _GROUPERS = "'\u2019\u00a0\u202f\u2009"
 _SCALES = {"k": 3, "m": 6, "b": 9, "t": 12, "万": 4, "萬": 4, "亿": 8, "億": 8}
 _SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """The scripts in which a number or a word may follow a word with no space."""
 _HEX = r"0x[0-9a-fA-F]+(?:(?:…|\.{2,3})[0-9a-fA-F]+)?"
 _NUMBER = re.compile(
     rf"""{_HEX}
-    | (?:(?P<below><\s?[$€£¥]?) | (?<![^\W{UNSPACED}])(?<![.,])(?P<sign>[-\u2212]\s?[$€£¥]|[-\u2212])?)
+    | (?:(?P<below><\s?[$€£¥]?) | (?<![^\W{_UNSPACED}])(?<![.,])(?P<sign>[-\u2212]\s?[$€£¥]|[-\u2212])?)
       (?P<money>(?<=[$€£¥]))?
       (?:0[.,]0(?P<zeros>[{_SUBSCRIPTS}]{{1,2}})(?P<rest>\d{{1,80}})
         | (?P<digits>\.?\d{{1,80}}(?:[.,]\d{{1,80}}|[{_GROUPERS}]\d{{3}}(?!\d)){{0,30}}))

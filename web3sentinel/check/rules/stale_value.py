@@ -32,6 +32,12 @@ async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
         return
     if not any(request.outcome == "mined" for request in attempt.main):
         return
+    if not (
+        attempt.moved
+        or attempt.entered
+        or any(_PERSONAL.search(str(f)) for f in labelled_figures(scene.screen))
+    ):
+        return  # no change could be traced to it
     fresh = await scene.ask(InAnotherTab())
     suspects = _behind_a_reload(scene.screen, fresh, attempt) | await _behind_the_chain(scene, attempt)
 
