@@ -167,6 +167,10 @@ class Driver:
                 await self._work(step, moment.control, moment)
                 return
             except PlaywrightError as error:
+                if (
+                    step.optional and "intercepts pointer events" in error.message
+                ):  # a dialog has come over it
+                    return
                 # Redrawn between finding and touching it. Playwright says so only if nothing was clicked.
                 if not attempts_left or "not attached" not in error.message:
                     raise
@@ -234,7 +238,10 @@ class Driver:
             if control is None and isinstance(step, steps.Type):
                 control = screen.find(step.target, fits=lambda other: other.may_be_a_figure)
             waits_itself = isinstance(step, steps.Submit | steps.Hover)
-            return control if control and (waits_itself or not control.disabled) else None
+            is_usable = (
+                control and (waits_itself or not control.disabled) and not (step.optional and control.covered)
+            )
+            return control if is_usable else None
 
         screen = await self.tab.until(usable, _OPTIONAL_PATIENCE_SECONDS if step.optional else self.patience)
         if (control := usable(screen)) or step.optional:

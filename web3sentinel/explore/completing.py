@@ -145,7 +145,7 @@ class Completer:
         """One after another while none has gone through, and all at once from then on."""
         if candidate.is_open and variants and is_first:
             self._queue.add(self._job(Urgency.FOLLOW_UP, candidate, place, variants))
-        elif candidate.actions and not sequences.repeats_another(candidate):
+        elif candidate.actions and not (place.pickers and sequences.repeats_another(candidate)):
             for variant in (variant for variant in variants if not variant.is_spare):
                 self._queue.add(self._job(Urgency.OTHER_VARIANT, candidate, place, [variant]))
 

@@ -1,12 +1,15 @@
 """The graph as the report tells it: each action with its result, and the states that offer them."""
 
+from collections import Counter
+
 from web3sentinel.confirm.findings import Place as FindingPlace
 from web3sentinel.explore.graph import Action, AppGraph, Candidate, State
 from web3sentinel.explore.journey import Exploration
 from web3sentinel.explore.sequences import is_wanting
+from web3sentinel.page import wording
 from web3sentinel.records.findings import finding_id
 from web3sentinel.records.report import ActionCoverage, AppState
-from web3sentinel.records.steps import quoted
+from web3sentinel.records.steps import Click, quoted
 
 
 def coverage_of(exploration: Exploration) -> tuple[list[ActionCoverage], list[AppState]]:
@@ -14,10 +17,15 @@ def coverage_of(exploration: Exploration) -> tuple[list[ActionCoverage], list[Ap
     listed = [(_completed(action, exploration), action.state) for action in graph.actions]
     for candidate in (candidate for candidate in graph.candidates.values() if is_wanting(candidate, graph)):
         state = candidate.places[0].state
-        listed.append((_untested(candidate.key, candidate.name, state, candidate.reason), state))
+        entry = _untested(candidate.key, candidate.name, state, candidate.reason)
+        listed.append((entry.model_copy(update={"form": _form_name(candidate)}), state))
     for key, place in graph.still_locked.items():
         reason = f"The button {quoted(place.button.name)} was disabled in every state that was reached."
         listed.append((_untested(key, place.button.name, place.state, reason), place.state))
+    namesakes = Counter((entry.route, entry.control) for entry, _ in listed)
+    for entry, _ in listed:
+        if namesakes[entry.route, entry.control] == 1 and not wording.CONFIRM.fullmatch(entry.control):
+            entry.form = None
     states = {State(route).id: State(route) for route in graph.reached if graph.routes[route]}
     for _, at in listed:
         lineage: list[State] = [at]
@@ -49,6 +57,13 @@ def is_completed(graph: AppGraph, place: FindingPlace) -> bool:
     )
 
 
+def _form_name(candidate: Candidate) -> str | None:
+    place = candidate.places[0]
+    opener = next((step.target.name for step in reversed(place.state.reach) if isinstance(step, Click)), None)
+    labels = candidate.key[3] if place.fields else ""
+    return opener or labels or place.button.section or None
+
+
 def _shares_an_action(one: Candidate, other: Candidate) -> bool:
     return any(
         action in other.actions and action in (one.actions[0], other.actions[0]) for action in one.actions
@@ -62,6 +77,7 @@ def _completed(action: Action, exploration: Exploration) -> ActionCoverage:
         id=finding_id("action", *same_place(exploration.graph, action.candidate.key), action.label),
         route=action.state.route,
         control=action.name,
+        form=_form_name(action.candidate),
         status="partly tested" if unprobed else "tested",
         reason=unprobed,
         state=action.state.id,

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import ROUND_DOWN, ROUND_UP, Context, Decimal, InvalidOperation
@@ -35,6 +35,7 @@ _FILES = {
     "csv": "sample.csv",
 }
 _LARGEST_FIRST_AMOUNT = 9_000
+_BOXES_AROUND = 4
 _WHOLE_ONLY = wording.listed("whole_number_field")
 _MARKET_PRICE = wording.listed("market_price")
 _DOWN, _UP = Context(prec=2, rounding=ROUND_DOWN), Context(prec=2, rounding=ROUND_UP)
@@ -62,6 +63,8 @@ class Clues:
     hints: Hints
     moved: Sequence[Decimal]
     """The amounts that this user's earlier actions have moved."""
+    holdings: Mapping[str, Decimal]
+    """What the wallet has, by symbol."""
     addresses: Sequence[str]
     """Of the contracts that the page shows or reads."""
     seed: str
@@ -239,7 +242,8 @@ class Entries:
         # Each action takes its own share, so that a change on screen can be traced to it.
         share = 11 + zlib.crc32(f"{clues.seed} {self._screen.label_of(field)}".encode()) % 9
         shown = [balance for balance in balances_for(field, self._form, self._screen) if balance][:1]
-        limits = [*shown, *clues.moved] if clues.takes_back else shown or list(clues.moved)
+        held = [] if clues.takes_back else self._held_of_its_unit(field)
+        limits = [*shown, *clues.moved] if clues.takes_back else [*shown, *held] or list(clues.moved)
         if wording.FAUCET.search(f"{self._form.commit.name} {field.section}"):
             return [Decimal(1000), Decimal(100), Decimal(1)]
         if balance := min(limits, default=None):
@@ -261,6 +265,18 @@ class Entries:
         if (self._point == "," or _WHOLE_ONLY.search(f"{field.name} {field.hints}")) and ladder[0] >= 1:
             ladder.insert(0, ladder[0] // 1)
         return ladder
+
+    def _held_of_its_unit(self, field: Control) -> list[Decimal]:
+        """From the nearest box around it that names a token of the wallet's, if that names just one."""
+        for box in reversed(field.path[-_BOXES_AROUND:]):
+            text = " ".join(
+                [field.name, field.hints, *(line.text for line in self._screen.lines if box in line.path)]
+            )
+            if named := [
+                held for symbol, held in self._clues.holdings.items() if symbol in re.split(r"\W+", text)
+            ]:
+                return [held for held in named if held and len(named) == 1]
+        return []
 
     def _within_limits(self, field: Control, numbers: list[Decimal]) -> list[Decimal]:
         least, most = _number(field.least), _number(field.most)

@@ -74,6 +74,8 @@ class Effect(Enum):
     """The page complains, or the chain turns down what the page tries out."""
     NAVIGATES = auto()
     OPENS = auto()
+    CLOSES = auto()
+    """It leads back to a screen that has been seen."""
     PICKS = auto()
     """It opens a list, and then shows the row that was chosen."""
     EDITS = auto()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from web3sentinel.check.rulebook import Rulebook
+from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore.graph import Action
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.page.screen import Screen, shape
@@ -64,7 +65,13 @@ class _Prober:
             is_used = any(
                 ask.outcome in ("mined", "signed") for ask in asks_of(journey.driver.tab.timeline, 0)
             )
-            if not await self._make(probe := waiting[0]):
+            try:
+                is_made = await self._make(probe := waiting[0])
+            except StepFailed as error:
+                if not is_used or isinstance(error, Unresponsive):
+                    raise
+                break
+            if not is_made:
                 if is_used:
                     break
                 problems.append(f"A probe led to no request: {probe.steps[-1]}.")

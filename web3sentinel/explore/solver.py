@@ -259,11 +259,19 @@ class Solver:
         return Clues(
             hints=graph.config.hints,
             moved=[amount for episode in history for amount in episode.amounts],
+            holdings=await self._holdings(),
             addresses=await self._contracts_in_sight(),
             seed=f"{graph.config.seed} {self._candidate.key}",
             takes_back=bool(wording.UNDOING.search(f"{self._button.name} {opener}")),
             scale=self._variant.scale,
         )
+
+    async def _holdings(self) -> dict[str, Decimal]:
+        if not self._form.fields or not (chain := self._journey.anvil):
+            return {}
+        wallet, tokens = self._journey.driver.tab.user.wallet.address, self._journey.exploration.funds.kit
+        held = [await chain.amount(await chain.balance(wallet, token), token) for token in [None, *tokens]]
+        return {amount.symbol: amount.value for amount in held if amount.symbol}
 
     async def _contracts_in_sight(self) -> list[str]:
         """Those that the page names, and then those that it only reads. A token comes after the rest."""

@@ -107,14 +107,14 @@ class Survey:
             self._listener.found_route(after.route, view.state)
         elif effect in (Effect.COMMITS, Effect.IS_REFUSED, Effect.NOTHING):
             self._offers.note_button(view, control, effect)
+        elif effect is Effect.OPENS and _outline(after) in self._seen and not is_named_action(control):
+            effect = Effect.CLOSES
         graph.effects[key] = effect
         if effect is Effect.NAVIGATES or (not _is_promising(control, view) and effect not in _OF_ITS_PAGE):
             graph.furniture.add(_spot(control))
         await put_back(journey, before, now)
         if effect is Effect.SWITCHES:
             return has_letters(control.name) or bool(fresh_controls(before, after))
-        if _outline(after) in self._seen and not is_named_action(control):
-            return False
         is_a_forms_own = control.filled and any(control == form.commit for form in forms_on(view.screen))
         return (
             effect is Effect.OPENS

@@ -101,6 +101,8 @@ class ActionCoverage(BaseModel):
     """The same in every run."""
     route: str
     control: str
+    form: str | None = None
+    """What tells it from its namesakes: the control that opens it, or its fields."""
     status: Literal["tested", "partly tested", "untested"]
     """Completed and probed; completed; not completed."""
     reason: str | None = None
