@@ -93,8 +93,12 @@ def accept(
     chosen = [finding for finding in earlier.findings if finding.status == "confirmed"]
     actions = [action for action in earlier.actions if action.id and not action.is_completed]
     if findings:
-        actions = [a for a in actions if any(a.id.startswith(n) or a.control == n for n in findings)]
-        others = [n for n in findings if not any(a.id.startswith(n) or a.control == n for a in actions)]
+        actions = [
+            a for a in actions if any(a.id.startswith(n) or n in (a.control, a.name) for n in findings)
+        ]
+        others = [
+            n for n in findings if not any(a.id.startswith(n) or n in (a.control, a.name) for a in actions)
+        ]
         chosen = [finding_in(earlier, name) for name in others]
     gate.accept(chosen, actions, path := settings.root / settings.gate.baseline)
     say(

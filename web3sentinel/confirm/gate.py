@@ -65,7 +65,7 @@ def accept(findings: Iterable[Finding], actions: Iterable[ActionCoverage], path:
         if finding.sightings
     }
     accepted = earlier.accepted | {finding.id: finding.title for finding in findings}
-    untested = earlier.untested | {action.id: f"{action.control} on {action.route}" for action in actions}
+    untested = earlier.untested | {action.id: f"{action.name} on {action.route}" for action in actions}
     baseline = Baseline(
         accepted=dict(sorted(accepted.items())),
         sightings=dict(sorted(sightings.items())),
@@ -77,7 +77,7 @@ def accept(findings: Iterable[Finding], actions: Iterable[ActionCoverage], path:
 def shortfall(report: Report, config: Config) -> tuple[str, str] | None:
     """Why an exploration that ran to its end is still no pass: a reason code, and how to go on."""
     if left := [action for action in report.actions if not action.is_completed and not action.accepted]:
-        names = ", ".join(f"{quoted(action.control)} on {action.route}" for action in left[:_NAMED_ACTIONS])
+        names = ", ".join(f"{quoted(action.name)} on {action.route}" for action in left[:_NAMED_ACTIONS])
         more = f" and {len(left) - _NAMED_ACTIONS} more" if len(left) > _NAMED_ACTIONS else ""
         return "ACTIONS_UNTESTED", (
             f"Not completed: {names}{more}. Give what is missing under [explore.hints] in the config, "

@@ -13,6 +13,7 @@ _MAX_MESSAGE = 2_000
 _ECHO = "Failed to load resource"
 # The page or a navigation gave the request up, which is no failure.
 _CANCELLED = "net::ERR_ABORTED"
+_A_FILE = re.compile(r"\.|^(?!0x)\w{44,}$")  # by its extension, or by the hash of its content
 _SOCKET_FAILED = re.compile(r"WebSocket connection to '(.*?)' failed")
 
 
@@ -49,11 +50,11 @@ def watch(context: Any, timeline: Timeline) -> None:
 
 
 def _is_from_a_local_server(response: Any) -> bool:
-    """As opposed to a file, a node's answer, or a stub's."""
-    is_file = "." in urlsplit(response.url).path.rpartition("/")[2]
-    if is_file or OURS in response.headers or not is_loopback(response.url):
+    """Whether it is data that a server may have from the chain: no file, upload, node's answer or stub's."""
+    name = urlsplit(response.url).path.rpartition("/")[2]
+    if _A_FILE.search(name) or OURS in response.headers or not is_loopback(response.url):
         return False
-    return b'"method"' not in (response.request.post_data_buffer or b"")
+    return response.request.method == "GET" or b'"query"' in (response.request.post_data_buffer or b"")
 
 
 def _url(page: Any) -> str:

@@ -111,6 +111,8 @@ class Completer:
                     candidate.is_ruled_out = True
                     journey.state, journey.here = result.state, []
                     await self.mapper.survey(journey, result.state, result.known)
+                elif solver.has_written:
+                    journey.driver.tab.timeline.uses_local_server = True
                 elif solver.last_request:
                     candidate.asked_for.add(await function_of(solver.last_request, journey))
                 if journey.is_on_a_fork and not isinstance(result, Onward):

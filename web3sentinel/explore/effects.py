@@ -11,7 +11,7 @@ from web3sentinel.errors import StepFailed
 from web3sentinel.explore.graph import Effect, Picker
 from web3sentinel.explore.journey import Journey
 from web3sentinel.page import wording
-from web3sentinel.page.forms import dismisses, is_named_action
+from web3sentinel.page.forms import dismisses, forms_on, is_named_action
 from web3sentinel.page.routes import page_of, route_pattern
 from web3sentinel.page.screen import Control, Screen, has_letters, shape
 from web3sentinel.records.numbers import without_numbers
@@ -138,6 +138,8 @@ def _effect_of(moment: Moment, journey: Journey) -> Effect:
     if _has_filled(before, after) and not any(other.takes_a_value for other in fresh):
         return Effect.FILLS
     now = after.at(control.ref)
+    if now and now.key == control.key and _has_added_a_row(control, before, after):
+        return Effect.EXTENDS
     has_switched = now and (now.on != control.on or _has_restyled_a_set(control, before, after))
     if fresh and not (has_switched and not after.new_controls(before)):
         return Effect.OPENS
@@ -168,6 +170,16 @@ def _replaces(field: Control, figure: Control) -> bool:
         and field.dialog == figure.dialog
         and abs(field.box[1] - figure.box[1]) < figure.height + 40
     )
+
+
+def _has_added_a_row(button: Control, before: Screen, after: Screen) -> bool:
+    new = after.new_controls(before)
+    has_kept_all = all(after.at(control.ref) in after.reachable for control in before.reachable)
+    has_own_commit = any(
+        is_named_action(c) and not wording.UNDOING.search(c.name) for c in new if c.role == "button"
+    )
+    is_in_a_form = any(button in form.buttons for form in forms_on(before))
+    return is_in_a_form and has_kept_all and any(c.is_field for c in new) and not has_own_commit
 
 
 def _has_filled(before: Screen, after: Screen) -> bool:

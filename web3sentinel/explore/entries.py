@@ -235,6 +235,8 @@ class Entries:
                 ]
             case "address":
                 return [STRANGER, *self._clues.addresses[:2]]
+            case "text" if not field.style.startswith("input"):  # a longer text often has a least length
+                return [" ".join([f"{_TEXT}."] * 3), "Test entry"]
         return _SAMPLES.get(purpose, ["1"])
 
     def _amounts(self, field: Control, purpose: Purpose) -> list[Decimal]:

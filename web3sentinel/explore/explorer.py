@@ -29,7 +29,9 @@ class Explorer:
         self._environment, self._show_tally = findings.environment, show_tally
         config = self._environment.config.explore
         self.graph, self.queue = AppGraph(config), JobQueue(config.seed)
-        self.exploration = Exploration(findings, self.graph, Funds(config.hints.tokens))
+        self.exploration = Exploration(
+            findings, self.graph, Funds(config.hints.tokens, self._environment.chains)
+        )
         self._completer = Completer(self.exploration, self.queue, announce)
         self.crash: Exception | None = None
         """The first error that nobody foresaw. It has ended one job, and the others have gone on."""

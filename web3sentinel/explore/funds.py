@@ -3,13 +3,14 @@
 import asyncio
 import contextlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from eth_utils.address import to_checksum_address
 
 from web3sentinel.chain.anvil import Anvil
+from web3sentinel.chain.node import Chain
 from web3sentinel.chain.phrases import quantity
 from web3sentinel.errors import ChainError
 from web3sentinel.records.chain_steps import Deal
@@ -47,8 +48,8 @@ class Token:
 
 
 class Funds:
-    def __init__(self, hinted: Iterable[str]) -> None:
-        self._hinted = list(hinted)
+    def __init__(self, hinted: Iterable[str], chains: Sequence[Chain]) -> None:
+        self._hinted, self._chains = list(hinted), chains
         self.tokens: dict[str, Token] = {}
         self.kit: list[str] = []
         """What each user is dealt."""
@@ -89,14 +90,14 @@ class Funds:
         """Trace each read that concerns the wallet, since a multicall or a lens hides the tokens that it asks."""
         async with self._learning:
             hinted = [await chain.address(name) for name in self._hinted]
-            await self._examine(chain, hinted)
+            await self._examine(hinted)
             self.kit += [address for address in hinted if address in self.tokens and address not in self.kit]
             for call in list(self._new_calls(timeline, wallet.lower()))[-_TRACES_AT_ONCE:]:
                 with contextlib.suppress(ChainError):
                     trace = await chain.rpc("debug_traceCall", call, "latest", {"tracer": "callTracer"})
-                    await self._add(chain, list(dict.fromkeys(_tokens_in(trace, wallet.lower()))))
+                    await self._add(list(dict.fromkeys(_tokens_in(trace, wallet.lower()))))
             approved = [ask.intent.to for ask in asks_of(timeline, 0) if is_approval(ask) and ask.intent]
-            await self._add(chain, [address for address in approved if address])
+            await self._add([address for address in approved if address])
 
     async def deal(self, chain: Anvil, wallet: str, *, dealt: set[str]) -> bool:
         """Give what `dealt` lacks of the kit, and add it there. Whether there was anything."""
@@ -128,13 +129,16 @@ class Funds:
                 self._traced.add(anyones)
                 yield read.as_call
 
-    async def _add(self, chain: Anvil, addresses: list[str]) -> None:
-        await self._examine(chain, addresses)
+    async def _add(self, addresses: list[str]) -> None:
+        await self._examine(addresses)
         plain = [token for token in self.choices if token.address in addresses]
         for token in plain if len(plain) <= _KIT else plain[: max(_KIT - len(self.kit), 0)]:
             self.want(token.address)
 
-    async def _examine(self, chain: Anvil, addresses: list[str]) -> None:
+    async def _examine(self, addresses: list[str]) -> None:
+        chain = self._chains[
+            0
+        ]  # a token that one user has deployed on their fork is not there for the others
         new = [address for address in addresses if address not in self._examined]
         self._examined.update(new)
         found = [token for address in new if (token := await _token_at(chain, address))]
@@ -145,7 +149,7 @@ class Funds:
                 token.transfers = counts[token.address.lower()]
                 token.is_a_share = token.is_a_share or await self._holds_others(chain, token)
 
-    async def _holds_others(self, chain: Anvil, token: Token) -> bool:
+    async def _holds_others(self, chain: Chain, token: Token) -> bool:
         """More than the dust that people send to a token's address by mistake."""
         if token.wraps_native:
             return False
@@ -172,7 +176,7 @@ def _tokens_in(frame: dict[str, Any], wallet: str) -> Iterator[str]:
         yield from _tokens_in(inner, wallet)
 
 
-async def _token_at(chain: Anvil, address: str) -> Token | None:
+async def _token_at(chain: Chain, address: str) -> Token | None:
     unit = await chain.amount(0, address)
     if unit.decimals is None:
         return None
@@ -183,13 +187,13 @@ async def _token_at(chain: Anvil, address: str) -> Token | None:
     return Token(address, symbol, is_a_share, not supply and not wraps_native, wraps_native)
 
 
-async def _number(chain: Anvil, address: str, selector: str) -> int:
+async def _number(chain: Chain, address: str, selector: str) -> int:
     with contextlib.suppress(ChainError, ValueError):
         return int((await chain.rpc("eth_call", {"to": address, "data": selector}, "latest"))[:66], 16)
     return 0
 
 
-async def _transfers_of(chain: Anvil, addresses: list[str]) -> Counter[str]:
+async def _transfers_of(chain: Chain, addresses: list[str]) -> Counter[str]:
     """A node may refuse so many logs, and then the page's own order stands."""
     with contextlib.suppress(ChainError):
         start = max(quantity(await chain.rpc("eth_blockNumber")) - _RECENT_BLOCKS, 0)

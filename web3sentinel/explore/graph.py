@@ -74,6 +74,8 @@ class Effect(Enum):
     """The page complains, or the chain turns down what the page tries out."""
     NAVIGATES = auto()
     OPENS = auto()
+    EXTENDS = auto()
+    """It adds a row of fields to its form."""
     CLOSES = auto()
     """It leads back to a screen that has been seen."""
     PICKS = auto()
@@ -254,7 +256,7 @@ def _as_learned(control: Control, effect: Effect | None) -> Control:
         return replace(
             control, role="textbox", name=name, value=value, hints=f"decimal {control.shown}" * bool(value)
         )
-    is_part_of_a_form = effect in (Effect.PICKS, Effect.FILLS, Effect.SWITCHES)
+    is_part_of_a_form = effect in (Effect.PICKS, Effect.FILLS, Effect.SWITCHES, Effect.EXTENDS)
     return replace(control, on=False) if is_part_of_a_form and control.on is None else control
 
 

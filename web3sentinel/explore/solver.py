@@ -21,6 +21,7 @@ from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.records.steps import Click, Select, Slide, Step, Submit, Target, Type, Upload, quoted
 from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.records.urls import is_loopback
 from web3sentinel.trace.attempt import Attempt
 
 _GOES_WITH_NO_NEWS = 6
@@ -65,6 +66,8 @@ class Solver:
         self._typed: Entry = {}
         self._approval: Attempt | None = None
         self.last_request: WalletRequest | None = None
+        self.has_written = False
+        """The app's server has turned a go down."""
 
     async def solve(self, goes: int) -> Solution | Onward | None:
         journey = self._journey
@@ -72,7 +75,11 @@ class Solver:
         entries = Entries(self._form, self._blank, await self._clues())
         quiet, self._linked = 0, entries.linked
         for go in range(goes):
-            if (entry := entries.next()) is None or quiet >= _GOES_WITH_NO_NEWS:
+            if (
+                self._candidate.is_ruled_out
+                or (entry := entries.next()) is None
+                or quiet >= _GOES_WITH_NO_NEWS
+            ):
                 break
             recipe = await self._go(entries.slots, entry, ticks_all=go > 0)
             attempt = journey.attempt
@@ -90,6 +97,7 @@ class Solver:
                 return onward
             await journey.judge(self._candidate.key)
             self.last_request = attempt.main[-1] if attempt.main else self.last_request
+            self.has_written |= any(is_loopback(refusal.url) for refusal in attempt.refusals)
             self._note_failure(attempt, is_first=not go)
             # A transaction costs more than a go that the page stops, and the chain's word is the surer.
             is_news = entries.hear(entry, feedback_of(attempt, self._blank))
@@ -345,6 +353,9 @@ class Solver:
         if len(presses) > 1 or not (is_a_step or page_of(screen.route) != page_of(before.route)):
             return None
         step = Click(target=before.target_for(presses[0].button))
+        if step in self._state.reach and not has_gone:  # it adds another row, as it did the last time
+            self._candidate.is_ruled_out = True
+            return None
         return Onward(self._state.then(str(step), *recipe.fill, step), before)
 
     def _note_failure(self, attempt: Attempt, *, is_first: bool) -> None:

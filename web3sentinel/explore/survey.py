@@ -14,7 +14,7 @@ from web3sentinel.explore.graph import Candidate, Effect, State
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.offers import Offers, View
 from web3sentinel.page import wording
-from web3sentinel.page.forms import dismisses, forms_on, is_named_action
+from web3sentinel.page.forms import Form, dismisses, forms_on, is_named_action
 from web3sentinel.page.routes import leads_to_a_route, page_of, route_of
 from web3sentinel.page.screen import Control, ControlKey, Screen, has_letters, label_shape, names_address
 from web3sentinel.records.chain_steps import WALLET
@@ -112,23 +112,34 @@ class Survey:
         graph.effects[key] = effect
         if effect is Effect.NAVIGATES or (not _is_promising(control, view) and effect not in _OF_ITS_PAGE):
             graph.furniture.add(_spot(control))
-        await put_back(journey, before, now)
-        if effect is Effect.SWITCHES:
-            return has_letters(control.name) or bool(fresh_controls(before, after))
+        unknown = [
+            c for c in fresh_controls(before, after) if not c.href and (view.page, c.key) not in graph.effects
+        ]
         is_a_forms_own = control.filled and any(control == form.commit for form in forms_on(view.screen))
-        return (
-            effect is Effect.OPENS
-            and not is_a_forms_own
-            and any(not c.href for c in fresh_controls(before, after))
+        has_more = effect is Effect.OPENS and bool(unknown) and not is_a_forms_own
+        if (
+            has_more
+            and view.depth < MAX_DEPTH
+            and not forms_on(view.screen)
+            and _shows_the_same(view.screen, before)
+        ):
+            await self._enter(control, view, before)  # no form is waiting to be noted, so this saves a reload
+            has_more = False
+        await put_back(journey, before, now)
+        return has_more or (
+            effect is Effect.SWITCHES and bool(unknown or (has_letters(control.name) and forms_on(after)))
         )
+
+    async def _enter(self, control: Control, view: View, before: Screen) -> None:
+        self._reopened.add((view.page, control.key))
+        step = Click(target=view.screen.target_for(control))
+        await self._look(View(view.state.then(str(step), step), self._journey.screen, before, control))
 
     async def _look_behind(self, control: Control, view: View) -> None:
         before, now, effect = await self._press(control, view, from_scratch=True)
         is_new = _outline(self._journey.screen) not in self._seen or is_named_action(control)
         if effect is Effect.SWITCHES or (is_new and effect in (Effect.OPENS, Effect.NOTHING)):
-            self._reopened.add((view.page, control.key))
-            step = Click(target=view.screen.target_for(control))
-            await self._look(View(view.state.then(str(step), step), self._journey.screen, before, control))
+            await self._enter(control, view, before)
         await put_back(self._journey, before, now)
 
     async def _look_below(self, view: View) -> None:
@@ -184,7 +195,10 @@ class Survey:
     def _worth_pressing(self, view: View) -> Iterator[Control]:
         graph = self._graph
         commits = [
-            button for form in forms_on(view.screen) for button in form.buttons if is_named_action(button)
+            button
+            for form in forms_on(view.screen)
+            for button in form.buttons
+            if _is_surely_a_commit(button, form)
         ]
         pressable = [
             c for c in view.controls if c not in commits and not c.disabled and self._may_press(c, view)
@@ -262,6 +276,13 @@ def linked_routes(screen: Screen) -> list[str]:
     return [
         route_of(link.href) for link in own if not _NEVER.search(f"{link.name} {urlsplit(link.href).path}")
     ]
+
+
+def _is_surely_a_commit(button: Control, form: Form) -> bool:
+    """Then pressing it with the form blank would teach nothing. "Add a link" may only add a row."""
+    return is_named_action(button) and (
+        button.filled or len(button.name.split()) == 1 or len(form.fields) == 1
+    )
 
 
 def _can_go_on(view: Screen, screen: Screen, wanted: Control) -> bool:

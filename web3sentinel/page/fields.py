@@ -61,7 +61,7 @@ def purpose_of(field: Control, screen: Screen) -> Purpose:
         for purpose, pattern in _BY_WORDS:
             if pattern.search(text) and not (is_numeric and purpose in ("text", "address", "url")):
                 return purpose
-    return "amount" if is_numeric else "text" if field.style.startswith("textarea") else "unknown"
+    return "amount" if is_numeric else "text" if not field.style.startswith("input") else "unknown"
 
 
 def amount_field(form: Form, screen: Screen) -> Control | None:

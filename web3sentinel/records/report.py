@@ -122,6 +122,10 @@ class ActionCoverage(BaseModel):
     """Of that flow's last wallet request."""
 
     @property
+    def name(self) -> str:
+        return f"{self.control} ({self.form})" if self.form else self.control
+
+    @property
     def is_completed(self) -> bool:
         return self.status == "tested" or bool(self.steps)
 

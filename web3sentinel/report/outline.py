@@ -192,7 +192,8 @@ class Outline:
 
 
 def place_of(item: Finding | ActionCoverage) -> str:
-    return f"{item.control} on {item.route}" if item.control else item.route
+    name = item.name if isinstance(item, ActionCoverage) else item.control
+    return f"{name} on {item.route}" if name else item.route
 
 
 def result_of(action: ActionCoverage) -> str:

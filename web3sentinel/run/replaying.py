@@ -27,7 +27,7 @@ def recorded_in(report: Report) -> list[Recorded]:
         outcome = (
             [Check(wallet=action.outcome)] if action.outcome and isinstance(action.steps[-1], Submit) else []
         )
-        flows.append(Flow(name=f"{action.control} on {action.route}", steps=[*action.steps, *outcome]))
+        flows.append(Flow(name=f"{action.name} on {action.route}", steps=[*action.steps, *outcome]))
     confirmed = [finding for finding in report.findings if finding.status == "confirmed"]
     return [*confirmed, *flows, *(flow for flow in report.agent_flows if flow.steps)]
 
