@@ -112,7 +112,9 @@ class Driver:
             moment.accounts = list(dict.fromkeys([wallet.address, *wallet.addresses]))
             moment.chain_id = wallet.chain_id
             if isinstance(step, steps.Submit | steps.Click):
-                moment.failed_estimate = await failed_estimate(self.tab.user, since=moment.at)
+                moment.estimated, moment.failed_estimate = await failed_estimate(
+                    self.tab.user, since=moment.at
+                )
 
     async def reconnects(self) -> bool:
         """Whether a page that has just loaded drops its connect button by itself."""

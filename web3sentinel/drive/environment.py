@@ -12,7 +12,7 @@ from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.chain.anvil import Anvil
-from web3sentinel.chain.forks import Forks
+from web3sentinel.chain.forks import Fork, Forks
 from web3sentinel.chain.node import Chain
 from web3sentinel.config.schema import Config, secret_from
 from web3sentinel.drive.appearance import VIEWPORTS
@@ -94,7 +94,11 @@ class Environment:
                 options["storage_state"] = checkpoint.storage
         async with contextlib.AsyncExitStack() as cleanup:
             await cleanup.enter_async_context(self._seats)
-            chains = [await self._fork(checkpoint, cleanup)] if fork or checkpoint else self.chains
+            chains = (
+                [await cleanup.enter_async_context(self.fork_at(checkpoint))]
+                if fork or checkpoint
+                else self.chains
+            )
             sentinel = Sentinel(chains, wallet=wallets, guard=self.config.guard)
             await cleanup.enter_async_context(sentinel)
             try:
@@ -117,11 +121,11 @@ class Environment:
                 self.failure = self.failure or sentinel.guard.failure
                 visit.timeline.forget_reads()
 
-    async def _fork(self, checkpoint: Checkpoint | None, cleanup: contextlib.AsyncExitStack) -> Chain:
+    def fork_at(self, checkpoint: Checkpoint | None) -> contextlib.AbstractAsyncContextManager[Fork]:
         (base,) = self.chains
         assert isinstance(base, Anvil)
         self._forks = self._forks or Forks(base)
-        return await cleanup.enter_async_context(self._forks.lent(checkpoint.chain if checkpoint else None))
+        return self._forks.lent(checkpoint.chain if checkpoint else None)
 
     async def screenshot(self, driver: Driver, *, mark: int | None = None) -> str | None:
         """The picture's path in the run's folder. `mark` is the reference of an element to point out."""

@@ -55,10 +55,17 @@ class Completer:
         place = candidate.places[0]
         self._try(candidate, replace(place, state=place.state.after(history)), urgency)
 
-    def _try_after(self, candidate: Candidate, action: Action) -> None:
-        if candidate.is_open and candidate.has_been_tried and sequences.may_enable(action, candidate):
+    async def _try_after(self, candidate: Candidate, action: Action) -> None:
+        """If the chain says that it helps. Where the page has stopped it short of the chain, if it is near."""
+        start = candidate.places[0].state.history
+        if not (candidate.is_open and candidate.has_been_tried) or action.episode in start:
+            return
+        history = sequences.joined([start, action.history])
+        helps = await self._exploration.would_fare_better(candidate.failed_calls, start, history)
+        if helps:
+            self._try_with(candidate, history, Urgency.NEW_PAGE)
+        elif helps is None and sequences.may_enable(action, candidate):
             candidate.tries_after += 1
-            history = sequences.joined([candidate.places[0].state.history, action.history])
             self._try_with(candidate, history, Urgency.SECOND_TRY)
 
     def _try(self, candidate: Candidate, place: Place, urgency: Urgency) -> None:
@@ -123,8 +130,8 @@ class Completer:
             self._go_on_with(
                 candidate, place, variants[not once_more :], is_first=is_first or goes == _GOES["variant"]
             )
-            for action in list(self._graph.actions) if is_first else ():
-                self._try_after(candidate, action)
+        for action in list(self._graph.actions) if is_first else ():
+            await self._try_after(candidate, action)
 
     async def _solve_in_passing(self, candidate: Candidate, place: Place, journey: Journey) -> bool:
         """By a user who has done other things here. It counts only if none of those was needed for it."""
@@ -183,7 +190,7 @@ class Completer:
         if has_changed_something:
             self.mapper.look_again(action, later=journey.has_strayed)
         for candidate in list(self._graph.candidates.values()) if has_changed_something else ():
-            self._try_after(candidate, action)
+            await self._try_after(candidate, action)
 
     async def _probe(self, action: Action) -> None:
         if twin := sequences.probed_twin(action, self._graph):

@@ -259,9 +259,9 @@ class Entries:
             ladder += [_DOWN.divide(balance, 4), Decimal(1), *(_DOWN.divide(m, 3) for m in clues.moved[-1:])]
         else:
             first = Decimal(share) / 10
-            ladder = [first, first / 100, Decimal(1), first * 100, first * 1000]
+            ladder = [first, first / 100, first * 100, Decimal(1), first * 1000]
         if purpose == "unknown":  # it may as well be an id
-            ladder[2:2] = [Decimal(1), Decimal(0)]
+            ladder[3:3] = [Decimal(1), Decimal(0)]
         if filled:
             ladder.insert(0, Context(prec=4, rounding=ROUND_DOWN).multiply(filled, clues.scale or 1))
         if (self._point == "," or _WHOLE_ONLY.search(f"{field.name} {field.hints}")) and ladder[0] >= 1:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import Enum, auto
 from fnmatch import fnmatchcase
+from typing import Any
 
 from web3sentinel.check.rule import Recipe
 from web3sentinel.config.schema import ExploreConfig
@@ -127,6 +128,8 @@ class Candidate:
     reason: str = NOT_REACHED
     has_been_tried: bool = False
     has_reached_the_chain: bool = False
+    failed_calls: list[dict[str, Any]] = field(default_factory=list)
+    """The transactions of its first try that reverted."""
     tries_after: int = 0
     """After how many other actions it has been given a second try."""
     asked_for: set[tuple[str, ...]] = field(default_factory=set)

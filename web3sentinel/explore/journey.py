@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.forks import Fork
@@ -15,7 +16,7 @@ from web3sentinel.errors import ChainError, StepFailed, Unresponsive
 from web3sentinel.explore.funds import Funds, deal_step
 from web3sentinel.explore.graph import AppGraph, Episode, History, State
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Screen
+from web3sentinel.page.screen import Screen, shape
 from web3sentinel.page.wallet_controls import connect_buttons, other_account_button
 from web3sentinel.records.chain_steps import MoveTime
 from web3sentinel.records.requests import SENDING, asks_of, is_approval
@@ -56,6 +57,20 @@ class Exploration:
                 await journey.repeat(episode)
             journey.begin()
             yield journey
+
+    async def would_fare_better(
+        self, calls: list[dict[str, Any]], before: History, after: History
+    ) -> bool | None:
+        """Whether a call that has reverted goes another way after more has been done. None if there is no telling."""
+        if not calls or before not in self.checkpoints or after not in self.checkpoints:
+            return None
+        outcomes = []
+        for checkpoint, dealt in (self.checkpoints[before], self.checkpoints[after]):
+            async with self.findings.environment.fork_at(checkpoint) as chain:
+                await self.funds.deal(chain, sender := checkpoint.account.address, dealt=set(dealt))
+                own = [_as_call(call) | {"from": sender} for call in calls]
+                outcomes.append([shape(await chain.revert_reason(call) or "") for call in own])
+        return outcomes[0] != outcomes[1]
 
     def plot(self, state: State, here: Iterable[Step], needed: set[str], dealt: Iterable[str] = ()) -> Plot:
         """The steps to a state and on from it. Of the `dealt` tokens, only the `needed` seem to matter."""
@@ -188,14 +203,11 @@ class Journey:
     async def was_possible_from_the_start(self, attempt: Attempt) -> bool:
         """Whether its transactions would have succeeded on the chain as it was when this user arrived."""
         sent = [ask.params[0] for ask in attempt.main if ask.method == SENDING[0] and ask.params[0].get("to")]
+        if not (chain := self.anvil) or attempt.approvals:
+            return True
         try:
-            for transaction in sent if self.anvil and not attempt.approvals else ():
-                call = {
-                    name: transaction[name]
-                    for name in ("from", "to", "data", "value")
-                    if transaction.get(name)
-                }
-                await self.anvil.rpc("eth_call", call, self._first_block)  # type: ignore[union-attr]
+            for transaction in sent:
+                await chain.rpc("eth_call", _as_call(transaction), self._first_block)
         except ChainError:
             return False
         return True
@@ -255,3 +267,7 @@ class Journey:
         if page_of(route) in self.graph.unconnectable:
             return False
         return bool(offers(await self.driver.tab.until(offers, _PATIENCE_SECONDS / 2)))
+
+
+def _as_call(transaction: dict[str, Any]) -> dict[str, str]:
+    return {name: transaction[name] for name in ("from", "to", "data", "value") if transaction.get(name)}

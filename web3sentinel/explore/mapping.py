@@ -31,7 +31,7 @@ class Mapper:
 
     def found_route(self, route: str, seen_in: State | None) -> None:
         graph, history = self._graph, seen_in.history if seen_in else ()
-        is_another_item = graph.has_one_like(route) and not history
+        is_another_item = graph.has_one_like(route)
         if graph.add_route(route, even_if_alike=bool(history)):
             state = State(route, history, parent=seen_in, via=f"open {route}") if history else State(route)
             graph.need_a_history |= {route} if history else set()

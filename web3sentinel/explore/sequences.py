@@ -100,7 +100,11 @@ def is_unseen(controls: list[Control], page: str, graph: AppGraph) -> bool:
         is_worth_it = (
             can_act(control)
             and has_letters(control.name)
-            and (not control.dialog or (is_named_action(control) and control.filled))
+            and (
+                (is_named_action(control) and control.filled)
+                if control.dialog
+                else (is_named_action(control) or control.filled)
+            )
         )
         is_known = any(
             control.key == place.button.key and not place.button.disabled

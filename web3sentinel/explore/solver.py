@@ -19,6 +19,7 @@ from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import Form, form_of, is_named_action
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Control, Screen
+from web3sentinel.records.requests import SENDING
 from web3sentinel.records.steps import Click, Select, Slide, Step, Submit, Target, Type, Upload, quoted
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.records.urls import is_loopback
@@ -89,6 +90,7 @@ class Solver:
             if attempt.went_through or attempt.went_as_far_as_it_can:
                 if better := await self._for_a_real_spender(entries.slots, entry, attempt):
                     entries.again(better)
+                    await self._set_up()
                     continue
                 has_amount = any(slot.purpose == "amount" for slot in entries.slots)
                 recipe = recipe if has_amount else replace(recipe, amount=None)
@@ -101,7 +103,11 @@ class Solver:
             self._note_failure(attempt, is_first=not go)
             # A transaction costs more than a go that the page stops, and the chain's word is the surer.
             is_news = entries.hear(entry, feedback_of(attempt, self._blank))
-            quiet = 0 if is_news else quiet + (2 if attempt.asks or attempt.moment.failed_estimate else 1)
+            quiet = (
+                0
+                if is_news
+                else quiet + (3 if (attempt.moment.presses and not attempt.complaints) or attempt.asks else 1)
+            )
             if is_richer := await journey.fund():
                 entries.again(entry)
             if go + 1 < goes and (is_richer or await self._is_spoilt(attempt)):
@@ -366,6 +372,13 @@ class Solver:
         if has_tried or (is_first and not candidate.has_reached_the_chain):
             candidate.reason = self._journey.driver.tab.timeline.redact(reason_for(attempt, self._button))
         candidate.has_reached_the_chain |= has_tried
+        if not candidate.has_been_tried:
+            reverted = [
+                ask.params[0]
+                for ask in attempt.asks
+                if ask.outcome == "reverted" and ask.method == SENDING[0]
+            ]
+            candidate.failed_calls += reverted or [moment.estimated] * bool(moment.estimated)
 
     def _only_reads(self, attempt: Attempt) -> bool:
         """It looked something up, closed its dialog or set up the wallet, with no complaint and no promise of more."""
@@ -385,5 +398,9 @@ class Solver:
         anchor = screen.again(self._form.fields[0] if self._form.fields else self._button)
         button = screen.again(self._button)
         is_stuck = attempt.moment.presses and button and (button.disabled or button.busy)
-        is_hidden = anchor not in screen.reachable or (anchor and anchor.disabled)
+        is_off = any(
+            (now := screen.again(field)) and now.disabled and not field.disabled
+            for field in self._form.fields
+        )
+        is_hidden = anchor not in screen.reachable or is_off
         return bool(self._form.fields) and bool(await self._journey.restore_wallet() or is_stuck or is_hidden)

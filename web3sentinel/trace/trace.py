@@ -55,8 +55,10 @@ class Moment:
     tabs: int = 1
     unresponsive: str | None = None
     """What was seen, if the page froze or never came."""
+    estimated: dict[str, str] = field(default_factory=dict)
+    """A transaction that the page tried out by itself, and that reverts."""
     failed_estimate: str | None = None
-    """Why a transaction that the page tried out by itself, and never asked for, would revert."""
+    """Why it does."""
     answers: dict[str, Any] = field(default_factory=dict)
     """To the questions that rules have asked about it, as JSON data."""
 
