@@ -6,6 +6,7 @@ from web3sentinel.check.rules.contrast import contrast
 from web3sentinel.check.rules.sideways_overflow import sideways_overflow
 from web3sentinel.check.scene import Scene
 from web3sentinel.core import finish
+from web3sentinel.drive.witness import LivePage
 from web3sentinel.errors import StepFailed
 from web3sentinel.records.steps import Check, Upload, View
 
@@ -90,7 +91,11 @@ SOUND = {
 
 def objections(driver):
     rules = [sideways_overflow, unreachable.unreachable_control, contrast]
-    return [rule.name for rule in rules for _ in finish(judged(Scene(driver), rule))]
+    return [
+        rule.name
+        for rule in rules
+        for _ in finish(judged(Scene(driver.trace, witness=LivePage(driver)), rule))
+    ]
 
 
 @pytest.mark.parametrize(("html", "view", "rule"), BROKEN.values(), ids=BROKEN)

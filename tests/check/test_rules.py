@@ -6,12 +6,15 @@ import pytest
 
 from tests.support.tipjar import tipjar
 from web3sentinel import Anvil, GuardSettings, Sentinel
-from web3sentinel.check.rulebook import Rulebook
+from web3sentinel.check.rulebook import Rulebook, judged
 from web3sentinel.check.rules.internal_id_label import looks_internal
 from web3sentinel.check.rules.wrong_chain_unguarded import UNKNOWN_CHAIN
+from web3sentinel.check.scene import Scene
 from web3sentinel.config.schema import GateConfig
 from web3sentinel.confirm.dapp import Dapp
+from web3sentinel.core import finish
 from web3sentinel.drive.driver import Driver
+from web3sentinel.trace.trace import Trace
 
 LENIENT = "objection = () => {};"
 TICKER = "setInterval(() => ($('tick').textContent = `Price +${Math.random()}`), 200);"
@@ -28,6 +31,15 @@ DROPS = "$('send').onclick = () => onAccounts([]);"
 PAYS_FROM_THE_NODE = """$('send').onclick = () => {};
   fetch('/', {method: 'POST', body: '{"jsonrpc": "2.0", "id": 1, "method": "eth_accounts"}'});"""
 FAUCET = "$('send').textContent = 'Get test tokens';"
+REVERTS = (
+    "$('send').onclick = () => ask('eth_sendTransaction', {from: account, data: '0xfe', gas: '0x30000'})"
+)
+MODAL = """onReceipt = () => document.body.insertAdjacentHTML('beforeend',
+  '<div id=modal style="position: fixed; inset: 0; background: white">Sent <button>Close</button></div>');"""
+APPROVES_FIRST = """$('send').insertAdjacentHTML('beforebegin', '<button id=approve>Approve</button>');
+  $('send').disabled = true;
+  $('approve').onclick = () => ask('eth_sendTransaction', {from: account, to: `0x${'7e'.repeat(20)}`,
+    data: `0x095ea7b3${'1'.padStart(64, 0)}${toWei($('amount').value).toString(16).padStart(64, 0)}`});"""
 SWAP = "$('send').textContent = 'Swap';"
 
 
@@ -45,14 +57,20 @@ def objection(anvil, chromium, site, cleanup):
         page = cleanup.enter_context(Sentinel(anvil, guard=STUBS)).new_page(chromium)
         cleanup.callback(page.context.close)
         url = site(tipjar(script, "<p id=tick>Price +1</p>"))
-        dapp = Dapp(Driver(page, url), Rulebook(GateConfig(), Path()))
+        dapp = Dapp(driver := Driver(page, url), rulebook := Rulebook(GateConfig(), Path()))
         dapp.open()
         dapp.connect()
         moves(dapp)
+        said = None
         try:
             dapp.assert_rule(rule)
         except AssertionError as error:
-            return str(error)
+            said = str(error)
+        # The saved trace alone must lead to the same verdict.
+        saved = Scene(Trace.from_json(driver.trace.to_json()))
+        again = [violation.actual for violation in finish(judged(saved, rulebook.named(rule)))]
+        assert any(actual in said for actual in again) if said else again == []
+        return said
 
     return judge
 
@@ -101,6 +119,16 @@ BUGS = [
     ("page-error", TRACKED + "() => { throw Error('See https://react.dev/418') })", nothing, "react.dev"),
     ("connection-lost", DROPS, lambda dapp: dapp.click("Send tip"), "asks to connect again"),
     ("stale-value", LISTED_ON_LOAD, tipping("7.5"), "shows only after a reload"),
+    ("action-reverts", REVERTS, tipping("7.5"), "reverted"),
+    (
+        "page-broken",
+        "document.querySelector('section').innerHTML = 'Something went wrong.'",
+        nothing,
+        "went wrong",
+    ),
+    ("page-broken", "document.querySelector('section').innerHTML = 'Loading…'", nothing, "stays at"),
+    ("dialog-stuck", MODAL, tipping("7.5"), "covers the page"),
+    ("over-balance", APPROVES_FIRST, tipping("201"), "approve"),
     ("page-error", "setTimeout(() => missing(), 500)", nothing, "missing is not defined"),
 ]
 LOOK_ALIKES = [
@@ -132,6 +160,9 @@ LOOK_ALIKES = [
     ("page-error", "onError = (error) => { throw error }", tipping("7.5", "reject")),
     ("broken-value", "say('A transfer to the null address cannot be undone by us or anyone.')", nothing),
     ("failed-request", "fetch('/favicon.ico')", nothing),
+    ("dialog-stuck", MODAL + "onkeydown = () => $('modal').remove()", tipping("7.5")),
+    ("page-broken", "say('Loading…')", nothing),
+    ("stale-value", "onReceipt = () => setTimeout(refresh, 12000, say('Thanks'))", tipping("7.5")),
 ]
 
 

@@ -1,4 +1,4 @@
-"""Stored data keeps opening. The files in stored/ are of format 1: add newer ones, and edit none."""
+"""Stored data keeps opening. Add a file to stored/ for each new format, and edit none."""
 
 import json
 from pathlib import Path
@@ -22,6 +22,7 @@ READERS = {
     "flow.json": lambda path: read_model(Flow, path),
     "plan.json": lambda path: read_model(Plan, path),
     "baseline.json": read_baseline,
+    "baseline-2.json": read_baseline,
     "fleet-state.json": read_state,
 }
 

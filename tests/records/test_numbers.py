@@ -21,6 +21,9 @@ from web3sentinel.records.numbers import numbers_in, without_numbers
         ("-$12.50 \u22123", [["-12.5"], ["-3"]]),
         ("from 1-5.", [["1"], ["5"]]),
         (".5", [["0.5"]]),
+        ("0.0₄52 ETH", [["0.000052"]]),
+        ("$1.2m in 5m", [["1200000"], ["5"]]),
+        ("余额5,000.5 或 3万", [["5000.5"], ["30000"]]),
         ("0x12ab…9034 holds ERC20 since 1.2.2030", []),
     ],
 )
@@ -38,6 +41,8 @@ def test_numbers_are_read_as_people_write_them(text, readings):
         ("10.00", "10.004", True),
         ("10.00", "10.01", False),
         ("1.234", "1234", True),
+        ("<0.01", "0.00003", True),
+        ("<$0.01", "0.015", False),
     ],
 )
 def test_a_figure_matches_what_rounds_or_cuts_to_it(text, value, matches):

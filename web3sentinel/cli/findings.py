@@ -80,6 +80,9 @@ def accept(
     ] = None,
     report: ReportFile = DEFAULT_OUT,
     config: ConfigFile = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Only drop the entries that no longer occur.")
+    ] = False,
 ) -> None:
     """Add findings and untested actions to the baseline, so that a run can pass with them."""
     from web3sentinel.config.load import load_config
@@ -90,6 +93,13 @@ def accept(
 
     earlier = read_report(report)
     settings = load_config(config or (Path(earlier.aim.config) if earlier.aim.config else None))
+    path = settings.root / settings.gate.baseline
+    if prune:
+        if findings:
+            raise UsageError("--prune accepts nothing, so give it no finding or action.")
+        gate.accept([], [], path, without=earlier.unused_baseline)
+        say(f"Dropped {len(earlier.unused_baseline)} from {path}")
+        return
     chosen = [finding for finding in earlier.findings if finding.status == "confirmed"]
     actions = [action for action in earlier.actions if action.id and not action.is_completed]
     if findings:
@@ -100,7 +110,7 @@ def accept(
             n for n in findings if not any(a.id.startswith(n) or n in (a.control, a.name) for a in actions)
         ]
         chosen = [finding_in(earlier, name) for name in others]
-    gate.accept(chosen, actions, path := settings.root / settings.gate.baseline)
+    gate.accept(chosen, actions, path)
     say(
         f"Accepted {counted(len(chosen), 'finding')} and {counted(len(actions), 'untested action')} in {path}"
     )

@@ -1,8 +1,8 @@
 """Decide a run's verdict, from rules and configured flows alone."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import Field
 
@@ -16,6 +16,7 @@ from web3sentinel.records.steps import quoted
 from web3sentinel.records.strict import Strict
 
 _NAMED_ACTIONS = 8
+T = TypeVar("T")
 
 
 class Baseline(Strict):
@@ -44,6 +45,17 @@ class Baseline(Strict):
         ]
         return [identity for identity in self.accepted if identity == finding.id or identity in by_title]
 
+    def unused(self, findings: Iterable[Finding], actions: Iterable[ActionCoverage]) -> dict[str, str]:
+        """The entries that nothing in a run has needed."""
+        used = {
+            entry
+            for finding in findings
+            if finding.status != "refuted"
+            for entry in self.entries_for(finding)
+        }
+        used |= {action.id for action in actions if not action.is_completed}
+        return {entry: title for entry, title in (self.accepted | self.untested).items() if entry not in used}
+
     def _knows(self, finding: Finding, name: str) -> bool:
         title = name.partition("\n")[0]
         return any(
@@ -57,19 +69,26 @@ def read_baseline(path: Path) -> Baseline:
     return read_model(Baseline, path) if path.exists() else Baseline()
 
 
-def accept(findings: Iterable[Finding], actions: Iterable[ActionCoverage], path: Path) -> None:
-    earlier, findings = read_baseline(path), list(findings)
-    sightings = earlier.sightings | {
-        finding.id: sorted({*earlier.sightings.get(finding.id, ()), *finding.sightings})
-        for finding in findings
-        if finding.sightings
-    }
-    accepted = earlier.accepted | {finding.id: finding.title for finding in findings}
-    untested = earlier.untested | {action.id: f"{action.name} on {action.route}" for action in actions}
+def accept(
+    findings: Sequence[Finding],
+    actions: Iterable[ActionCoverage],
+    path: Path,
+    *,
+    without: Collection[str] = (),
+) -> None:
+    """Add to the baseline, and drop the entries whose ids are in `without`."""
+    earlier = read_baseline(path)
+
+    def kept(entries: dict[str, T]) -> dict[str, T]:
+        return {identity: entries[identity] for identity in sorted(entries) if identity not in without}
+
+    seen = {f.id: sorted({*earlier.sightings.get(f.id, ()), *f.sightings}) for f in findings if f.sightings}
     baseline = Baseline(
-        accepted=dict(sorted(accepted.items())),
-        sightings=dict(sorted(sightings.items())),
-        untested=dict(sorted(untested.items())),
+        accepted=kept(earlier.accepted | {finding.id: finding.title for finding in findings}),
+        sightings=kept(earlier.sightings | seen),
+        untested=kept(
+            earlier.untested | {action.id: f"{action.name} on {action.route}" for action in actions}
+        ),
     )
     write_atomically(path, baseline.model_dump_json(indent=2) + "\n")
 

@@ -61,9 +61,12 @@ async def connect_wallet(
             first = screen = await tab.settle()
         if screen.shows_address(wallet.address) and not _wallet_entries(screen, wallet, in_dialog=True):
             return False
-    if not asks(screen) and (account := other_account_button(screen, wallet.address)):
-        first = screen = await _let_go_of(tab, account, screen)
+    partings = 0
     while request() is None:
+        # Even after our first click, since an app may take a moment to connect its own wallet.
+        account = None if asks(screen) else other_account_button(screen, wallet.address)
+        if account and (partings := partings + 1) <= _TRIES_OF_A_CONTROL:
+            first = screen = await _let_go_of(tab, account, screen)
         # A returning user's app connects with no prompt, so there is no request to see.
         permitted = wallet.permits(origin_of(screen.url))
         if permitted and (clicked or not asks(screen)) and not _wallet_entries(screen, wallet):

@@ -5,7 +5,7 @@ from collections import Counter
 from web3sentinel.confirm.findings import Place as FindingPlace
 from web3sentinel.explore.graph import Action, AppGraph, Candidate, State
 from web3sentinel.explore.journey import Exploration
-from web3sentinel.explore.sequences import is_wanting
+from web3sentinel.explore.sequences import is_wanting, wanting
 from web3sentinel.page import wording
 from web3sentinel.records.findings import finding_id
 from web3sentinel.records.report import ActionCoverage, AppState
@@ -15,7 +15,7 @@ from web3sentinel.records.steps import Click, quoted
 def coverage_of(exploration: Exploration) -> tuple[list[ActionCoverage], list[AppState]]:
     graph = exploration.graph
     listed = [(_completed(action, exploration), action.state) for action in graph.actions]
-    for candidate in (candidate for candidate in graph.candidates.values() if is_wanting(candidate, graph)):
+    for candidate in wanting(graph):
         state = candidate.places[0].state
         entry = _untested(candidate.key, candidate.name, state, candidate.reason)
         listed.append((entry.model_copy(update={"form": _form_name(candidate)}), state))

@@ -68,7 +68,13 @@ def is_wanting(candidate: Candidate, graph: AppGraph) -> bool:
 
 
 def wanting(graph: AppGraph) -> list[Candidate]:
-    return [candidate for candidate in graph.candidates.values() if is_wanting(candidate, graph)]
+    """Of those that have asked in vain for the same function, the first stands for all."""
+    found = sorted((c for c in graph.candidates.values() if is_wanting(c, graph)), key=lambda c: c.key)
+    return [
+        c
+        for index, c in enumerate(found)
+        if not any(c.asked_for & other.asked_for and c.name == other.name for other in found[:index])
+    ]
 
 
 def stuck_pages(graph: AppGraph) -> set[str]:

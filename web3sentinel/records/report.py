@@ -206,6 +206,8 @@ class Report(BaseModel):
     model_use: dict[str, ModelUse] = Field(default_factory=dict)
     """By stage."""
     routes: list[RouteVisit] = Field(default_factory=list)
+    unused_baseline: dict[str, str] = Field(default_factory=dict)
+    """The baseline's entries, by id, that no longer occur. Only an exploration that ran to its end can tell."""
     seed: int = 0
     states: list[AppState] = Field(default_factory=list)
     actions: list[ActionCoverage] = Field(default_factory=list)

@@ -83,6 +83,10 @@ def _parts(outline: Outline) -> Iterator[RenderableType]:
         ],
     )
     yield from _section(
+        "In the baseline, and no longer seen (`web3sentinel accept --prune` drops them)",
+        [_row("gone", title, one_line(identity)) for identity, title in report.unused_baseline.items()],
+    )
+    yield from _section(
         "Where writes went",
         [_row(write.action, f"{endpoint_of(write)} ({write.count})") for write in outline.writes],
     )

@@ -10,7 +10,8 @@ from web3sentinel.chain.node import Chain, RemoteChain
 from web3sentinel.config.schema import Config
 from web3sentinel.drive.environment import Environment
 from web3sentinel.drive.sentinel import launch_guarded
-from web3sentinel.errors import NotConnected, StepFailed
+from web3sentinel.errors import AppUnreachable, NotConnected, StepFailed
+from web3sentinel.process.services import probe
 from web3sentinel.records.credentials import keep_secret, without_login
 from web3sentinel.records.redact import redact
 from web3sentinel.records.report import Report, Stage
@@ -71,6 +72,8 @@ async def environment_of(
         with stage("safety"):
             if environment.failure:
                 raise environment.failure
+            if problem := await probe(app.url):
+                raise AppUnreachable(f"The app stopped answering during the run: {problem}.")
             for chain in chains:
                 await chain.rpc("eth_blockNumber")  # a node that died on the way makes every silence suspect
 

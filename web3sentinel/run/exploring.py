@@ -9,12 +9,10 @@ from web3sentinel.confirm.findings import Findings
 from web3sentinel.confirm.gate import Baseline
 from web3sentinel.confirm.replay import shrink, verify
 from web3sentinel.core import all_of
-from web3sentinel.errors import AppUnreachable
 from web3sentinel.explore.coverage import coverage_of, is_completed, same_place
 from web3sentinel.explore.explorer import Explorer
 from web3sentinel.explore.jobs import Urgency
 from web3sentinel.explore.journey import Exploration
-from web3sentinel.process.services import probe
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.report import Stage
 from web3sentinel.run.stages import STATUS, Stages, leave_incomplete
@@ -48,8 +46,6 @@ async def explore(
             report.findings += found
         if explorer.crash:
             raise explorer.crash
-        if problem := await probe(findings.environment.url):
-            raise AppUnreachable(f"The app stopped answering during the run: {problem}.")
         if exploring.status == "complete":
             _note_missed_routes(explorer, exploring)
     return explorer.exploration, found

@@ -129,8 +129,11 @@ def conclude(report: Report, config: Config, baseline: Baseline) -> Report:
     for action in report.actions:
         action.accepted = not action.is_completed and action.id in baseline.untested
     exploring = report.stages.get("explore")
-    if exploring and exploring.status == "complete" and (gap := shortfall(report, config)):
-        leave_incomplete(exploring, *gap)
+    if exploring and exploring.status == "complete":
+        if config.explore.enabled:
+            report.unused_baseline = baseline.unused(report.findings, report.actions)
+        if gap := shortfall(report, config):
+            leave_incomplete(exploring, *gap)
     report.findings.sort(key=lambda finding: (-rank(finding.severity), not finding.requests, finding.id))
     report.verdict = verdict_of(report, config.gate.fail_on)
     if any(stage.reason in (UNEXPECTED, ReportNotWritten.reason) for stage in report.stages.values()):

@@ -203,7 +203,8 @@ class Attempt:
         words = f"{self.button.name} {self.button.section}" if self.button else ""
         from_the_node = [write for write in self.writes if write.rpc_method == "eth_sendTransaction"]
         is_starved = from_the_node or (self.accounts_hidden and not self.writes)
-        return bool(is_starved and not self.asks and wording.FAUCET.search(words))
+        is_an_icon = from_the_node and self.button and not has_letters(self.button.name)
+        return bool(is_starved and not self.asks and (wording.FAUCET.search(words) or is_an_icon))
 
     @property
     def moved(self) -> list[TokenAmount]:
