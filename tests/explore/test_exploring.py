@@ -1,0 +1,119 @@
+"""What the explorer does with whatever it finds, and in what order."""
+
+import asyncio
+
+import pytest
+from aiohttp import web
+
+from tests.support.environments import opened
+from tests.support.patterns import pattern_app
+from tests.support.servers import pages_app, serve
+from tests.support.tipjar import tipjar
+from web3sentinel.core import block_on
+from web3sentinel.explore.jobs import Job, JobQueue, Urgency
+
+STICKS_AFTER_A_REJECTION = r"""document.body.insertAdjacentHTML('beforeend', '<button id=in>Sign in</button>')
+  $('in').onclick = async () => {
+    $('in').disabled = true;
+    const text = `${location.host} wants you to sign in with your Ethereum account:\n${account}\n\nHello\n\n`
+      + `URI: ${location.origin}\nVersion: 1\nChain ID: 31337\nNonce: 12345678\n`
+      + `Issued At: ${new Date().toISOString()}`;
+    const bytes = [...new TextEncoder().encode(text)].map((byte) => byte.toString(16).padStart(2, 0));
+    await ask('personal_sign', `0x${bytes.join('')}`, account);
+    $('in').remove() }"""
+COPIES = """document.body.insertAdjacentHTML('beforeend', '<button id=copy>Copy it</button>');
+  $('copy').onclick = () => navigator.clipboard.writeText(account).then(() => say('Copied'))"""
+LOOKS_UP = '<div><input aria-label="Holder"><button>Read</button></div>'
+CROWDED = """for (const name of ['Ann', 'Ben', 'Cat', 'Dan', 'Eve', 'Fay', 'Gus', 'Hal', 'Ivy', 'Jon']) {
+    const button = Object.assign(document.createElement('button'), {textContent: `Pay ${name}`});
+    button.onclick = () => ask('eth_sendTransaction', {from: account, to: account}).catch(() => {});
+    document.body.append(button) }"""
+
+
+@pytest.mark.slow
+def test_a_sign_in_is_an_action_and_gets_the_rejection_probe(site, explore):
+    explored = explore(site(tipjar(STICKS_AFTER_A_REJECTION)), "rejection-unhandled")
+    assert sorted(action.function for action in explored.completed) == ["send", "sign-in"]
+    assert [finding.title for finding in explored.findings] == ['"Sign in" stays stuck after a rejection']
+
+
+@pytest.mark.slow
+def test_a_form_behind_an_approval_gets_bad_amounts_on_both_sides_of_it(anvil, explore):
+    with pattern_app("status-button", anvil) as url:
+        mined = [ask for ask in explore(url, "negative-amount").asks if ask.outcome == "mined"]
+    # One approval is the completed swap's, and the other comes between the two bad amounts.
+    assert [ask.intent.action for ask in mined].count("approve") == 2
+
+
+@pytest.mark.slow
+def test_what_only_copies_or_reads_is_no_action_and_rules_do_not_change_what_is_found(site, explore):
+    url = site(tipjar(COPIES, LOOKS_UP))
+    plain, judged = explore(url), explore(url, "page-error", "action-hangs", "double-submit")
+    assert [action.control for action in plain.actions] == ["Send tip"]
+    assert (judged.actions, judged.findings) == (plain.actions, [])
+
+
+@pytest.mark.slow
+def test_each_button_of_a_crowded_page_is_completed(site, explore):
+    assert len(explore(site(tipjar(CROWDED))).completed) == 11
+
+
+@pytest.mark.slow
+def test_an_app_whose_server_serves_data_has_its_users_on_the_runs_own_chain(anvil, explore, cleanup):
+    async def tips(request):
+        return web.json_response([])
+
+    server = pages_app({"/": tipjar("fetch('/api/tips')")})
+    server.router.add_get("/api/tips", tips)
+    explore(cleanup.enter_context(serve(server)))
+    assert anvil.balance("0x" + "7e" * 20) > 0
+
+
+@pytest.mark.slow
+def test_a_visit_that_is_cancelled_twice_still_closes_its_context(site, tmp_path):
+    async def cancel_twice(url):
+        async with opened(url, tmp_path) as app:
+            closed = asyncio.Event()
+
+            async def visit():
+                async with app.visit("cut short") as driver:
+                    driver.tab.page.context.on("close", lambda _: closed.set())
+                    task.cancel()
+                    try:
+                        await asyncio.Future()
+                    finally:
+                        task.cancel()
+
+            task = asyncio.create_task(visit())
+            await asyncio.wait_for(closed.wait(), 30)
+            await asyncio.wait([task])
+            return app.browser.contexts
+
+    assert block_on(cancel_twice(site())) == []
+
+
+def order_of(jobs, seed=0):
+    async def run():
+        queue, done = JobQueue(seed), []
+
+        async def do(job):
+            done.append(job.name)
+
+        for urgency, page, name in jobs:
+            queue.add(Job(urgency, page, name, None))
+        await queue.run(do, 1, lambda: False)
+        return done
+
+    return block_on(run())
+
+
+def test_probes_come_last_and_a_crowded_page_holds_up_no_other():
+    crowd = [(Urgency.NEW_FORM, "/debug", f"form {number}") for number in range(20)]
+    order = order_of([(Urgency.PROBE, "/", "probe"), *crowd, (Urgency.SECOND_TRY, "/", "withdraw")])
+    assert order[-1] == "probe"
+    assert order.index("withdraw") < order.index("form 10")
+
+
+def test_the_seed_settles_the_order_among_equals():
+    jobs = [(Urgency.NEW_PAGE, page, page) for page in "abcdefgh"]
+    assert order_of(jobs, seed=1) == order_of(jobs[::-1], seed=1) != order_of(jobs, seed=2)

@@ -1,0 +1,72 @@
+"""Each kind of page that real dApps have. All are sound, and none gives the wallet a token."""
+
+import pytest
+from eth_utils import keccak
+
+from tests.support.patterns import EXPECTED, INVITE_CODE, pattern_app
+from tests.support.tipjar import tipjar
+
+pytestmark = pytest.mark.slow
+APPROVE = "0x095ea7b3"
+# The rules that could blame such a page in error.
+SILENT_RULES = {
+    "status-button": ["over-balance"],
+    "slow-polling": ["stale-value", "action-hangs"],
+    "required-file": ["action-hangs"],
+    "node-faucet": ["action-hangs", "page-error"],
+    "compact-numbers": ["stale-value", "amount-mismatch"],
+    "chinese": ["false-success", "negative-amount"],
+    "foreign": ["rejection-unhandled", "malformed-amount"],
+    "one-off-items": ["double-submit", "false-success", "rejection-unhandled"],
+}
+
+
+def selector(signature):
+    return f"0x{keccak(text=signature)[:4].hex()}"
+
+
+@pytest.mark.parametrize("name", [name for name, functions in EXPECTED.items() if functions])
+def test_each_action_is_completed_and_listed_once(anvil, explore, name):
+    with pattern_app(name, anvil) as url:
+        block = anvil.rpc("eth_blockNumber")
+        explored = explore(url, *SILENT_RULES.get(name, ()))
+    expected = sorted(map(selector, EXPECTED[name]))
+    listed = [one.selector for one in explored.actions if one.selector != APPROVE or APPROVE in expected]
+    assert sorted(listed, key=str) == expected, explored.actions
+    assert {action.status for action in explored.actions} == {"tested"}
+    assert explored.findings == []
+    assert anvil.rpc("eth_blockNumber") == block  # each user had a fork
+
+
+def test_an_approval_is_for_the_spender_on_screen(anvil, explore):
+    with pattern_app("approval-form", anvil) as url:
+        (action,) = explore(url).actions
+    (spender,) = [step.text for step in action.steps if step.do == "type" and step.text.startswith("0x")]
+    assert anvil.rpc("eth_getCode", spender, "latest") != "0x"
+    assert spender != action.to.lower()
+
+
+def test_shares_are_earned_and_never_dealt(anvil, explore):
+    with pattern_app("shares", anvil) as url:
+        (redeem,) = [one for one in explore(url).actions if one.selector == selector("redeem(uint256)")]
+    assert redeem.to not in [step.token for step in redeem.steps if step.do == "deal"]
+    assert [step.do for step in redeem.steps].count("submit") == 2
+
+
+def test_what_cannot_be_guessed_is_untested_until_it_is_hinted(anvil, explore):
+    with pattern_app("invite", anvil) as url:
+        (stuck,) = explore(url).actions
+        (joined,) = explore(url, explore={"hints": {"fields": {"*code*": INVITE_CODE}}}).actions
+    assert stuck.status == "untested"
+    assert stuck.reason.startswith('The button stayed "Join", and disabled.')
+    assert "This invite code is not valid" in stuck.reason
+    assert joined.selector == selector("join(bytes32)")
+
+
+def test_exploring_goes_on_from_a_hinted_flow(site, explore):
+    gate = """const jar = document.querySelector('section'); jar.hidden = true;
+      onkeydown = ({key}) => (jar.hidden &&= key !== 'F2')"""
+    url, flows = site(tipjar(gate)), [{"name": "unlock", "steps": [{"do": "press", "key": "F2"}]}]
+    assert explore(url).actions == []
+    (tip,) = explore(url, flows=flows, explore={"hints": {"flows": ["unlock"]}}).completed
+    assert tip.control == "Send tip"
