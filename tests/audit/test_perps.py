@@ -8,7 +8,12 @@ from tests.support.perps import perps
 from tests.support.vision import advising, cite, claim
 from web3sentinel import Anvil
 
-CONFIG = "[explore]\nenabled = false\n[audit]\nmax_screens = 3\n[models.proposer]\nenabled = false\n"
+CONFIG = """
+app.has_actions = false
+explore.enabled = false
+audit.max_screens = 3
+models.proposer.enabled = false
+"""
 
 
 def hypotheses(request):

@@ -11,7 +11,9 @@ from tests.support.vision import advising, cite, claim, is_auditor, screen_of
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
-NO_WALLET = "wallet = false\n[explore]\nenabled = false\n[models.vision]\nretries = 0\n"
+NO_WALLET = (
+    "wallet = false\n[app]\nhas_actions = false\n[explore]\nenabled = false\n[models.vision]\nretries = 0\n"
+)
 TICKING = """<meta charset=utf-8>
 <h1>Market</h1><p>Price: <b id=price></b></p><p>Owner: <span id=owner></span></p><p>Fee: TODO</p>
 <a href=/about>About</a><a href=/terms>Terms</a>

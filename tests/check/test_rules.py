@@ -65,7 +65,7 @@ def objection(anvil, chromium, site, cleanup):
         try:
             dapp.assert_rule(rule)
         except AssertionError as error:
-            said = str(error)
+            said = None if "led to no request" in str(error) else str(error)
         # The saved trace alone must lead to the same verdict.
         saved = Scene(Trace.from_json(driver.trace.to_json()))
         again = [violation.actual for violation in finish(judged(saved, rulebook.named(rule)))]

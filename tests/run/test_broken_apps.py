@@ -11,25 +11,27 @@ from tests.support.tipjar import tipjar
 
 pytestmark = pytest.mark.slow
 SECTION = "document.querySelector('section').innerHTML = "
-SPINNER = "<style>@keyframes turn { to { rotate: 1turn } } i { display: block; animation: turn 1s infinite }</style>"
-TERMS = '<div role=dialog style="position: fixed; inset: 0; background: white">Terms <button>Accept</button></div>'
+SPINNER = """<style>
+  @keyframes turn { to { rotate: 1turn } }
+  i { display: block; animation: turn 1s infinite }
+</style>"""
+TERMS = """const shown = onAccounts;
+onAccounts = (all) => {
+  shown(all);
+  if (all[0]) document.body.insertAdjacentHTML("beforeend", `
+    <div role=dialog style="position: fixed; inset: 0; background: white">
+      <p>Terms</p><button>Accept</button>
+    </div>`);
+}"""
+REVERTS = """$('send').onclick = () =>
+  ask('eth_sendTransaction', {from: account, data: '0xfe', gas: '0x30000'})"""
 BROKEN = {
     "freezes": ("page-unresponsive", tipjar("$('send').onclick = () => { for (;;); }")),
     "spins": ("page-broken", tipjar(SECTION + "'<i>o</i>'", SPINNER)),
     "shows an error": ("page-broken", tipjar(SECTION + "'Something went wrong.'")),
     "throws": ("page-error", tipjar("$('send').onclick = () => contract.tip()")),
-    "reverts": (
-        "action-reverts",
-        tipjar(
-            "$('send').onclick = () => ask('eth_sendTransaction', {from: account, data: '0xfe', gas: '0x30000'})"
-        ),
-    ),
-    "keeps a modal": (
-        "dialog-stuck",
-        tipjar(
-            f"const shown = onAccounts; onAccounts = (all) => {{ shown(all); if (all[0]) $('status').innerHTML = '{TERMS}' }}"
-        ),
-    ),
+    "reverts": ("action-reverts", tipjar(REVERTS)),
+    "keeps a modal": ("dialog-stuck", tipjar(TERMS)),
 }
 
 

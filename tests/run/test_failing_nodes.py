@@ -22,7 +22,7 @@ DIRECTLY = """fetch("NODE", {method: "POST", body: JSON.stringify({jsonrpc: "2.0
 @pytest.mark.parametrize(
     ("flag", "failure", "read", "cure"),
     [
-        ("--fork", "pruned", THROUGH_THE_WALLET, "Use an archive node"),
+        ("--fork", "pruned", THROUGH_THE_WALLET, "an archive node"),
         ("--rpc", "limit in a 200", DIRECTLY, "Use a node with a higher limit"),
     ],
     ids=["fork", "rpc"],

@@ -63,7 +63,7 @@ def test_what_does_not_happen_again_fails_nothing(tmp_path, app):
 
 def test_a_prerequisite_that_fails_refutes_nothing(tmp_path, app):
     once_connected = tipjar("const show = refresh; refresh = () => show().then(() => say('Fee: NaN'))")
-    app(ROUTES_ONLY, once_connected, once_connected, "<p>Down for maintenance</p><button>Retry</button>")
+    app(ROUTES_ONLY, *[once_connected] * 3, "<p>Down for maintenance</p><button>Retry</button>")
     (finding,) = web3sentinel(tmp_path, "run").report["findings"]
     assert (finding["status"], finding["note"]) == ("suspected", "The page has no connect button.")
 

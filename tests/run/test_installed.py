@@ -26,7 +26,7 @@ def test_the_wheel_connects_to_metamasks_test_dapp(tmp_path):
     # -S keeps the editable install out, and the dependencies are borrowed from this environment.
     env = {"PYTHONPATH": f"{tmp_path / 'installed'}:{sysconfig.get_path('purelib')}"}
     (tmp_path / "web3sentinel.toml").write_text(
-        '[explore]\nenabled = false\n[[guard.stubs]]\nurl = "https://*"\nabort = true\n'
+        'app.has_actions = false\nexplore.enabled = false\n[[guard.stubs]]\nurl = "https://*"\nabort = true\n'
         '[[guard.stubs]]\nurl = "wss://*"\nabort = true'
     )
     with Anvil() as chain, serve(folder_app(metamask_dapp_folder())) as url:

@@ -19,7 +19,8 @@ from web3sentinel.rules import Violation, rule
 
 @rule("stops-the-proxy", "high")
 async def stop(scene):
-    page, session = scene.tab.page, scene.tab.user
+    tab = scene._witness._tab
+    page, session = tab.page, tab.user
     if session.wallet.is_connected:
         await on_core(session.guard.proxy_of(scene.timeline).aclose())
         await page.evaluate("void ask('eth_sendTransaction', {from: account, to: account})")

@@ -11,6 +11,9 @@ from web3sentinel.drive.sentinel import launch_guarded
 
 @asynccontextmanager
 async def opened(url, out, *chains):
-    async with async_playwright() as playwright, await launch_guarded(playwright.chromium) as browser:
-        async with aclosing(Environment(browser, url, list(chains), Config(wallet=bool(chains)), out)) as app:
-            yield app
+    async with (
+        async_playwright() as playwright,
+        await launch_guarded(playwright.chromium) as browser,
+        aclosing(Environment(browser, url, list(chains), Config(wallet=bool(chains)), out)) as app,
+    ):
+        yield app

@@ -29,7 +29,7 @@ class Tour:
 
     async def walk(self) -> None:
         """Every state that sends nothing, in one context."""
-        async with self._exploration.journey("evidence") as journey:
+        async with self._exploration.journey("evidence", is_new=True) as journey:
             observer = Observer(journey, for_model=self._for_model)
             for route in self.routes:
                 with self._trying(route, "disconnected"):

@@ -1,4 +1,4 @@
-"""Forks of the run's anvil, so that each user has a chain to themselves and the run's is never rolled back."""
+"""Forks of the run's anvil, so that each user has their own chain and the run's is never rolled back."""
 
 import asyncio
 import time
@@ -25,7 +25,7 @@ class Fork(Anvil):
 
     @property
     def upstream_url(self) -> str | None:
-        """The real network's node stays the one whose place this takes, and whose key is kept out of sight."""
+        """The real network's node stays the one whose place this takes, and whose key is hidden."""
         return self._base.upstream_url or self._base.url
 
     async def give_gas_money(self, address: str) -> None:

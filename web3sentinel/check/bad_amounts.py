@@ -53,7 +53,7 @@ def _what_happened(attempt: Attempt, entered: Entered) -> str | None:
 
 
 def _brought_by_typing(attempt: Attempt, entered: Entered) -> list[Line]:
-    """A button whose label is the form's status speaks too, but one that was pressed has only said its name."""
+    """A button whose label is the form's status speaks too, but a pressed one has only said its name."""
     first = attempt.moment.presses[0]
     return [
         line for line in first.before.lines_since(entered.moment.before) if line.control != first.button.ref

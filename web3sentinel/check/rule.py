@@ -27,7 +27,7 @@ class Violation:
     severity: Severity | None = None
     """Where it is milder than the rule's own."""
     instance: str = ""
-    """Which one it is, where one finding stands for several. A baseline accepts only those that it has seen."""
+    """Which one it is, where one finding stands for several. A baseline accepts only those it has seen."""
     unless_completed: bool = False
     """It is withdrawn if the action goes through later, with other entries or after another action."""
 
@@ -70,7 +70,7 @@ class Rule:
     visual: bool = False
     """It judges each screen in each view, rather than each of the explorer's moves."""
     needs_a_request: bool = False
-    """It judges what an action asks of the wallet or a server, so steps that lead to no request prove nothing."""
+    """It judges what an action asks of the wallet or a server, so steps with no request prove nothing."""
     judges_a_dead_page: bool = False
     """It is called for a page that has frozen or never loaded, which has nothing to show the others."""
 

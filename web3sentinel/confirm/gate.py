@@ -31,11 +31,11 @@ class Baseline(Strict):
     """Each action's id with its name, which is for the reader."""
 
     def accepts(self, finding: Finding) -> bool:
-        """Only if all that was seen under its id is known, so that a new bug cannot hide behind an old one."""
+        """Only if all that was seen under its id is known, so that no new bug hides behind an old one."""
         return all(self._knows(finding, name) for name in finding.sightings or [shape(finding.title)])
 
     def entries_for(self, finding: Finding) -> list[str]:
-        """Its id, and those that name it by title: format 1 has no sightings, and its ids of actions differ."""
+        """Its id, and those that name it by title: format 1 has no sightings, and other ids of actions."""
         titles = {name.partition("\n")[0] for name in finding.sightings} | {shape(finding.title)}
         by_title = [
             identity

@@ -120,7 +120,7 @@ async def _let_go_of(tab: Tab, account: Control, before: Screen) -> Screen:
 
 
 def _guesses(first: Screen, screen: Screen, wallet: Wallet, tries: Counter[str]) -> list[Control]:
-    """Buttons that have not been pressed: what has just appeared, else what is in the header or stands out."""
+    """Buttons not yet pressed: what has just appeared, else what is in the header or stands out."""
     fresh = [
         c for c in screen.reachable if c.role == "button" and not c.disabled and not tries[shape(c.name)]
     ]

@@ -32,7 +32,8 @@ _LIST_SECONDS = 1.0
 # As a drag does it: the browser rounds the value to a step.
 _SLIDE = """(slider, value) => {
   Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(slider, value);
-  for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type, {bubbles: true, composed: true}));
+  for (const type of ["input", "change"])
+    slider.dispatchEvent(new Event(type, {bubbles: true, composed: true}));
 }"""
 _FETCH = """async ([url, options]) => {
   // A redirect must not carry the request, and its credentials, out of the app.

@@ -37,7 +37,7 @@ class Reader:
         """By how many seconds steps have moved the page's date."""
 
     async def read(self) -> dict[str, Any] | None:
-        """The top page's reading, with those of its frames after it. None if it is as it was the last time."""
+        """The top page's reading, with those of its frames after it. None if nothing has changed."""
         (_, whole), *framed = await self._ask_all(f"read({json.dumps(self._stamp)})")
         if whole is None and not framed:
             return None

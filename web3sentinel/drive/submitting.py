@@ -134,7 +134,7 @@ class _Submission:
         return next(filter(self._is_due, order), None)
 
     def _in_turn(self, form: Form, control: Control) -> list[Control]:
-        """The approvals, then the action's own button. While that is off, one before it may be what is due."""
+        """The approvals, then the action's own button. While that is off, one before it may be due."""
         main = form.commit if control.takes_a_value else control
         earlier = form.buttons[: form.buttons.index(main)]
         unread = [button for button in earlier if main.disabled and not is_named_action(button)]

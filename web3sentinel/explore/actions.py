@@ -1,4 +1,4 @@
-"""An action is what it does on chain: tell the function that a solved form has called from those already known."""
+"""An action is what it does on chain: tell the function that a solved form calls from those known."""
 
 from dataclasses import replace
 
@@ -24,7 +24,7 @@ _START_OF_A_CONTRACT = 4_000
 async def actions_in(
     solution: Solution, candidate: Candidate, journey: Journey
 ) -> tuple[Action, list[Action]]:
-    """Add the solution's function to the graph, and the approval before it. Returns it, and those that are new."""
+    """Add the solution's function to the graph, and the approval before it. Returns it, and the new ones."""
     attempt, recipe, state = solution.attempt, solution.recipe, solution.state
     asks = attempt.main or [ask for ask in attempt.asks if ask.outcome == "blocked"]
     request = asks[-1] if asks else attempt.writes[-1]

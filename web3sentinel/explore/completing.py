@@ -1,4 +1,4 @@
-"""The jobs that complete actions: each form in its variants, again after what it may need, and then its probes."""
+"""The jobs that complete actions: each form in its variants, again after what it needs, then its probes."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -56,7 +56,7 @@ class Completer:
         self._try(candidate, replace(place, state=place.state.after(history)), urgency)
 
     async def _try_after(self, candidate: Candidate, action: Action) -> None:
-        """If the chain says that it helps. Where the page has stopped it short of the chain, if it is near."""
+        """If the chain says that it helps. Where the page stopped it short of the chain, if it is near."""
         start = candidate.places[0].state.history
         if not (candidate.is_open and candidate.has_been_tried) or action.episode in start:
             return

@@ -108,7 +108,7 @@ class Entries:
         self._waiting.appendleft(entry)
 
     def know_to_be_an_amount(self, index: int) -> None:
-        """Its number has travelled as a token's would, so it takes no address or text, and zero would be hollow."""
+        """Its number has travelled as a token's would: it takes no address or text, and zero is hollow."""
         self.slots[index] = replace(self.slots[index], purpose="amount")
         self._waiting = deque(entry for entry in self._waiting if _number(entry.get(index, "1")))
 

@@ -87,7 +87,7 @@ class Funds:
                 token.is_a_share |= token.is_unissued
 
     async def learn(self, chain: Anvil, timeline: Timeline, wallet: str) -> None:
-        """Trace each read that concerns the wallet, since a multicall or a lens hides the tokens that it asks."""
+        """Trace each read about the wallet, since a multicall or a lens hides the tokens that it asks."""
         async with self._learning:
             hinted = [await chain.address(name) for name in self._hinted]
             await self._examine(hinted)

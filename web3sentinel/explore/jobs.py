@@ -21,7 +21,7 @@ CROWD = 7
 
 
 class Urgency(IntEnum):
-    """Every action once, before any is probed. A job also goes back one for each like it that its page has had."""
+    """Every action once, before any is probed. A job goes back one for each like it on its page."""
 
     NEW_PAGE = 0
     NEW_FORM = 1

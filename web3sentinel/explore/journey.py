@@ -61,7 +61,7 @@ class Exploration:
     async def would_fare_better(
         self, calls: list[dict[str, Any]], before: History, after: History
     ) -> bool | None:
-        """Whether a call that has reverted goes another way after more has been done. None if there is no telling."""
+        """Whether a reverted call goes another way after more is done. None if there is no telling."""
         if not calls or before not in self.checkpoints or after not in self.checkpoints:
             return None
         outcomes = []
@@ -141,7 +141,7 @@ class Journey:
             raise
 
     async def arrive(self, state: State, *, is_open: bool = False) -> None:
-        """Open its route, connect, and take its steps. A token that the page turns out to read is dealt first."""
+        """Open its route, connect, and take its steps. Any token that the page reads is dealt first."""
         await self.restore_wallet()
         await self._enter(state.route, is_open=is_open)
         self.state, self.here = State(state.route, state.history), []

@@ -100,12 +100,10 @@ class _Prober:
         journey, recipe = self._journey, self._action.recipe
         is_simple = all(isinstance(step, Type | Select) for step in recipe.fill)
         if self._blank and is_simple and not await journey.restore_wallet():
-            if (
-                recipe.amount
-                and (field := journey.screen.find(recipe.amount.target)) in journey.screen.reachable
-            ):
-                if field and field.is_field and field.value:
-                    await journey.driver.perform(Type(target=recipe.amount.target, text="", optional=True))
+            field = recipe.amount and journey.screen.find(recipe.amount.target)
+            is_filled = field and field in journey.screen.reachable and field.is_field and field.value
+            if recipe.amount and is_filled:
+                await journey.driver.perform(Type(target=recipe.amount.target, text="", optional=True))
             lingers = [line for line in journey.screen.lines_since(self._blank) if not line.live]
             if _buttons(journey.screen) == _buttons(self._blank) and not lingers:
                 journey.here = []

@@ -9,7 +9,7 @@ _WORDS_OF_A_SENTENCE = 4
 
 
 def feedback_of(attempt: Attempt, blank: Screen) -> list[str]:
-    """Complaints, the button's label and the revert's reason; in a language that we cannot read, any new sentence."""
+    """Complaints, the button's label and the revert's reason; in an unknown language, any new sentence."""
     after, moment = attempt.moment.after, attempt.moment
     lines = [
         line
@@ -44,7 +44,8 @@ def reason_for(attempt: Attempt, button: Control) -> str:
         return f"After the approval, the button stayed {quoted((now or button).name)}.{complaint}"
     if not moment.presses:
         is_repeated = now and now.name in complaint
-        return f"The button stayed {quoted((now or button).name)}, and disabled.{'' if is_repeated else complaint}"
+        stayed = f"The button stayed {quoted((now or button).name)}, and disabled."
+        return stayed if is_repeated else stayed + complaint
     shown = [line.text for line in attempt.messages() if has_letters(line.text) and not line.live]
     said = complaint or (f" The page said {quoted(shown[-1])}." if shown else " Nothing changed on screen.")
     return f"Pressing {quoted(moment.presses[-1].button.name)} led to no request.{said}"

@@ -304,7 +304,7 @@ class Solver:
         return [address for address in known[:4] if await chain.rpc("eth_getCode", address, "latest") != "0x"]
 
     async def _for_a_real_spender(self, slots: list[Slot], entry: Entry, attempt: Attempt) -> Entry | None:
-        """An approval is of use only to a contract of the app's, and only if it covers what is spent later."""
+        """An approval is of use only to the app's contract, and only if it covers what is spent later."""
         if not attempt.approvals or attempt.main != attempt.asks or STRANGER not in entry.values():
             return None
         token = attempt.approvals[0].intent and (attempt.approvals[0].intent.to or "").lower()
@@ -381,7 +381,7 @@ class Solver:
             candidate.failed_calls += reverted or [moment.estimated] * bool(moment.estimated)
 
     def _only_reads(self, attempt: Attempt) -> bool:
-        """It looked something up, closed its dialog or set up the wallet, with no complaint and no promise of more."""
+        """It looked something up, closed its dialog or set up the wallet, and gave no sign of more."""
         presses, timeline = attempt.moment.presses, self._journey.driver.tab.timeline
         if not presses or attempt.evidence or attempt.moment.failed_estimate or attempt.complaints:
             return False

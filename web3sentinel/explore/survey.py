@@ -165,7 +165,7 @@ class Survey:
     async def _press(
         self, control: Control, view: View, *, from_scratch: bool = False
     ) -> tuple[Screen, Control, Effect]:
-        """Loading is most of the cost, so the page is reloaded only if earlier presses have left it in the way."""
+        """Loading is most of the cost, so the page is reloaded only if earlier presses are in the way."""
         journey = self._journey
         is_fresh = await journey.restore_wallet() or not _can_go_on(view.screen, journey.screen, control)
         if is_fresh := is_fresh or (from_scratch and not _shows_the_same(view.screen, journey.screen)):

@@ -28,7 +28,7 @@ class Form:
 
     @property
     def actions(self) -> list[Control]:
-        """An approval that comes after an action's button, and is not what that waits for, is an action too."""
+        """An approval after an action's button, and is not what that waits for, is an action too."""
         own = [button for button in self.buttons if not is_approval(button)]
         if not own:
             return self.buttons

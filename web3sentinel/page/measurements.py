@@ -1,4 +1,4 @@
-"""What has been measured of how a page looks: contrast, width, what covers its controls, and axe-core's results."""
+"""How a page looks, as measured: contrast, width, what covers its controls, and axe-core's results."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

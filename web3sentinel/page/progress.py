@@ -63,7 +63,7 @@ def next_step(start: Screen, screen: Screen, pressed: Control) -> Control | None
 
 
 def _main_button(buttons: list[Control], screen: Screen, before: Screen) -> Control | None:
-    """With no words to go by: a review repeats what was typed, and its main button stands out or comes last."""
+    """With no words to go by: a review repeats what was typed, and its main button stands out or is last."""
     typed = [digits for value in _values(before) if (digits := _digits(value))]
     shown = _digits("".join(line.text for line in screen.lines if line.dialog))
     if not any(digits in shown for digits in typed) and not any(button.filled for button in buttons):

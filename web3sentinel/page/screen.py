@@ -279,7 +279,7 @@ class Screen:
         return matches[target.nth] if target.nth < len(matches) else None
 
     def target_for_a_figure(self, figure: Control) -> Target:
-        """For one that turns into a field. Its own name changes with what is typed, and its caption does not."""
+        """For one that turns into a field. Its own name changes with what is typed, its caption does not."""
         if has_letters(figure.name) and not numbers_in(figure.name):
             return self.target_for(figure)
         by_caption = Target(name=self.caption_of(figure), role=figure.role)

@@ -1,4 +1,4 @@
-"""The words by which controls and messages are recognised. The lists are in words/, a file for each language."""
+"""The words by which controls and messages are recognised. words/ has a list for each language."""
 
 import re
 import tomllib

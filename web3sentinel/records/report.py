@@ -207,7 +207,7 @@ class Report(BaseModel):
     """By stage."""
     routes: list[RouteVisit] = Field(default_factory=list)
     unused_baseline: dict[str, str] = Field(default_factory=dict)
-    """The baseline's entries, by id, that no longer occur. Only an exploration that ran to its end can tell."""
+    """The baseline's entries, by id, that no longer occur. Only a finished exploration can tell."""
     seed: int = 0
     states: list[AppState] = Field(default_factory=list)
     actions: list[ActionCoverage] = Field(default_factory=list)

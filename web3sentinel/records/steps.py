@@ -147,7 +147,7 @@ class Submit(OnControl):
     mishap: Mishap | None = None
     """What goes wrong with the action itself. An approval before it is left alone."""
     first_request: bool = False
-    """Go no further than the first request, be it an approval or a sign-in, and let the mishap befall that."""
+    """Go no further than the first request, be it an approval or a sign-in, which the mishap befalls."""
 
     def __str__(self) -> str:
         extent = " as far as its first request" if self.first_request else ""

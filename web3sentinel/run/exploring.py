@@ -89,7 +89,7 @@ def _note_missed_routes(explorer: Explorer, exploring: Stage) -> None:
         leave_incomplete(
             exploring, "APP_UNREACHABLE", f"{missed[0].route} was not reached. {missed[0].error}"
         )
-    elif graph.left_out:
+    elif graph.left_out and graph.config.enabled:
         detail = (
             f"{len(graph.left_out)} more routes are past explore.max_routes, such as {min(graph.left_out)}."
         )

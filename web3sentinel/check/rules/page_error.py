@@ -44,7 +44,7 @@ def _is_explained(scene: Scene, error: PageError) -> bool:
 
 
 def _follows_a_failure_elsewhere(scene: Scene, error: PageError) -> bool:
-    """The chain turned the action down, or a host is out of reach. That the page does not catch it is minor."""
+    """The chain turned the action down, or a host is out of reach. Not to catch that is minor."""
     moment = next((m for m in reversed(scene.trace.moments) if m.at <= error.at), None)
     failures = scene.timeline.of(FailedRequest, since=error.at - _AFTERMATH_SECONDS)
     is_cut_off = any(not f.status and f.at <= error.at for f in failures)
