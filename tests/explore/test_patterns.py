@@ -1,8 +1,11 @@
 """Each kind of page that real dApps have. All are sound, and none gives the wallet a token."""
 
+import time
+
 import pytest
 from eth_utils import keccak
 
+from tests.support.cli import web3sentinel
 from tests.support.patterns import EXPECTED, INVITE_CODE, pattern_app
 from tests.support.tipjar import tipjar
 
@@ -70,3 +73,13 @@ def test_exploring_goes_on_from_a_hinted_flow(site, explore):
     assert explore(url).actions == []
     (tip,) = explore(url, flows=flows, explore={"hints": {"flows": ["unlock"]}}).completed
     assert tip.control == "Send tip"
+
+
+def test_neither_a_run_nor_its_replay_moves_the_clock_of_the_users_anvil(anvil, tmp_path):
+    with pattern_app("timelock", anvil) as url:
+        ran = web3sentinel(tmp_path, "run", url, "--anvil", anvil.url)
+        assert "move_time" in [step["do"] for action in ran.report["actions"] for step in action["steps"]]
+        replayed = web3sentinel(tmp_path, "replay")
+    assert replayed.code == ran.code == 0, replayed.output
+    anvil.mine()
+    assert anvil.web3.eth.get_block("latest").timestamp == pytest.approx(time.time(), abs=3600)

@@ -20,7 +20,7 @@ from web3sentinel.provenance.envelope import NotVerified
 from web3sentinel.provenance.keys import default_key_path, load_signer
 from web3sentinel.provenance.recorder import Recorder, default_record
 from web3sentinel.records.findings import Finding
-from web3sentinel.records.report import Report, RouteVisit, Stage
+from web3sentinel.records.report import Report, RouteVisit, RunTarget, Stage
 from web3sentinel.review.audit import audit_diff
 from web3sentinel.run.attesting import attest_run
 
@@ -277,3 +277,15 @@ def test_a_run_records_what_it_reached(repo):
     assert attempt["coverage"]["contract_functions"] == [f"{vault}.deposit", f"{vault}.multicall"]
     assert [check["result"] for check in attempt["checks"]] == ["passed", "skipped", "failed"]
     assert (list(attempt["config"]), list(attempt["prompts"])) == (["web3sentinel.toml"], ["agent"])
+
+
+def test_another_apps_pass_does_not_clear_a_failed_run(repo):
+    def run(url, verdict):
+        attest_run(Report(verdict=verdict, aim=RunTarget(url=url)), repo.path)
+
+    run("http://localhost:3000/swap", "fail")
+    run("http://localhost:4000", "pass")
+    with pytest.raises(NotVerified, match="`gate` of http://localhost:3000 did not pass in attempt 1"):
+        cli("verify", "--strict")
+    run("http://localhost:3000", "pass")
+    assert cli("verify", "--strict").exit_code == 0

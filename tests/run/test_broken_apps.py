@@ -95,3 +95,10 @@ def test_a_promoted_test_does_not_pass_once_its_page_is_gone(tmp_path, cleanup):
     del pages["/fees"]
     assert "broken-value could not be checked. The page itself fails" in pytest_in(tmp_path).output
     assert web3sentinel(tmp_path, "replay").code == 3
+
+
+def test_endless_alerts_end_in_a_report_and_no_traceback(tmp_path, site):
+    ran = run(tmp_path, site(tipjar("$('send').onclick = () => { for (;;) alert('Again') }")))
+    assert (ran.code, [finding["rule"] for finding in ran.confirmed]) == (1, ["page-unresponsive"]), (
+        ran.output
+    )

@@ -18,7 +18,6 @@ from web3sentinel.drive.page_actions import explain
 from web3sentinel.drive.witness import LivePage
 from web3sentinel.errors import NotConnected, StepFailed, Unresponsive
 from web3sentinel.page.screen import shape
-from web3sentinel.records.chain_steps import MoveTime
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.steps import Assertion, OnControl, Open, Step, Submit, Type
 from web3sentinel.records.timeline import FailedRequest
@@ -132,8 +131,8 @@ async def _replay(
     may_fork: bool,
     hurried: bool = False,
 ) -> None:
-    moves_time = environment.can_fork and any(isinstance(step, MoveTime) for step in steps)
-    fork = may_fork and (environment.forks_by_default or moves_time)
+    is_the_explorers = findings[0].source == "rule"
+    fork = (may_fork and environment.forks_by_default) or (is_the_explorers and environment.forks_for(steps))
     async with environment.visit(f"verify {findings[0].id}", fork=fork) as driver:
         driver.tab.hurried = hurried
         try:

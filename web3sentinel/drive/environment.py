@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import itertools
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,9 @@ from web3sentinel.drive.checkpoint import Checkpoint
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
+from web3sentinel.records.chain_steps import MoveTime
 from web3sentinel.records.credentials import login_of
+from web3sentinel.records.steps import Step
 from web3sentinel.records.timeline import Timeline
 from web3sentinel.records.urls import origin_of
 from web3sentinel.wallet.wallet import Wallet
@@ -78,6 +80,10 @@ class Environment:
         if shared is None:
             shared = any(visit.timeline.uses_local_server for visit in self.visits)
         return self.can_fork and not shared
+
+    def forks_for(self, steps: Iterable[Step]) -> bool:
+        """Whether steps of our own choosing need a fork: the clock of the user's anvil cannot be put back."""
+        return self.can_fork and any(isinstance(step, MoveTime) for step in steps)
 
     @contextlib.asynccontextmanager
     async def visit(

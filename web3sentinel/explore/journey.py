@@ -18,7 +18,6 @@ from web3sentinel.explore.graph import AppGraph, Episode, History, State
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Screen, shape
 from web3sentinel.page.wallet_controls import connect_buttons, other_account_button
-from web3sentinel.records.chain_steps import MoveTime
 from web3sentinel.records.requests import SENDING, asks_of, is_approval
 from web3sentinel.records.steps import Click, Connect, Open, Step, Submit, WalletAction
 from web3sentinel.trace.attempt import Attempt
@@ -45,8 +44,8 @@ class Exploration:
     ) -> AsyncIterator["Journey"]:
         """A user who has that history: from the nearest checkpoint, or by doing it all again."""
         environment = self.findings.environment
-        moves_time = any(isinstance(step, MoveTime) for episode in history for step in episode.steps)
-        fork = environment.forks_by_default or (environment.can_fork and moves_time)
+        steps = (step for episode in history for step in episode.steps)
+        fork = environment.forks_by_default or environment.forks_for(steps)
         saved = self.checkpoints if environment.forks_by_default and funded and not is_new else {}
         done = max((count for count in range(len(history) + 1) if history[:count] in saved), default=0)
         checkpoint, dealt = saved.get(history[:done], (None, frozenset[str]()))

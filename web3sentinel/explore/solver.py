@@ -1,15 +1,12 @@
 """Complete a form or a button, trying other entries as the page and the chain turn the first ones down."""
 
-import re
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
-from web3sentinel.check.request_numbers import numbers_carried, power_of_ten
 from web3sentinel.check.rule import Recipe
 from web3sentinel.errors import StepFailed
+from web3sentinel.explore.clues import clues_for, evident_amounts, for_a_real_spender
 from web3sentinel.explore.effects import fresh_controls
-from web3sentinel.explore.entries import STRANGER, Clues, Entries, Entry, Slot
-from web3sentinel.explore.funds import DEALT_AMOUNT
+from web3sentinel.explore.entries import Entries, Entry, Slot
 from web3sentinel.explore.graph import Candidate, Place, State
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.reasons import feedback_of, reason_for
@@ -27,8 +24,6 @@ from web3sentinel.trace.attempt import Attempt
 
 _GOES_WITH_NO_NEWS = 6
 _QUOTE_SECONDS = 1.0
-_LEAST_DECIMALS = 6
-_MOST_WORDS = 100
 
 
 @dataclass(frozen=True)
@@ -73,7 +68,8 @@ class Solver:
     async def solve(self, goes: int) -> Solution | Onward | None:
         journey = self._journey
         await self._set_up()
-        entries = Entries(self._form, self._blank, await self._clues())
+        clues = await clues_for(journey, self._state, self._form, self._candidate, self._variant)
+        entries = Entries(self._form, self._blank, clues)
         quiet, self._linked = 0, entries.linked
         for go in range(goes):
             if (
@@ -85,10 +81,10 @@ class Solver:
             recipe = await self._go(entries.slots, entry, ticks_all=go > 0)
             attempt = journey.attempt
             self._approval = attempt if attempt.approvals else self._approval
-            for index in self._evident_amounts(entries.slots, entry, attempt):
+            for index in evident_amounts(entries.slots, entry, attempt, journey.driver.tab.timeline):
                 entries.know_to_be_an_amount(index)
             if attempt.went_through or attempt.went_as_far_as_it_can:
-                if better := await self._for_a_real_spender(entries.slots, entry, attempt):
+                if better := await for_a_real_spender(entry, attempt, journey):
                     entries.again(better)
                     await self._set_up()
                     continue
@@ -266,86 +262,6 @@ class Solver:
             await journey.driver.look_again(0)
         now = journey.screen.again(self._button)
         return journey.screen.target_for(now) if now else Target(name=self._button.name)
-
-    async def _clues(self) -> Clues:
-        history, graph = self._state.history, self._journey.graph
-        opener = self._state.via if self._state.reach else ""
-        return Clues(
-            hints=graph.config.hints,
-            moved=[amount for episode in history for amount in episode.amounts],
-            holdings=await self._holdings(),
-            addresses=await self._contracts_in_sight(),
-            seed=f"{graph.config.seed} {self._candidate.key}",
-            takes_back=bool(wording.UNDOING.search(f"{self._button.name} {opener}")),
-            scale=self._variant.scale,
-        )
-
-    async def _holdings(self) -> dict[str, Decimal]:
-        if not self._form.fields or not (chain := self._journey.anvil):
-            return {}
-        wallet, tokens = self._journey.driver.tab.user.wallet.address, self._journey.exploration.funds.kit
-        held = [await chain.amount(await chain.balance(wallet, token), token) for token in [None, *tokens]]
-        return {amount.symbol: amount.value for amount in held if amount.symbol}
-
-    async def _contracts_in_sight(self) -> list[str]:
-        """Those that the page names, and then those that it only reads. A token comes after the rest."""
-        journey, screen = self._journey, self._raw
-        if not self._form.fields or not (chain := journey.anvil):
-            return []
-        written = re.findall(
-            r"0x[0-9a-f]{40}\b", " ".join([screen.text, *(c.href for c in screen.controls)]).lower()
-        )
-        read = [read.to for read in journey.driver.tab.timeline.reads() if read.to]
-        tokens = {address.lower() for address in journey.exploration.funds.kit}
-        known = sorted(
-            dict.fromkeys([*written, *read]),
-            key=lambda a: (a in tokens, a not in written and not screen.shows_address(a)),
-        )
-        return [address for address in known[:4] if await chain.rpc("eth_getCode", address, "latest") != "0x"]
-
-    async def _for_a_real_spender(self, slots: list[Slot], entry: Entry, attempt: Attempt) -> Entry | None:
-        """An approval is of use only to the app's contract, and only if it covers what is spent later."""
-        if not attempt.approvals or attempt.main != attempt.asks or STRANGER not in entry.values():
-            return None
-        token = attempt.approvals[0].intent and (attempt.approvals[0].intent.to or "").lower()
-        spender = next((address for address in await self._contracts_in_sight() if address != token), None)
-        if spender is None:
-            return None
-        ample = {}
-        for approved in attempt.approvals[0].intent.amounts[:1] if attempt.approvals[0].intent else ():
-            for index, text in entry.items():
-                if text != STRANGER and approved.decimals and approved.raw and re.fullmatch(r"[\d.]+", text):
-                    per_unit = Decimal(text) / approved.value  # the field may count in base units
-                    ample[index] = f"{int(per_unit * int(DEALT_AMOUNT) / 2)}"
-        return entry | ample | {index: spender for index, text in entry.items() if text == STRANGER}
-
-    def _evident_amounts(self, slots: list[Slot], entry: Entry, attempt: Attempt) -> list[int]:
-        """The fields with no telling name whose number has travelled as a token's would."""
-        numbers = [number.value for request in attempt.asks for number in numbers_carried(request)]
-        numbers += self._numbers_tried_out(attempt)
-        typed = {
-            i: Decimal(text)
-            for i, text in entry.items()
-            if slots[i].purpose == "unknown" and re.fullmatch(r"[\d.]+", text)
-        }
-        return [
-            i
-            for i, value in typed.items()
-            if any((power_of_ten(n, value) or 0) >= _LEAST_DECIMALS for n in numbers)
-        ]
-
-    def _numbers_tried_out(self, attempt: Attempt) -> list[Decimal]:
-        reads = self._journey.driver.tab.timeline.reads(since=attempt.moment.at)
-        words = [
-            read.data[start : start + 64]
-            for read in reads
-            if read.sender
-            for start in range(10, len(read.data), 64)
-        ]
-        words += [read.value for read in reads if read.value]
-        return [
-            Decimal(int(word, 16)) for word in words[:_MOST_WORDS] if re.fullmatch("(0x)?[0-9a-f]+", word)
-        ]
 
     def _onward(self, attempt: Attempt, recipe: Recipe) -> Onward | None:
         presses, screen = attempt.moment.presses, self._journey.screen

@@ -335,6 +335,7 @@ def has_letters(name: str) -> bool:
     return sum(letter.isalpha() for letter in shape(name)) > 1
 
 
-def _precedence(control: Control) -> tuple[bool, bool]:
+def _precedence(control: Control) -> tuple[bool, bool, bool]:
     """A dialog covers the page, and a tab or link often shares its name with the button below it."""
-    return not control.dialog, control.role in ("tab", "link") or control.on is not None
+    is_a_choice = control.role in ("tab", "link") or control.on is not None
+    return not control.dialog, control.dialog and control.covered, is_a_choice

@@ -14,6 +14,8 @@ class Check(BaseModel):
     name: str
     folder: str = ""
     """Where a command ran, from the top of the repo."""
+    app: str = ""
+    """What a run was pointed at: a URL's origin, or a config file."""
     result: Outcome | Literal["skipped"]
     seconds: float | None = None
     exit_code: int | None = None

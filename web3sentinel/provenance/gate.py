@@ -19,7 +19,7 @@ def objections(attempts: list[Attempt], root: Path, record: Path, key: Path | No
     for number in weakened(attempts):
         yield f"Attempt {number} removed or weakened tests, or could not be audited."
     for number, check in _unresolved(attempts):
-        place = f" in {check.folder}" if check.folder else ""
+        place = f" in {check.folder}" if check.folder else f" of {check.app}" if check.app else ""
         yield f"`{check.name}`{place} did not pass in attempt {number}, and has not passed since."
     if repo_root(root):
         yield from _other_code(attempts[-1], root, record.resolve(), [key.resolve()] if key else [])
@@ -28,13 +28,14 @@ def objections(attempts: list[Attempt], root: Path, record: Path, key: Path | No
 
 
 def _unresolved(attempts: list[Attempt]) -> list[tuple[int, Check]]:
-    pending: dict[tuple[str, str], tuple[int, Check]] = {}
+    pending: dict[tuple[str, str, str], tuple[int, Check]] = {}
     for attempt in attempts:
         for check in attempt.checks:
             if check.result == "passed":
-                pending.pop((check.name, check.folder), None)
+                for app in (check.app, ""):  # a record may not say which app a run was of
+                    pending.pop((check.name, check.folder, app), None)
             elif check.result == "failed" or _was_cut_short(check):
-                pending[check.name, check.folder] = attempt.number, check
+                pending[check.name, check.folder, check.app] = attempt.number, check
     return list(pending.values())
 
 

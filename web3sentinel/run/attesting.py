@@ -9,6 +9,7 @@ from web3sentinel.process.git import repo_root
 from web3sentinel.provenance.attempt import Check, Coverage, Outcome
 from web3sentinel.provenance.recorder import Recorder
 from web3sentinel.records.report import Report, Verdict
+from web3sentinel.records.urls import origin_of
 from web3sentinel.review.audit import audit_diff
 
 _RESULTS: dict[Verdict, Outcome] = {"pass": "passed", "fail": "failed", "incomplete": "incomplete"}
@@ -36,9 +37,9 @@ def attest_run(
         contract_functions=sorted({function for intent in sent if intent for function in _functions(intent)}),
     )
     checksums = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in (prompts or {}).items()}
-    recorder.finish(
-        _RESULTS[report.verdict], list(_checks(report)), coverage=coverage, model=model, prompts=checksums
-    )
+    app = origin_of(report.aim.url) if report.aim.url else recorder.name_of(config) if config else ""
+    checks = [check.model_copy(update={"app": app}) for check in _checks(report)]
+    recorder.finish(_RESULTS[report.verdict], checks, coverage=coverage, model=model, prompts=checksums)
     return recorder.path
 
 

@@ -11,6 +11,10 @@ from web3sentinel.records.timeline import Timeline, WalletRequest
 from web3sentinel.run.stages import Stages, leave_incomplete
 
 
+class CompletedAction(Flow):
+    """Its steps are the explorer's, and not what the user has asked for."""
+
+
 async def follow_all(flows: Sequence[Flow], environment: Environment, stage: Stages) -> None:
     # One at a time, since a flow may move the price or the clock.
     with stage("flows") as following:
@@ -25,7 +29,8 @@ async def follow_all(flows: Sequence[Flow], environment: Environment, stage: Sta
 async def follow(flow: Flow, environment: Environment) -> tuple[FlowResult, str | None]:
     """The result, and a reason code if it is incomplete."""
     result, reason = FlowResult(name=flow.name, status="passed", steps=flow.steps, steps_done=0), None
-    async with environment.visit(f"flow {flow.name}") as driver:
+    fork = isinstance(flow, CompletedAction) and environment.forks_for(flow.steps)
+    async with environment.visit(f"flow {flow.name}", fork=fork) as driver:
         try:
             await driver.perform_all(opening(flow, environment.url))
             for step in flow.steps:

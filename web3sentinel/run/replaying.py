@@ -13,7 +13,7 @@ from web3sentinel.records.steps import Check, Flow, Submit
 from web3sentinel.report.folder import claimed
 from web3sentinel.run.agent import replay_advice
 from web3sentinel.run.environment import opened_environment
-from web3sentinel.run.flows import follow_all
+from web3sentinel.run.flows import CompletedAction, follow_all
 from web3sentinel.run.pipeline import RunOptions, baseline_of, new_stages, publish
 from web3sentinel.run.stages import Progress, Stages, leave_incomplete, note_that_no_rule_ran
 
@@ -27,7 +27,9 @@ def recorded_in(report: Report) -> list[Recorded]:
         outcome = (
             [Check(wallet=action.outcome)] if action.outcome and isinstance(action.steps[-1], Submit) else []
         )
-        flows.append(Flow(name=f"{action.name} on {action.route}", steps=[*action.steps, *outcome]))
+        flows.append(
+            CompletedAction(name=f"{action.name} on {action.route}", steps=[*action.steps, *outcome])
+        )
     confirmed = [finding for finding in report.findings if finding.status == "confirmed"]
     return [*confirmed, *flows, *(flow for flow in report.agent_flows if flow.steps)]
 

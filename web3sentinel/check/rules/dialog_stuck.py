@@ -21,7 +21,7 @@ async def dialog_stuck(scene: Scene) -> AsyncIterator[Violation]:
     enabled = [control for control in scene.screen.dialog_controls if not control.disabled]
     # Where it has other controls, such as a box to tick, they may be the way out.
     has_only_exits = all(dismisses(c) or wording.CONSENT.search(c.name) or c.href for c in enabled)
-    was_told_to_close = moment.control in enabled and words == _words(moment.before)
+    was_told_to_close = scene.screen.again(moment.control) in enabled and words == _words(moment.before)
     has_come_to_stay = scene.attempt and scene.attempt.went_through and _words(moment.before) != words
     is_a_trap = not enabled and not _words(moment.before)
     if not has_only_exits or not (was_told_to_close or has_come_to_stay or is_a_trap):
