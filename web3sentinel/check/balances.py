@@ -9,7 +9,7 @@ from web3sentinel.page.screen import Screen
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.trace.questions import Balance
 
-_WALLET_BALANCE = wording.words("bal(ance)?|wallet|you (have|hold)|available|guthaben|saldo|solde")
+_WALLET_BALANCE = wording.words(wording.WALLET_BALANCE.pattern, "available")
 
 
 async def balance_of(scene: Scene, address: str, token: TokenAmount) -> TokenAmount:

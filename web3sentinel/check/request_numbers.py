@@ -39,6 +39,13 @@ def numbers_carried(request: WalletRequest | GuardDecision) -> list[Carried]:
     )
 
 
+def words_of(request: WalletRequest) -> list[int]:
+    """A transaction's value, and then each word of its calldata."""
+    sent = request.params[0] if request.method == SENDING[0] else {}
+    paid = sum(int(number.value) for number in _leaves("", sent.get("value")))
+    return [paid, *(int(word.value) for word in _words(sent.get("data") or sent.get("input")))]
+
+
 def parts_of(intent: Intent | None) -> Iterator[Intent]:
     if intent:
         yield intent

@@ -1,13 +1,14 @@
 """What a rule is: a judge of what has just happened, and perhaps steps that tempt the bug out."""
 
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
 from web3sentinel.check.scene import Scene
-from web3sentinel.records.findings import Severity
-from web3sentinel.records.steps import Mishap, Step, Submit, Target, Type
+from web3sentinel.records.findings import Severity, Views
+from web3sentinel.records.numbers import numbers_in
+from web3sentinel.records.steps import Click, Mishap, Reload, Select, Step, Submit, Target, Type, Wait
 from web3sentinel.records.timeline import Entry
 
 
@@ -30,6 +31,25 @@ class Violation:
     """Which one it is, where one finding stands for several. A baseline accepts only those it has seen."""
     unless_completed: bool = False
     """It is withdrawn if the action goes through later, with other entries or after another action."""
+    views: Views | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FormControls:
+    """What else a form offers, as the steps that use it."""
+
+    presets: Sequence[Click] = ()
+    """The largest first."""
+    linked: Type | None = None
+    """An entry for the field that the page otherwise fills from the amount."""
+    choices: Sequence[tuple[Select, Select]] = ()
+    """For a picker: to another option, and back."""
+    settings: Sequence[Step] = ()
+    """They give the slippage and the deadline other values."""
+    recipient: Sequence[Step] = ()
+    """Three steps: bring out a field for an address, fill it, and put it away."""
+    detours: Sequence[Step] = ()
+    """They set each switch, and set it back."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +66,44 @@ class Recipe:
     """Its aim is an approval or a sign-in."""
     prepares: bool = False
     """It is only the first part of another action, which has probes of its own."""
+    needs_approval: bool = False
+    tokens: Sequence[str] = ()
+    """Those that it moves, and that can be dealt."""
+    spends: Sequence[str] = ()
+    """The one of them that the amount is paid in, if any."""
+    controls: FormControls = field(default_factory=FormControls)
+
+    @property
+    def chosen(self) -> list[Select]:
+        return [step for step in self.fill if isinstance(step, Select)]
+
+    @property
+    def entries(self) -> list[Step]:
+        """All but the choices, which a form keeps."""
+        return [step for step in self.fill if not isinstance(step, Select)]
+
+    @property
+    def others(self) -> list[Step]:
+        """The entries but for the amount."""
+        return [step for step in self.entries if step is not self.amount]
+
+    @property
+    def value(self) -> Decimal | None:
+        figures = numbers_in((self.amount and self.amount.text) or "")
+        return figures[0].value if figures else None
+
+    @property
+    def smaller(self) -> str | None:
+        """About a third of the amount, written in the same way. None if it is as small as can be."""
+        text, value = (self.amount and self.amount.text) or "", self.value or Decimal(0)
+        less = value * Decimal("0.37")
+        less = Decimal(int(less)) if text.isdigit() else Decimal(f"{less:.3g}")
+        return f"{less:f}".replace(".", "," if "," in text else ".") if less > 0 else None
+
+    def confirming(self, *steps: Step, mishap: Mishap | None = None) -> list[Step]:
+        """These steps, and then the submission by a user who has taken the time to read the page."""
+        chosen = [] if any(isinstance(step, Reload) or step in self.chosen for step in steps) else self.chosen
+        return [*chosen, *steps, Wait(), self.submitting(mishap=mishap)[-1]]
 
     def typing(self, amount: str | None = None) -> list[Step]:
         """The form's entries, with another amount if one is given. A field may refuse them."""

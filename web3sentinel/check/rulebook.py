@@ -7,11 +7,12 @@ from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
+from web3sentinel.check.invariants import invariant_rule
 from web3sentinel.check.rule import Rule, Violation
 from web3sentinel.check.scene import Scene
 from web3sentinel.config.schema import GateConfig
 from web3sentinel.errors import RuleFailed, SentinelError, UsageError
-from web3sentinel.records.findings import Severity
+from web3sentinel.records.findings import Severity, Views
 
 # In this order they judge and probe: those that leave the page as it is come before those that use it up.
 _BUILT_IN = [
@@ -34,6 +35,15 @@ _BUILT_IN = [
     "connection_lost",
     "account_change_ignored",
     "stale_value",
+    "preview_mismatch",
+    "approval_too_small",
+    "receipt_mismatch",
+    "recipient_mismatch",
+    "order_matters",
+    "bound_not_enforced",
+    "value_lost",
+    "wrong_figure",
+    "offer_fails",
     "page_unresponsive",
     "page_broken",
     "dialog_stuck",
@@ -48,6 +58,7 @@ _BUILT_IN = [
 class Rulebook:
     def __init__(self, config: GateConfig, root: Path) -> None:
         built_in = [getattr(import_module(f"web3sentinel.check.rules.{name}"), name) for name in _BUILT_IN]
+        built_in.append(invariant_rule(config.invariants))
         custom = [rule for file in config.custom_rules for rule in _rules_in(root / file)]
         self._all: dict[str, Rule] = {rule.name: rule for rule in [*built_in, *custom]}
         self._ranks = config.rules
@@ -82,7 +93,13 @@ async def judged(scene: Scene, rule: Rule) -> list[Violation]:
         raise RuleFailed(f"The rule {rule.name} failed: {type(error).__name__}: {error}") from error
     redact = scene.timeline.redact
     return [
-        replace(v, title=redact(v.title), expected=redact(v.expected), actual=redact(v.actual))
+        replace(
+            v,
+            title=redact(v.title),
+            expected=redact(v.expected),
+            actual=redact(v.actual),
+            views=v.views and Views(**redact(v.views.model_dump())),
+        )
         for v in violations
     ]
 

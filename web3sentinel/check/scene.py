@@ -1,15 +1,17 @@
 """What a rule may look at: a trace, as of its last step."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar, get_args
 
 from pydantic import TypeAdapter
 
 from web3sentinel.errors import RuleFailed
+from web3sentinel.page.routes import route_pattern
 from web3sentinel.page.screen import Screen, shape
 from web3sentinel.page.wallet_controls import connect_buttons
-from web3sentinel.records.steps import Connect, Submit
+from web3sentinel.records.steps import Connect, Open, Reload, Submit
 from web3sentinel.trace.attempt import Attempt, Entered, entered_before
 from web3sentinel.trace.questions import Question, Witness
 from web3sentinel.trace.trace import Trace
@@ -30,6 +32,7 @@ class Scene:
         witness: Witness | None = None,
         since: float = 0.0,
         seen: set[Hashable] | None = None,
+        promises: dict[Hashable, bool] | None = None,
     ) -> None:
         self.trace, self.timeline, self._witness = trace, trace.timeline, witness
         self.last = trace.moments[-1]
@@ -37,6 +40,7 @@ class Scene:
         self.since = since
         """Timeline entries before this time have been judged already."""
         self._seen = set() if seen is None else seen
+        self._promises = {} if promises is None else promises
         self.attempt = Attempt.of(trace) if isinstance(self.last.step, Submit) else None
         """The action that has just been submitted, if one has."""
 
@@ -44,6 +48,21 @@ class Scene:
     def entered(self) -> Entered | None:
         """The amount that was last typed on this screen."""
         return entered_before(self.trace.moments, len(self.trace.moments))
+
+    @cached_property
+    def earlier_attempt(self) -> Attempt | None:
+        """The one before the last step, if the page has not been loaded since."""
+        moments = self.trace.moments
+        ends = [i for i, moment in enumerate(moments[:-1]) if isinstance(moment.step, Open | Reload | Submit)]
+        if not ends or not isinstance(moments[ends[-1]].step, Submit):
+            return None
+        attempt = Attempt.of(replace(self.trace, moments=moments[: ends[-1] + 1]))
+        return replace(attempt, asks=[ask for ask in attempt.asks if ask.at < moments[ends[-1] + 1].at])
+
+    def count_promise(self, key: Hashable, *, checked: bool = False) -> None:
+        """For the report's count of the figures that were seen, and of those that were checked."""
+        place = route_pattern(self.last.before.route), key
+        self._promises[place] = checked or self._promises.get(place, False)
 
     def asks_to_connect(self, screen: Screen) -> bool:
         """Whether a button that connecting took away is back, whatever it is called."""

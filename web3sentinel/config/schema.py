@@ -111,12 +111,24 @@ class AgentConfig(Strict):
     """The files that a model may upload. It can read none."""
 
 
+class Invariant(CheckFigure):
+    """A `check_figure` that holds after every step, wherever its label is on screen."""
+
+    route: str = "*"
+    tolerance: Annotated[HumanAmount, Field(pattern=r"^\d+(\.\d+)?%?$")] = "0"
+
+    def margin(self, truth: Decimal) -> Decimal:
+        margin = Decimal(self.tolerance.removesuffix("%"))
+        return abs(truth) * margin / 100 if self.tolerance.endswith("%") else margin
+
+
 class GateConfig(Strict):
     fail_on: Severity = "medium"
     baseline: str = "web3sentinel.baseline.json"
     rules: dict[str, Severity | Literal["off"]] = Field(default_factory=dict)
     custom_rules: list[str] = Field(default_factory=list)
     """Python files that each define a `Rule`."""
+    invariants: list[Invariant] = Field(default_factory=list)
 
 
 class Config(Strict):

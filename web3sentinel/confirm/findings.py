@@ -35,6 +35,8 @@ class Findings:
         self.rules = [rule for rule in rulebook if rule.visual == visual]
         self.plots: dict[str, Plot] = {}
         """By finding, once they are `merged`."""
+        self.promises: dict[Hashable, bool] = {}
+        """Each figure that the pages gave about a deal, and whether a rule could hold it against the chain."""
         self._sightings: dict[Hashable, _Sighting] = {}
         self._seen: set[Hashable] = set()
         self._judged_until: dict[Timeline, float] = {}
@@ -45,7 +47,7 @@ class Findings:
     async def judge(self, driver: Driver, plot: Plot, *, place: Place = ()) -> None:
         """Put the driver's trace before every rule. `plot` leads a new user to where the driver is."""
         since = self._judged_until.get(driver.tab.timeline, 0.0)
-        scene = Scene(driver.trace, witness=LivePage(driver), since=since, seen=self._seen)
+        scene = Scene(driver.trace, witness=LivePage(driver), since=since, seen=self._seen, promises=self.promises)
         self.skip_to_now(driver)
         for rule in self.rules:
             for violation in await judged(scene, rule):
@@ -115,6 +117,6 @@ def _length(finding: Finding) -> tuple[int, str]:
 async def describe(finding: Finding, violation: Violation, environment: Environment, driver: Driver) -> None:
     """Give the finding this sighting's words and evidence."""
     finding.title, finding.control = violation.title, violation.control
-    finding.expected, finding.actual = violation.expected, violation.actual
+    finding.expected, finding.actual, finding.views = violation.expected, violation.actual, violation.views
     finding.requests = [driver.tab.timeline.export(request) for request in violation.requests]
     finding.screenshot = await environment.screenshot(driver, mark=violation.mark)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.node import Chain
@@ -17,6 +17,8 @@ from web3sentinel.records import chain_steps as steps
 from web3sentinel.records.intent import Event
 from web3sentinel.records.timeline import StepTaken
 
+AnyStep = TypeVar("AnyStep", bound=steps.ChainStep)
+
 
 def chain_in_use(user: User) -> Chain:
     """The one that the wallet is on, if that is configured, and otherwise the first."""
@@ -24,9 +26,12 @@ def chain_in_use(user: User) -> Chain:
     return next((chain for chain in user.chains if chain.chain_id == in_wallet), user.chain)
 
 
+def with_the_wallet(step: AnyStep, tab: Tab) -> AnyStep:
+    return step.model_copy(update={name: _filled(value, tab) for name, value in step})
+
+
 async def perform_on_chain(tab: Tab, step: steps.ChainStep, patience: float) -> None:
-    chain = chain_in_use(tab.user)
-    step = step.model_copy(update={name: _filled(value, tab) for name, value in step})
+    chain, step = chain_in_use(tab.user), with_the_wallet(step, tab)
     try:
         match step:
             case steps.CheckCall():

@@ -9,12 +9,14 @@ from playwright.async_api import ElementHandle
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
+from web3sentinel.chain.anvil import Anvil
 from web3sentinel.config.schema import secret_from
 from web3sentinel.core import either
 from web3sentinel.drive import page_actions
 from web3sentinel.drive.appearance import set_view
 from web3sentinel.drive.chain_actions import perform_on_chain
 from web3sentinel.drive.connecting import connect_wallet
+from web3sentinel.drive.dialogs import close_dialog
 from web3sentinel.drive.estimates import failed_estimate
 from web3sentinel.drive.market_actions import perform_on_market
 from web3sentinel.drive.submitting import submit
@@ -101,6 +103,8 @@ class Driver:
         return self.screen
 
     async def _do_and_settle(self, step: Step, moment: Moment) -> None:
+        if isinstance(step, steps.Open | steps.Reload):
+            moment.block = await self._latest_block()
         try:
             await self._do(step, moment)
         except PlaywrightTimeout:
@@ -115,6 +119,10 @@ class Driver:
                 moment.estimated, moment.failed_estimate = await failed_estimate(
                     self.tab.user, since=moment.at
                 )
+
+    async def _latest_block(self) -> int | None:
+        chain = next(iter(self.tab.user.chains), None) if self.tab.wallets else None
+        return int(await either(chain.rpc("eth_blockNumber")), 16) if isinstance(chain, Anvil) else None
 
     async def reconnects(self) -> bool:
         """Whether a page that has just loaded drops its connect button by itself."""
@@ -138,6 +146,11 @@ class Driver:
             case steps.Scroll():
                 await tab.reader.scroll_to_end()
                 await tab.until(lambda screen: screen.differs_from(moment.before), _OPTIONAL_PATIENCE_SECONDS)
+            case steps.Wait():
+                await tab.until(lambda _: False, step.seconds, paced=step.poll)
+            case steps.CloseDialog():
+                if self._has_brought_up_a_dialog():
+                    await close_dialog(tab)
             case steps.Press():
                 await either(tab.page.keyboard.press(step.key))
             case steps.SwitchTab():
@@ -176,6 +189,12 @@ class Driver:
                 # Redrawn between finding and touching it. Playwright says so only if nothing was clicked.
                 if not attempts_left or "not attached" not in error.message:
                     raise
+
+    def _has_brought_up_a_dialog(self) -> bool:
+        """The one that holds the form in use stays open."""
+        used = next((moment.control for moment in reversed(self.moments) if moment.control), None)
+        is_in_use = used and used.dialog and self.screen.at(used.ref) in self.screen.reachable
+        return any(line.dialog for line in self.screen.lines) and not is_in_use
 
     def _may_yet_reconnect(self) -> bool:
         if not self.moments or not isinstance((last := self.moments[-1]).step, steps.Open | steps.Reload):

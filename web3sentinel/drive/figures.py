@@ -14,6 +14,7 @@ from web3sentinel.core import either, page_verb
 from web3sentinel.drive.user import user_of
 from web3sentinel.drive.waiting import TIMEOUT_SECONDS, eventually, mismatch
 from web3sentinel.errors import StepFailed, UsageError
+from web3sentinel.records.chain_steps import CheckFigure
 from web3sentinel.records.numbers import numbers_in
 
 Number = int | str | Decimal
@@ -169,6 +170,19 @@ class LabelledFigure(FigureAssertions):
 
     async def _texts(self) -> list[str]:
         return list(await either(self._locator.evaluate_all(_TEXTS_AT_LABELS, self._label)))
+
+
+async def answer_as_number(chain: Chain, call: CheckFigure) -> Decimal:
+    decimals = call.decimals
+    if isinstance(decimals, str):
+        decimals = (await either(chain.amount("0", decimals))).decimals or 0
+    try:
+        given = _at(await either(chain.call(call.contract, call.function, *call.arguments)), call.field)
+    except (StepFailed, Reverted) as error:
+        raise UsageError(f"Cannot read {call.written}: {error}") from None
+    if (value := _decimal(given, decimals)) is None:
+        raise UsageError(f"Cannot read {call.written}: {given!r} is not a number")
+    return value
 
 
 def _decimal(given: Any, decimals: int = 0) -> Decimal | None:

@@ -10,6 +10,7 @@ from playwright.async_api import Error as PlaywrightError
 from web3sentinel.core import either
 from web3sentinel.drive import appearance
 from web3sentinel.drive.axe import run_axe
+from web3sentinel.drive.chain_witness import look_up_on_chain
 from web3sentinel.drive.dialogs import close_dialog
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.page_actions import explain
@@ -18,7 +19,7 @@ from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.page.measurements import Obstacle, primary_controls
 from web3sentinel.page.screen import Screen
 from web3sentinel.records.requests import asks_of
-from web3sentinel.records.steps import Click, Connect, Open
+from web3sentinel.records.steps import Click, Connect, Open, Select
 from web3sentinel.trace import questions
 from web3sentinel.trace.questions import Question
 
@@ -38,8 +39,6 @@ class LivePage:
     async def _look_up(self, question: Question[Any]) -> Any:
         tab = self._tab
         match question:
-            case questions.Balance():
-                return await either(tab.user.chain.balance(question.address, question.token))
             case questions.InAnotherTab():
                 return await self._in_another_tab()
             case questions.AnswersAnotherPress():
@@ -56,7 +55,7 @@ class LivePage:
                 return await appearance.layout_of(tab)
             case questions.StrayObstacles():
                 return await self._stray_obstacles(question.seconds)
-        raise TypeError(f"{question!r} is no question that a page can answer")
+        return await look_up_on_chain(question, self._driver)
 
     async def _in_another_tab(self) -> Screen:
         driver = self._driver
@@ -67,7 +66,7 @@ class LivePage:
         try:
             await other.perform_all([Open(url=driver.screen.route), Connect()])
             for step in reversed(since_open):
-                if isinstance(step, Click):
+                if isinstance(step, Click | Select):
                     await other.perform(step.model_copy(update={"optional": True}))
             return await other.tab.settle()
         except (StepFailed, NotConnected):

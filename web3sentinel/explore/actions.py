@@ -34,6 +34,10 @@ async def actions_in(
     steps = (*state.reach, *recipe.fill, Submit(target=recipe.target))
     episode = Episode(quoted(name), state.route, steps, frozenset(journey.needed_tokens), tuple(spent))
     recipe = replace(recipe, first_request=is_preliminary, prepares=is_preliminary and not attempt.approvals)
+    dealt = [amount for amount in attempt.moved if amount.token in journey.exploration.funds.kit]
+    paid = [a.token or "native" for a in attempt.moved if -a.value == recipe.value and (a in dealt or not a.token)]
+    tokens = [str(amount.token) for amount in dealt]
+    recipe = replace(recipe, tokens=tokens, spends=paid[:1], needs_approval=bool(solution.approval))
     action = await _action(name, request, recipe, episode, solution, candidate, journey)
     found = [action]
     if (approving := solution.approval) and not is_preliminary:
@@ -42,7 +46,7 @@ async def actions_in(
         action.approves_apart = (
             not any(ask.at >= press.at for ask in attempt.main) or press is not attempt.moment.presses[-1]
         )
-        first_part = replace(recipe, amount=None, first_request=True, prepares=True)
+        first_part = replace(recipe, amount=None, first_request=True, prepares=True, tokens=())
         label = (
             press.button.name if plain_name(press.button.name) != plain_name(name) else f"{name}: approval"
         )

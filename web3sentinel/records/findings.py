@@ -31,6 +31,16 @@ class Reasoning(BaseModel):
     """The recorded facts that it cites."""
 
 
+class Views(BaseModel):
+    """One deal as the screen, the request and the chain each have it."""
+
+    screen: str
+    request: str
+    chain: str
+    loss: str = ""
+    """What it costs the user."""
+
+
 class Finding(BaseModel):
     id: str
     rule: str
@@ -42,6 +52,7 @@ class Finding(BaseModel):
     title: str
     expected: str = ""
     actual: str = ""
+    views: Views | None = None
     steps: list[Step] = Field(default_factory=list)
     subject: str = ""
     """Tells it from the rule's other findings after the same steps: an error's text, a figure's label."""

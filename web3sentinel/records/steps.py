@@ -163,6 +163,27 @@ class Scroll(Strict):
         return "scroll to the end"
 
 
+class Wait(Strict):
+    """Leave the page to itself, as a user does who reads it."""
+
+    do: Literal["wait"] = "wait"
+    seconds: float = Field(1.5, ge=0, le=600)
+    poll: bool = False
+    """Wait for the page's slowest timer too."""
+
+    def __str__(self) -> str:
+        return "wait for the page to poll" if self.poll else f"wait {self.seconds:g} s"
+
+
+class CloseDialog(Strict):
+    """If one is open: by its own button, by Escape, or by a press beside it."""
+
+    do: Literal["close_dialog"] = "close_dialog"
+
+    def __str__(self) -> str:
+        return "close any dialog"
+
+
 class Press(Strict):
     do: Literal["press"] = "press"
     key: str
@@ -289,7 +310,7 @@ class Check(Strict):
 PageStep = (
     (Open | Reload | Connect | SwitchTab)
     | (Click | Type | Select | Slide | Hover | Upload | Submit)
-    | (Press | Scroll)
+    | (Press | Scroll | Wait | CloseDialog)
 )
 Step = Annotated[
     PageStep | View | WalletAction | ApiRequest | Check | ChainStep | MarketStep, Field(discriminator="do")

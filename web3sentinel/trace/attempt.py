@@ -63,7 +63,7 @@ class Entered:
 
 
 def entered_before(moments: list[Moment], end: int) -> Entered | None:
-    for moment in reversed(moments[:end]):
+    for index, moment in reversed(list(enumerate(moments[:end]))):
         step, field = moment.step, moment.control
         if isinstance(step, steps.Open | steps.Reload | steps.Submit):
             return None
@@ -72,9 +72,22 @@ def entered_before(moments: list[Moment], end: int) -> Entered | None:
             is_unread = purpose_of(field, moment.before) == "unknown" and _NUMBER_AT_FIRST.match(
                 step.text or "0"
             )
-            if field == (amount_field(form, moment.before) or (is_unread and field)):
-                return Entered(step.text, field, form, moment) if step.text else None
+            first = amount_field(form, moment.before)
+            if field == (first or (is_unread and field)) or _fills(moment, field, first):
+                is_replaced = any(_has_changed(later, field) for later in moments[index + 1 : end])
+                return Entered(step.text, field, form, moment) if step.text and not is_replaced else None
     return None
+
+
+def _fills(moment: Moment, field: Control, first: Control | None) -> bool:
+    """Whether it is a second amount, typed while the first is blank for the page to fill."""
+    return bool(first and not first.value.strip("0.,")) and purpose_of(field, moment.before) == "amount"
+
+
+def _has_changed(moment: Moment, field: Control) -> bool:
+    """As a preset does, or a button that swaps the two sides."""
+    before, after = moment.before.at(field.ref), moment.after.at(field.ref)
+    return isinstance(moment.step, steps.OnControl) and bool(before and after and before.value != after.value)
 
 
 @dataclass(frozen=True)
@@ -213,6 +226,11 @@ class Attempt:
         return [
             change for done, account in effects if done and account for change in done.changes_of(account)
         ]
+
+    def has_minted(self, token: str) -> bool:
+        events = (event for request in self.main if request.effects for event in request.effects.events)
+        sources = (e.arguments.get("from") for e in events if e.name == "Transfer" and e.address == token)
+        return any(source and not int(source, 16) for source in sources)
 
     @property
     def complaints(self) -> list[Line]:

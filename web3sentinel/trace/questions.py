@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, Generic, Protocol, TypeVar
 
 from web3sentinel.page.measurements import AxeViolation, Ink, Layout, Obstacle
 from web3sentinel.page.screen import Screen
+from web3sentinel.records.bounds import Bounds
+from web3sentinel.records.intent import TokenAmount
 
 Answer = TypeVar("Answer")
 
@@ -21,6 +24,48 @@ class Balance(Question[int]):
 
     address: str
     token: str | None
+
+
+@dataclass(frozen=True)
+class Holding(Question[TokenAmount]):
+    """A balance, with the token's symbol and decimals."""
+
+    address: str
+    token: str
+
+
+@dataclass(frozen=True)
+class Supply(Question[int]):
+    token: str
+
+
+@dataclass(frozen=True)
+class IsContract(Question[bool]):
+    address: str
+
+
+@dataclass(frozen=True)
+class ContractAnswer(Question[Decimal]):
+    """In human units."""
+
+    call: str
+    """A `check_figure` step, as JSON."""
+    again: bool = False
+
+
+@dataclass(frozen=True)
+class OthersActed(Question[bool]):
+    """Whether any other account has a transaction after the one block, up to the other."""
+
+    account: str
+    after_block: int
+    last_block: int
+
+
+@dataclass(frozen=True)
+class BoundsOf(Question[Bounds]):
+    transaction_hash: str | None
+    """None for the transaction that the page has just tried out by itself."""
 
 
 @dataclass(frozen=True)

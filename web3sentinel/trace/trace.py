@@ -52,6 +52,8 @@ class Moment:
     """The wallet's afterwards, the selected one first."""
     chain_id: int | None = None
     """The one that the wallet was on afterwards."""
+    block: int | None = None
+    """The anvil's latest, as a page began to load."""
     tabs: int = 1
     unresponsive: str | None = None
     """What was seen, if the page froze or never came."""

@@ -1,18 +1,21 @@
 """A request carries another amount than was typed."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from web3sentinel.check.promises import Promises, size_of, views_of, written
+from web3sentinel.page import wording
+from web3sentinel.page.terms import unit_of, value_of
 from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, tokens_seen
-from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.fields import lines_around, purpose_of
 from web3sentinel.page.screen import Screen
 from web3sentinel.records.intent import TokenAmount
-from web3sentinel.records.numbers import numbers_in
-from web3sentinel.records.steps import quoted
+from web3sentinel.records.numbers import Figure, numbers_in
+from web3sentinel.records.steps import Step, quoted
 from web3sentinel.trace.attempt import Attempt, Entered
 
 _USUAL_DECIMALS = {0, 6, 8, 9, 18, 30}
@@ -20,6 +23,8 @@ _FIXED_POINT = {0, 18, 30}
 """Scales that venues use for sizes, whatever the token."""
 _DUST = Decimal("1e-6")
 _FEE = Decimal("0.03")
+_ROUNDING = Decimal("0.0005")
+_LEVERAGE = wording.listed("leverage")
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,16 @@ class _Case:
         return any(_shows(press.before, value) for press in self.attempt.moment.presses)
 
 
-@rule("amount-mismatch", "high", needs_a_request=True)
+def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
+    """One that replaces the first, and one with the decimal comma that half the world types."""
+    if recipe.amount and not recipe.prepares:
+        smaller = recipe.smaller or recipe.amount.text or ""
+        yield recipe.confirming(*recipe.fill, recipe.amount.model_copy(update={"text": smaller}))
+        if re.fullmatch(r"\d+\.\d{1,2}", text := recipe.amount.text or ""):
+            yield recipe.submitting(text.replace(".", ","))
+
+
+@rule("amount-mismatch", "high", probes=_other_amounts, needs_a_request=True)
 async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
     if not attempt or not attempt.is_fair or not (entered := attempt.entered) or not (typed := entered.value):
@@ -49,13 +63,22 @@ async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     label = entered.moment.before.label_of(entered.field)
     if "%" in label or "percent" in label.casefold():
         return
+    now = entered.moment.after.at(entered.field.ref)
+    if "," in entered.text and now and now.value != entered.text:
+        return  # a field that takes a comma for grouping has shown what it makes of it
     requests = attempt.main or attempt.writes
     numbers = [number.value for request in requests for number in numbers_carried(request)]
     case = _Case(attempt, entered, typed, numbers, _unit_of(scene, attempt, entered))
     # A field that does not say that it is an amount may hold an id, a count, or base units.
     if purpose_of(entered.field, entered.moment.before) != "amount" and not case.scales - {0}:
         return
-    if actual := _wrong_in_tokens(case) or _wrong_in_scale(case) or _wrong_altogether(case):
+    promises = Promises.kept_by(scene)
+    if actual := (
+        _wrong_in_tokens(case)
+        or _wrong_in_scale(case)
+        or _wrong_altogether(case)
+        or (promises and _wrong_in_effect(case, promises))
+    ):
         yield Violation(
             title=f"{quoted(attempt.name)} sends another amount than was typed",
             expected=f"The request is for {entered.text}, as typed.",
@@ -63,6 +86,7 @@ async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
             control=attempt.name,
             mark=entered.field.ref,
             requests=attempt.evidence,
+            views=views_of(attempt, f"{label}: {entered.text}", _excess(case)) if attempt.main else None,
         )
 
 
@@ -117,6 +141,47 @@ def _wrong_altogether(case: _Case) -> str | None:
     if moved and not any(case.was_shown(abs(amount.value)) for amount in attempt.moved):
         return f"It is for {replace(moved[0], raw=abs(moved[0].raw))}."
     return None
+
+
+def _wrong_in_effect(case: _Case, promises: Promises) -> str | None:
+    """The field plainly counts in a token of which the wallet gained or lost another amount."""
+    attempt, typed, unit = case.attempt, case.typed, unit_of(case.entered.field, case.entered.moment.before)
+    moved = [amount for amount in attempt.moved if amount.decimals is not None]
+    own = next((amount for amount in moved if unit.casefold() == str(amount.symbol).casefold()), None)
+    if not own or any(_near(abs(amount.value), typed, _ROUNDING) for amount in moved):
+        return None
+    size, is_carried = abs(own.value), own.decimals in case.scales
+    is_close = typed * 4 / 5 < size < typed * 5 / 4
+    if own.raw > 0:  # rewards may come with a withdrawal, and there may be less to take than was asked for
+        is_understandable = is_carried and (size > typed or not is_close)
+    else:  # what is not needed is left, and a position is larger than its margin
+        is_understandable = bool(case.scales & {own.decimals, *_FIXED_POINT}) and not typed < size < typed * 2
+    is_a_side_cost = own.raw < 0 and not is_close and any(one.raw < 0 and one is not own for one in moved)
+    if is_understandable or is_a_side_cost or (is_carried and case.was_shown(size)):
+        return None
+    figures = [number.value for screen in [case.entered.moment.before, *promises.screens] for number in _numbers(screen)]
+    if promises.fees_explain(abs(size - typed), own, [typed, size, *figures]) or _follows(size, typed, promises, figures):
+        return None
+    return f"The wallet {'got' if own.raw > 0 else 'paid'} {size_of(own)}."
+
+
+def _follows(size: Decimal, typed: Decimal, promises: Promises, figures: list[Decimal]) -> bool:
+    """Whether the entry is a new total, one part of a sum, or a size that a leverage divides."""
+    sums = (total for f in figures if f for total in (typed + f, abs(typed - f)) if not _near(f, size))
+    screen = promises.form
+    leverages = [value_of(c) for c in screen.controls if c.takes_a_value and _LEVERAGE.search(screen.label_of(c))]
+    leverages += [Decimal(found) for found in re.findall(r"(\d+(?:\.\d+)?)\s?[x\u00d7](?!\w)", screen.text)]
+    margins = (typed / leverage for leverage in leverages if leverage and leverage != 1)
+    return any(_near(size, total, _ROUNDING) for total in sums) or any(_near(size, m, _FEE) for m in margins)
+
+
+def _numbers(screen: Screen) -> list[Figure]:
+    return [figure for text in [screen.text, *(c.value for c in screen.controls)] for figure in numbers_in(text)]
+
+
+def _excess(case: _Case) -> str:
+    paid = [a for a in case.attempt.moved if case.unit and a.token == case.unit.token and -a.value > case.typed]
+    return f"{written(-paid[0].value - case.typed, paid[0])} more than they meant to pay" if paid else ""
 
 
 def _unit_of(scene: Scene, attempt: Attempt, entered: Entered) -> TokenAmount | None:

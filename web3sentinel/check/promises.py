@@ -1,0 +1,143 @@
+"""What the page told a user who was about to confirm, and how far the result may differ from that."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+from itertools import combinations, takewhile
+from typing import Self
+
+from web3sentinel.check.scene import Scene
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.terms import Role, Term, setting_of, terms_on, value_of
+from web3sentinel.records import steps
+from web3sentinel.records.findings import Views
+from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.numbers import Figure
+from web3sentinel.trace.attempt import Attempt
+from web3sentinel.trace.questions import OthersActed
+from web3sentinel.trace.trace import Moment
+
+_MOST_FEES = 5
+
+
+@dataclass(frozen=True)
+class Promises:
+    scene: Scene
+    attempt: Attempt
+
+    @classmethod
+    def kept_by(cls, scene: Scene) -> Self | None:
+        """Those of an action that has just been mined, with no mishap of our making."""
+        attempt = scene.attempt
+        if not attempt or not attempt.is_fair or not attempt.moment.presses or not attempt.main:
+            return None
+        return cls(scene, attempt) if all(ask.outcome == "mined" for ask in attempt.main) else None
+
+    @cached_property
+    def edits(self) -> list[Moment]:
+        """The steps since the page was loaded or the last action ended."""
+        ends = steps.Open | steps.Reload | steps.Connect | steps.Submit
+        earlier = reversed(self.scene.trace.moments[:-1])
+        return list(takewhile(lambda moment: not isinstance(moment.step, ends), earlier))[::-1]
+
+    @property
+    def were_read_at_leisure(self) -> bool:
+        """A user who presses at once may be ahead of a quote that is still on its way."""
+        return bool(self.edits) and isinstance(self.edits[-1].step, steps.Wait)
+
+    @cached_property
+    def form(self) -> Screen:
+        """As it was last seen, before any review."""
+        presses = self.attempt.moment.presses
+        return next(p.before for p in reversed(presses) if p.button.dialog == presses[0].button.dialog)
+
+    @cached_property
+    def screens(self) -> list[Screen]:
+        last = self.attempt.moment.presses[-1].before
+        return [self.form] if last is self.form else [self.form, last]
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return [term for screen in self.screens for term in terms_on(screen)]
+
+    @cached_property
+    def previews(self) -> list[Term]:
+        """The terms that the entries have changed, and those of a review."""
+        before_edits = [moment.before for moment in self.edits if isinstance(moment.step, steps.OnControl)]
+        earlier = [
+            {term.key: term.number for term in terms_on(screen)}
+            for screen in [*before_edits, self.attempt.moment.before]
+        ]
+        last = {term.key: term for term in self.terms}
+        return [
+            term
+            for term in last.values()
+            if term.number.value > 0 and any(known.get(term.key) != term.number for known in earlier)
+        ]
+
+    def stated(self, role: Role) -> tuple[Decimal, str, int | None] | None:
+        """A setting's value, wording and place: as the user confirmed, or else as they last saw its field."""
+        for screen in [*reversed(self.screens), *(moment.after for moment in reversed(self.edits))]:
+            fields = [c for c in screen.controls if c.is_field and setting_of(c, screen) == role]
+            if len(fields) == 1 and not fields[0].invalid and (value := value_of(fields[0])):
+                return value, f"{screen.label_of(fields[0])}: {fields[0].value}", fields[0].ref
+            # Where there are several, or it is a button, it is one of the choices on offer.
+            terms = [t for t in terms_on(screen) if t.role == role and t.line.control is None]
+            if len({term.number for term in terms}) == 1 and not fields and screen in self.screens:
+                return terms[0].number.value, terms[0].text, terms[0].mark
+        return None
+
+    async def is_on_a_quiet_chain(self) -> bool:
+        """Whether the quote still held when it was mined: nobody else has acted since the page loaded."""
+        start = next((m.block for m in reversed(self.scene.trace.moments) if m.block is not None), None)
+        request = self.attempt.main[-1]
+        end = request.effects and request.effects.block
+        if start is None or not end or not request.account:
+            return False
+        return not await self.scene.ask(OthersActed(request.account, start, end))
+
+    def fees_explain(self, difference: Decimal, token: TokenAmount, amounts: Iterable[Decimal]) -> bool:
+        """Whether the fees shown come to that much. One in percent may be of any of `amounts`."""
+        fees = [term for term in {t.key: t for t in self.terms}.values() if term.role == "fee"]
+        if any(term.unit in ("$", "") or term.is_in("USD") for term in fees):
+            return True  # there is no telling what it is in this token
+        own = [term.number for term in fees if term.is_in(token.symbol)][:_MOST_FEES]
+        shares = [term.number for term in fees if term.unit == "%"][:_MOST_FEES]
+        sums = [*_sums(own)]
+        for amount in amounts:
+            sums += [(total * amount / 100, total * amount / 2_000) for total, _ in _sums(shares)]
+        return any(abs(total - difference) <= slack for total, slack in sums)
+
+    def views(self, screen: str, loss: str = "", *, request: str = "") -> Views:
+        return views_of(self.attempt, screen, loss, request=request)
+
+
+def views_of(attempt: Attempt, screen: str, loss: str = "", *, request: str = "") -> Views:
+    asked = [ask.intent.summary if ask.intent else ask.method for ask in attempt.main or attempt.asks]
+    changes = ", ".join(f"{'+' * (amount.raw > 0)}{amount}" for amount in attempt.moved)
+    outcome = changes or ("No balance changed." if attempt.went_through else "It did not go through.")
+    return Views(screen=screen, request=request or "; ".join(asked) or "None.", chain=outcome, loss=loss)
+
+
+def size_of(amount: TokenAmount) -> TokenAmount:
+    return replace(amount, raw=abs(amount.raw))
+
+
+def written(value: Decimal, token: TokenAmount) -> str:
+    return f"{Decimal(f'{value:.6g}').normalize():f} {token.symbol}"
+
+
+def shows(figure: Figure, value: Decimal, share: Decimal = Decimal(0), *, digits: int = 4) -> bool:
+    """Whether it is `value`, give or take a share. Pages round to so many `digits`, as in 13,120."""
+    zeros = len(whole := str(int(figure.value))) - max(len(whole.rstrip("0")), digits)
+    rounding = Decimal(10) ** zeros if zeros > 0 and figure.precision == 1 else 0
+    return figure.matches(value, value * share + rounding)
+
+
+def _sums(figures: list[Figure]) -> Iterator[tuple[Decimal, Decimal]]:
+    """Of each choice of them, with how far rounding may have moved it."""
+    for count in range(1, len(figures) + 1):
+        for chosen in combinations(figures, count):
+            slack = (one.value if one.below else min(one.precision, one.value) for one in chosen)
+            yield sum((one.value for one in chosen), Decimal(0)), sum(slack, Decimal(0))

@@ -1,0 +1,81 @@
+"""The same form gives another request after other entries were made and taken back."""
+
+import time
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from web3sentinel.check.promises import Promises
+from web3sentinel.check.request_numbers import words_of
+from web3sentinel.check.rule import Recipe, Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.page.screen import Screen, shape
+from web3sentinel.records.destinations import destination_of
+from web3sentinel.records.steps import CloseDialog, Step, quoted
+from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.trace.attempt import Attempt
+
+_ADDRESSES = range(2**130, 2**160)
+_DRIFT = Decimal("0.01")
+_MONTH = 30 * 86_400
+
+
+def _by_a_detour(recipe: Recipe) -> Iterator[list[Step]]:
+    if recipe.amount and (detours := recipe.controls.detours):
+        refused = recipe.confirming(*recipe.fill, mishap="reject")
+        yield recipe.confirming(*refused, CloseDialog(), *recipe.entries, *detours)
+
+
+@rule("order-matters", "high", probes=_by_a_detour, needs_a_request=True)
+async def order_matters(scene: Scene) -> AsyncIterator[Violation]:
+    now = Promises.kept_by(scene)
+    if not now or not now.were_read_at_leisure or not (earlier := _refused_before(now)):
+        return
+    first, second = earlier.attempt.main[0], now.attempt.main[0]
+    is_same_form = _state_of(earlier.form) == _state_of(now.form)
+    if is_same_form and (difference := _difference(first, second, now.attempt)):  # noqa: SIM102
+        if await now.is_on_a_quiet_chain():
+            yield Violation(
+                title=f"{quoted(now.attempt.name)} asks for two different things from the same form",
+                expected=f"The request that this form gave before: {first.describe()}",
+                actual=f"After changes that were taken back, {difference}",
+                control=now.attempt.name,
+                mark=now.attempt.mark,
+                requests=[first, second],
+                views=now.views("The same entries as before."),
+            )
+
+
+def _refused_before(now: Promises) -> Promises | None:
+    """The last go, if the wallet turned it down and so left the chain as it was."""
+    attempt = now.scene.earlier_attempt
+    if not attempt or not attempt.main or attempt.main[0].outcome != "rejected":
+        return None
+    trace = now.scene.trace
+    earlier = Promises(Scene(replace(trace, moments=trace.moments[: -len(now.edits) - 1])), attempt)
+    return earlier if earlier.were_read_at_leisure and attempt.main[0].method == "eth_sendTransaction" else None
+
+
+def _state_of(screen: Screen) -> list[object]:
+    """All that the user could have set. A message about the refusal is no part of it."""
+    controls = [c for c in screen.reachable if not c.landmark and (c.takes_a_value or c.on is not None)]
+    buttons = [c for c in screen.reachable if c.role == "button" and not c.landmark and c.name]
+    return [*((c.key, c.value, c.on) for c in controls), *((shape(c.name), c.style) for c in buttons)]
+
+
+def _difference(first: WalletRequest, second: WalletRequest, attempt: Attempt) -> str | None:
+    if destination_of(first) != destination_of(second):
+        return f"it calls another function: {second.describe()}"
+    sizes = [abs(amount.raw) for amount in attempt.moved]
+
+    def means_something(word: int) -> bool:
+        """Not a time, a salt or a signature, which differ from one request to the next."""
+        is_a_time = any(abs(word / unit - time.time()) < _MONTH for unit in (1, 1000))
+        return not is_a_time and (word in _ADDRESSES or any(size // 2 < word < size * 2 for size in sizes))
+
+    for old, new in zip(words_of(first), words_of(second), strict=False):
+        has_changed = old != new and (old in _ADDRESSES or abs(old - new) > max(old, new) * _DRIFT)
+        if has_changed and (means_something(old) or means_something(new) or {old, new} == {0, 1}):
+            before, after = (f"{word:#042x}" if word in _ADDRESSES else word for word in (old, new))
+            return f"it carries {after} in place of {before}."
+    return None

@@ -1,0 +1,184 @@
+"""What the page said that the user would get or pay is not what the chain did."""
+
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import permutations, takewhile
+
+from web3sentinel.check.promises import Promises, shows, size_of, written
+from web3sentinel.check.rule import Recipe, Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.page.fields import purpose_of
+from web3sentinel.page.forms import form_of
+from web3sentinel.page.screen import Control
+from web3sentinel.page.terms import terms_on, unit_of, value_of
+from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.numbers import Figure, numbers_in
+from web3sentinel.records.steps import Step, Type, quoted
+from web3sentinel.trace.questions import Balance, Supply
+
+_ROUNDING = Decimal("0.001")
+_CAUTION = Decimal("0.06")
+"""A page may promise so much less than it expects."""
+_TICKING = Decimal("0.03")
+_TRADED_AGAINST = Decimal("0.5")
+_FAR_OFF = 50
+
+
+@dataclass(frozen=True)
+class _Claim:
+    number: Figure
+    text: str
+    mark: int | None
+    is_sure: bool = True
+    """Its label or its place says that it is this amount, rather than only its size and its unit."""
+    live: bool = False
+
+
+@dataclass(frozen=True)
+class _Breach:
+    subject: str
+    said: str
+    mark: int | None
+    actual: str
+    loss: str = ""
+
+
+def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
+    if recipe.amount and (linked := recipe.controls.linked):
+        yield recipe.confirming(*recipe.others, linked)
+    for other, back in recipe.controls.choices:
+        yield recipe.confirming(other, *recipe.entries, back)
+
+
+@rule("preview-mismatch", "high", probes=_other_ways, needs_a_request=True)
+async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
+    if not (promises := Promises.kept_by(scene)) or not promises.were_read_at_leisure:
+        return
+    attempt = promises.attempt
+    moved = [amount for amount in attempt.moved if amount.decimals is not None and amount.symbol]
+    for term in promises.previews:
+        scene.count_promise(term.key)
+    breaches = [await _wrong_amount(promises, amount, moved) for amount in moved]
+    breaches += [_wrong_token(promises, moved), _wrong_rate(promises, moved), await _wrong_share(promises)]
+    for breach in {breach.subject: breach for breach in breaches if breach}.values():
+        yield Violation(
+            title=f"{quoted(attempt.name)} does not keep to the {breach.subject} that it shows",
+            expected=f"What the page showed: {breach.said}",
+            actual=breach.actual,
+            control=attempt.name,
+            mark=breach.mark,
+            subject=breach.subject,
+            requests=attempt.main,
+            views=promises.views(breach.said, breach.loss),
+        )
+
+
+async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[TokenAmount]) -> _Breach | None:
+    """The form and the review must each be right. Of the figures in one of them, one may be the amount."""
+    size, is_exchange = abs(amount.value), len({other.raw > 0 for other in moved}) > 1
+    places: dict[object, list[_Claim]] = {"fields": list(_filled_in(promises, amount, is_exchange))}
+    for term in promises.previews:
+        is_named = term.role == ("gain" if amount.raw > 0 else "cost")
+        if term.is_in(amount.symbol) and (is_named or (term.role == "other" and term.line.dialog)):
+            promises.scene.count_promise(term.key, checked=True)
+            claim = _Claim(term.number, term.text, term.mark, is_named, term.line.live)
+            places.setdefault(term.line.dialog, []).append(claim)
+    for claims in places.values():
+        if not claims or any(_holds(claim, amount, promises, _ROUNDING) for claim in claims):
+            continue
+        claim = min(claims, key=lambda one: (not one.is_sure, abs(one.number.value - size)))
+        drift = _TICKING * claim.live if await promises.is_on_a_quiet_chain() else _TRADED_AGAINST
+        shortfall = (claim.number.value - size) * (1 if amount.raw > 0 else -1)
+        is_plain = claim.is_sure or 0 < shortfall < size
+        if is_plain and not _holds(claim, amount, promises, _ROUNDING + drift):
+            actual = f"The wallet {'got' if amount.raw > 0 else 'paid'} {size_of(amount)}."
+            loss = written(shortfall, amount) if shortfall > 0 else ""
+            return _Breach("amount", claim.text, claim.mark, actual, loss)
+    return None
+
+
+def _holds(claim: _Claim, amount: TokenAmount, promises: Promises, slack: Decimal) -> bool:
+    size, said = abs(amount.value), claim.number.value
+    if (said < size) == (amount.raw > 0):
+        slack = max(slack, _CAUTION)
+    if tolerance := promises.stated("tolerance"):
+        slack += tolerance[0] / 100
+    return shows(claim.number, size, slack) or promises.fees_explain(abs(said - size), amount, [said, size])
+
+
+def _filled_in(promises: Promises, amount: TokenAmount, is_exchange: bool) -> Iterator[_Claim]:
+    """The fields in that token which the page has filled."""
+    screen, size = promises.form, abs(amount.value)
+    typed = {(m.control.ref, m.step.text) for m in promises.edits if isinstance(m.step, Type) and m.control}
+    for field in _amount_fields(promises):
+        if not (value := value_of(field)) or unit_of(field, screen).casefold() != str(amount.symbol).casefold():
+            continue
+        is_typed = (field.ref, field.value) in typed
+        earlier = {value_of(old) or 0 for m in promises.edits if (old := m.before.at(field.ref))} - {value}
+        number = numbers_in(field.value)[0]
+        is_a_new_total = any(old and number.matches(old + sign * size) for old in earlier for sign in (1, -1))
+        is_entered = promises.attempt.entered and promises.attempt.entered.field.ref == field.ref
+        if earlier and not (is_typed or is_entered or is_a_new_total):
+            promises.scene.count_promise(field.key, checked=True)
+            text = f"{screen.label_of(field)}: {field.value} {amount.symbol}"
+            yield _Claim(number, text, field.ref, is_exchange)
+
+
+def _amount_fields(promises: Promises) -> list[Control]:
+    screen, anchor = promises.form, promises.attempt.moment.control
+    now = anchor and screen.again(anchor)
+    form = now and form_of(screen, now)
+    return [field for field in form.fields if purpose_of(field, screen) == "amount"] if form else []
+
+
+def _wrong_token(promises: Promises, moved: list[TokenAmount]) -> _Breach | None:
+    """The amount is right, but of the token that its field had before the user chose another."""
+    form, symbols = promises.form, {str(amount.symbol).casefold() for amount in moved}
+    for field in filter(value_of, _amount_fields(promises)):
+        if not (unit := unit_of(field, form)) or unit.casefold() in symbols:
+            continue
+        earlier = {unit_of(old, m.before) for m in promises.edits if (old := m.before.at(field.ref))}
+        for amount in (amount for amount in moved if amount.symbol in earlier):
+            if shows(numbers_in(field.value)[0], abs(amount.value), _ROUNDING):
+                said = f"{form.label_of(field)}: {field.value} {unit}"
+                return _Breach("token", said, field.ref, f"It was for {size_of(amount)}.")
+    return None
+
+
+def _wrong_rate(promises: Promises, moved: list[TokenAmount]) -> _Breach | None:
+    """A rate may be the pool's rather than this trade's, so only one that is upside down or far off counts."""
+    since_typing = takewhile(lambda moment: not isinstance(moment.step, Type), reversed(promises.edits))
+    terms = [*promises.terms, *(term for moment in since_typing for term in terms_on(moment.after))]
+    for term in (term for term in terms if term.role == "rate" and term.number.value > 0):
+        for priced, unit in permutations(moved, 2):
+            if term.is_in(priced.symbol) and term.per.casefold() == str(unit.symbol).casefold():
+                promises.scene.count_promise(term.key, checked=True)
+                rate = abs(priced.value / unit.value)
+                off, off_inverted = (
+                    min(abs((reading / truth).ln()) for reading in term.number.readings)
+                    for truth in (rate, 1 / rate)
+                )
+                is_wrong = off > Decimal(_FAR_OFF).ln() or (off > _CAUTION and off_inverted < off / 4)
+                if is_wrong and not shows(term.number, rate):
+                    actual = f"It was {written(rate, priced)} for one {unit.symbol}."
+                    return _Breach("rate", term.text, term.mark, actual)
+    return None
+
+
+async def _wrong_share(promises: Promises) -> _Breach | None:
+    scene, attempt = promises.scene, promises.attempt
+    shares = [term for term in promises.previews if term.role == "share"]
+    gained = [amount for amount in attempt.moved if amount.raw > 0]
+    if not shares or len(gained) != 1 or not (token := gained[0].token) or not attempt.has_minted(token):
+        return None
+    supply = await scene.ask(Supply(token))
+    held = await scene.ask(Balance(str(attempt.main[0].account), token))
+    truths = [Decimal(part * 100) / supply for part in (held, gained[0].raw) if supply]
+    for term in shares:
+        scene.count_promise(term.key, checked=True)
+    is_right = any(shows(term.number, truth, _ROUNDING * 5) for term in shares for truth in truths)
+    if is_right or not truths or not await promises.is_on_a_quiet_chain():
+        return None
+    actual = f"The wallet holds {truths[0]:.4g}% of all {gained[0].symbol}."
+    return _Breach("share", shares[-1].text, shares[-1].mark, actual)

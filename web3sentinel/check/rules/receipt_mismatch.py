@@ -1,0 +1,67 @@
+"""The message that reports a success gives another amount than was moved."""
+
+from collections.abc import AsyncIterator
+from decimal import Decimal
+
+from web3sentinel.check.promises import Promises, shows, size_of
+from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.page import wording
+from web3sentinel.page.screen import Line, Screen
+from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.records.steps import quoted
+
+_ROUNDING = Decimal("0.0001")
+_DIGITS_IN_A_TOAST = 3
+
+
+@rule("receipt-mismatch", "medium", needs_a_request=True)
+async def receipt_mismatch(scene: Scene) -> AsyncIterator[Violation]:
+    if not (promises := Promises.kept_by(scene)):
+        return
+    attempt = promises.attempt
+    terms = _last_report(promises)
+    confirmed = {term.number.value for term in promises.terms} | {attempt.entered and attempt.entered.value}
+    for amount in (amount for amount in attempt.moved if amount.decimals is not None):
+        said, size = [term for term in terms if term.is_in(amount.symbol)], abs(amount.value)
+        for term in said:
+            scene.count_promise(term.key, checked=True)
+        if said and not any(
+            shows(term.number, size, _ROUNDING, digits=_DIGITS_IN_A_TOAST)
+            # The preview's own faults are another rule's.
+            or term.number.value in confirmed
+            or promises.fees_explain(abs(term.number.value - size), amount, [size, term.number.value])
+            for term in said
+        ):
+            yield Violation(
+                title=f"{quoted(attempt.name)} reports another amount than it moved",
+                expected=f"{size_of(amount)}, as on the chain.",
+                actual=f"It says {quoted(said[0].text)}.",
+                control=attempt.name,
+                mark=said[0].mark,
+                requests=attempt.main,
+                views=promises.views(said[0].text),
+            )
+            return
+
+
+def _last_report(promises: Promises) -> list[Term]:
+    """The figures in and beside the last new message that speaks of success."""
+    attempt = promises.attempt
+    old = {line.text for screen in [attempt.moment.before, *promises.screens] for line in screen.lines}
+    for at, screen in reversed(attempt.screens):
+        news = [line for line in screen.lines if line.text not in old and not wording.APPROVE.search(line.text)]
+        if at >= attempt.main[-1].at and (reports := [line for line in news if _reports(line, promises.form)]):
+            return [
+                term
+                for term in terms_on(screen)
+                if term.role in ("gain", "cost", "other") and term.line in news
+                if any(term.line is line or (line.dialog and term.line.dialog) for line in reports)
+            ]
+    return []
+
+
+def _reports(line: Line, form: Screen) -> bool:
+    """As opposed to a standing figure, such as "Deposited: 5 DAI", which may be a total."""
+    is_a_message = line.announced or (line.dialog and not any(other.dialog for other in form.lines))
+    return bool((wording.SUCCESS if is_a_message else wording.PLAIN_SUCCESS).search(line.text))

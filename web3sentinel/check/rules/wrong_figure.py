@@ -1,0 +1,78 @@
+"""A figure follows a balance on the chain, but does not show it."""
+
+from collections.abc import AsyncIterator, Iterator
+from decimal import Decimal
+
+from web3sentinel.check.promises import Promises, shows
+from web3sentinel.check.rule import Recipe, Violation, rule
+from web3sentinel.check.scene import Scene
+from web3sentinel.page import wording
+from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.records.chain_steps import WALLET, Deal
+from web3sentinel.records.findings import Views
+from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.steps import Step, quoted
+from web3sentinel.trace.questions import Holding, InAnotherTab
+
+_MARKED = "73914.286537"
+"""An amount that no other figure has."""
+_OF_MORE_THAN_THE_WALLET = wording.listed("total")
+_WRONG_POWERS = [power for power in range(-18, 19) if abs(power) > 1]
+
+
+def _with_a_marked_balance(recipe: Recipe) -> Iterator[list[Step]]:
+    for token in recipe.tokens:
+        yield [*recipe.chosen, Deal(token=token, amount=_MARKED)]
+
+
+@rule("wrong-figure", "high", probes=_with_a_marked_balance)
+async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
+    step = scene.last.step
+    if isinstance(step, Deal) and step.address == WALLET and scene.last.accounts:
+        held = await scene.ask(Holding(scene.last.accounts[0], step.token))
+        for _, term in _changed(scene.last.before, await scene.ask(InAnotherTab())):
+            if wording.WALLET_BALANCE.search(term.label) and not _OF_MORE_THAN_THE_WALLET.search(term.label):
+                scene.count_promise(term.key, checked=term.unit != "$")
+                if _is_wrong(term, held):
+                    yield _violation(term, scene.last.before, f"The wallet holds {held}.", f"It shows {term.text}.")
+    elif promises := Promises.kept_by(scene):
+        previews = {term.key for term in promises.previews}
+        for old, new in _changed(promises.form, scene.screen):
+            change, is_a_holding = abs(new.number.value - old.number.value), wording.BALANCE.search(new.label)
+            for amount in promises.attempt.moved if is_a_holding and new.key not in previews else ():
+                if new.is_in(amount.symbol) and _is_misplaced(change, abs(amount.value), new.number.precision):
+                    actual = f"It went from {old.number.text} to {new.number.text}."
+                    yield _violation(new, scene.screen, f"The wallet's change was {amount}.", actual)
+
+
+def _changed(before: Screen, after: Screen) -> list[tuple[Term, Term]]:
+    old = {term.key: term for term in terms_on(before)}
+    return [(old[new.key], new) for new in terms_on(after) if old.get(new.key, new).number != new.number]
+
+
+def _is_wrong(term: Term, held: TokenAmount) -> bool:
+    """With no unit it may be a worth in dollars, so then only a misplaced point counts."""
+    if term.is_in(held.symbol):
+        return not shows(term.number, held.value, Decimal("0.0001"))
+    return not term.unit and _is_misplaced(term.number.value, held.value, term.number.precision)
+
+
+def _is_misplaced(shown: Decimal, truth: Decimal, precision: Decimal) -> bool:
+    """The right digits, with the point in the wrong place."""
+    return shown >= precision * 100 and any(
+        abs(shown - truth.scaleb(power)) <= max(precision * 2, shown / 10**6) for power in _WRONG_POWERS
+    )
+
+
+def _violation(term: Term, screen: Screen, truth: str, actual: str) -> Violation:
+    here = next((other for other in terms_on(screen) if other.key == term.key), term)
+    return Violation(
+        title=f"{quoted(term.label)} follows the chain, but shows another amount",
+        expected=truth,
+        actual=actual,
+        mark=here.mark,
+        subject=shape(term.label),
+        scope="route",
+        views=Views(screen=term.text, request="None.", chain=truth),
+    )

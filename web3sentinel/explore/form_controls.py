@@ -1,0 +1,162 @@
+"""Learn what else a completed form offers: presets, a linked field, switches, settings, a recipient."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from web3sentinel.check.rule import FormControls
+from web3sentinel.errors import StepFailed, Unresponsive
+from web3sentinel.explore.effects import press
+from web3sentinel.explore.entries import STRANGER
+from web3sentinel.explore.graph import Action, Effect
+from web3sentinel.explore.journey import Journey
+from web3sentinel.page import wording
+from web3sentinel.page.fields import purpose_of
+from web3sentinel.page.forms import Form, dismisses, form_of, is_approval, is_named_action
+from web3sentinel.page.presets import share_of
+from web3sentinel.page.routes import page_of
+from web3sentinel.page.screen import Control, Screen, has_letters
+from web3sentinel.page.terms import TOLERANCE, setting_of, value_of
+from web3sentinel.records.steps import Click, CloseDialog, Select, Step, Target, Type
+
+_MOST_PRESSES = 7
+_REACH = 350
+"""How far from the form's fields and buttons, in pixels, a control may be and still belong to it."""
+_QUOTE_SECONDS = 1.5
+_OTHER_SETTINGS = {"tolerance": "4", "deadline": "47"}
+_ELSEWHERE = (Effect.COMMITS, Effect.NAVIGATES, Effect.PICKS, Effect.SETS_UP_THE_WALLET, Effect.EDITS)
+_SETTINGS, _SAVE = wording.listed("settings"), wording.listed("save")
+_RECIPIENT = wording.listed("recipient")
+_NEVER = wording.listed("leave", "destructive", "connect", "faucet")
+
+
+async def controls_of(action: Action, journey: Journey) -> FormControls:
+    """The journey is left wherever the last press has led."""
+    blank = await _fill(action, journey)
+    filled, amount = journey.screen, action.recipe.amount
+    field = amount and filled.find(amount.target, fits=lambda control: control.is_field)
+    if not field or not (form := form_of(filled, field)):
+        return FormControls()
+    controls = FormControls(
+        presets=_presets(field, form, blank, filled),
+        linked=_linked(field, form, blank, filled),
+        choices=tuple(_choices(action, journey))[:1],
+        settings=tuple(_other_settings(filled.reachable, filled)),
+    )
+    for control in list(_worth_pressing(form, journey))[:_MOST_PRESSES]:
+        try:
+            if _layout(journey.screen) != _layout(filled):
+                await _fill(action, journey)
+            controls = await _with(controls, journey.screen.counterpart(control) or control, journey)
+        except Unresponsive:
+            raise
+        except StepFailed:
+            continue
+    return controls
+
+
+async def _fill(action: Action, journey: Journey) -> Screen:
+    """Returns the form as it was before any typing."""
+    await journey.arrive(action.state)
+    await journey.do(action.recipe.chosen)
+    blank = await journey.driver.look_again(_QUOTE_SECONDS) if action.recipe.chosen else journey.screen
+    await journey.do(action.recipe.entries)
+    await journey.driver.look_again(_QUOTE_SECONDS)
+    return blank
+
+
+async def _with(controls: FormControls, control: Control, journey: Journey) -> FormControls:
+    """Press it, and press it again."""
+    before = journey.screen
+    click = Click(target=before.target_for(control), optional=True)
+    if await press(journey, control) in _ELSEWHERE or page_of(journey.screen.route) != page_of(before.route):
+        return controls
+    screen, new = journey.screen, journey.screen.new_controls(before)
+    is_a_dialog, now = any(one.dialog for one in new) and not control.dialog, screen.again(control)
+    saving = [one for one in new if one.role == "button" and _SAVE.search(one.name)]
+    closer = next(iter(saving), None if is_a_dialog else now)
+    back = Click(target=screen.target_for(closer), optional=True) if closer else CloseDialog()
+    with contextlib.suppress(StepFailed):
+        await journey.do([back])
+    if settings := list(_other_settings(new, screen)):
+        return replace(controls, settings=controls.settings or (click, *settings, back))
+    if _layout(journey.screen) != _layout(before) or is_a_dialog:
+        return controls
+    if address := next((one for one in new if one.is_field and purpose_of(one, screen) == "address"), None):
+        typing = Type(target=screen.target_for(address), text=STRANGER, optional=True)
+        return replace(controls, recipient=(click, typing, back))
+    return controls if screen == before else replace(controls, detours=(*controls.detours, click, back))
+
+
+def _worth_pressing(form: Form, journey: Journey) -> Iterator[Control]:
+    screen, own = journey.screen, [*form.fields, *form.buttons]
+    for control in sorted(screen.reachable, key=lambda control: min(map(control.distance, own))):
+        effect = journey.graph.effects.get((page_of(screen.route), control.key))
+        is_pressable = control.role in ("button", "checkbox", "switch") and not control.disabled
+        acts = control.on is None and (is_named_action(control) or is_approval(control))
+        is_off_limits = _NEVER.search(control.name) or journey.graph.avoids(control.name) or dismisses(control)
+        if not is_pressable or is_off_limits or control in own or effect in _ELSEWHERE or control.navigates:
+            continue
+        is_for_settings = _SETTINGS.search(f"{control.name} {control.icon}") or TOLERANCE.search(control.name)
+        is_near = form.box in control.path or min(map(control.distance, own)) < _REACH
+        is_a_menu = effect in (Effect.OPENS, None) and not has_letters(control.name)
+        is_a_choice = share_of(control.name) or (control.on is not None and control.role == "button")
+        is_recipients = _RECIPIENT.search(control.name)
+        if is_for_settings or is_recipients or (not (acts or is_a_choice) and (is_near or is_a_menu)):
+            yield control
+
+
+def _presets(field: Control, form: Form, blank: Screen, filled: Screen) -> tuple[Click, ...]:
+    """The largest of the field's own, and one other."""
+    found = {}
+    for screen in (filled, blank):
+        for control in screen.reachable:
+            share = control.role == "button" and control.distance(field) < _REACH * 2 and share_of(control.name)
+            nearest = min(form.fields, key=lambda other: abs(other.box[1] - control.box[1]))
+            if share and nearest == field and not is_named_action(control):
+                found[share] = Click(target=screen.target_for(control), optional=True)
+    shares = sorted(found, reverse=True)
+    return tuple(found[share] for share in shares[:1] + shares[1:][-1:])
+
+
+def _linked(field: Control, form: Form, blank: Screen, filled: Screen) -> Type | None:
+    """An entry for a field that the page fills from the amount, and that the user may fill instead."""
+    for other in form.fields:
+        old, value = blank.again(other), value_of(other)
+        is_open = other != field and other.is_field and not other.disabled
+        if is_open and old and value and not value_of(old) and purpose_of(other, filled) == "amount":
+            return Type(target=blank.target_for(old), text=f"{Decimal(f'{value / 2:.2g}'):f}", optional=True)
+    return None
+
+
+def _choices(action: Action, journey: Journey) -> Iterator[tuple[Select, Select]]:
+    """For each picker that has been set: a step to another option, and the step back."""
+    pickers = journey.graph.with_pickers(action.candidate.places[0]).pickers
+    taken = {step.option for step in action.recipe.chosen}
+    for picker in pickers:
+        if not (now := journey.screen.in_place_of(picker.control)):
+            continue
+        words = set((now.value if now.options else now.name).split())
+        shown = [option for option in picker.options if option.split()[0] in words]
+        others = [option for option in picker.options if option not in shown and option not in taken]
+        tokens = {token.symbol for token in journey.exploration.funds.choices}
+        on_screen = set(journey.screen.text.split())
+        others.sort(key=lambda option: (option.split()[0] in on_screen, option.split()[0] not in tokens))
+        if shown and others:
+            here = journey.screen.target_for(now)
+            there = here if now.options else Target(name=others[0].split()[0], role=now.role)
+            yield (
+                Select(target=here, option=others[0], optional=True),
+                Select(target=there, option=shown[0], optional=True),
+            )
+
+
+def _other_settings(controls: list[Control], screen: Screen) -> Iterator[Step]:
+    for field in (control for control in controls if control.is_field and not control.disabled):
+        if role := setting_of(field, screen):
+            yield Type(target=screen.target_for(field), text=_OTHER_SETTINGS[role], optional=True)
+
+
+def _layout(screen: Screen) -> list[object]:
+    return [(control.role, control.value, control.on) for control in screen.reachable if not control.landmark]

@@ -1,0 +1,165 @@
+"""What a screen says about a deal: each figure with its unit, and the part that its label gives it."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from web3sentinel.page import wording
+from web3sentinel.page.labels import Labelled, labelled_figures
+from web3sentinel.page.screen import Control, Line, Screen, has_letters
+from web3sentinel.records.numbers import Figure, numbers_in
+
+Role = Literal[
+    "gain", "cost", "least", "most", "fee", "rate", "share", "tolerance", "deadline", "standing", "other"
+]
+"""A "standing" figure, such as a balance or a price, is about something else than this deal."""
+
+TOLERANCE, DEADLINE = wording.listed("tolerance"), wording.listed("deadline")
+_STANDING, _SHARE, _MINUTES = wording.listed("standing"), wording.listed("share"), wording.listed("minutes")
+_BOUNDS: dict[Role, re.Pattern[str]] = {"least": wording.listed("least"), "most": wording.listed("most")}
+_FLOWS: dict[Role, re.Pattern[str]] = {
+    "gain": wording.listed("gain"),
+    "cost": wording.listed("cost"),
+    "fee": wording.listed("fee"),
+}
+_NOT_THE_TOKEN = wording.listed("not_the_token")
+_SYMBOL = r"[^\W\d][\w.]{0,15}(?<!\.)"
+_UNIT = re.compile(rf"\s*({_SYMBOL})(?![\w/-])")
+_PER = re.compile(rf"\s*({_SYMBOL})\s+{wording.listed('per').pattern}\s+({_SYMBOL})")
+_OVER = re.compile(rf"\s*({_SYMBOL})\s*/\s*({_SYMBOL})")
+_ONE_IS = re.compile(rf"(?<![\d.,])1\s*({_SYMBOL})\s*[=≈~]\s*$")
+_TICKER = re.compile(r"(?<!\w)[a-z]{0,3}[A-Z]{2,}\w*")
+_BOXES_AROUND = 4
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Term:
+    role: Role
+    label: str
+    number: Figure
+    unit: str
+    """A word or a sign, as it is written."""
+    per: str = ""
+    """Of a rate: the token of which one costs that much."""
+    line: Line
+    key: tuple[object, ...]
+    text: str
+
+    def is_in(self, symbol: str | None) -> bool:
+        return bool(symbol and self.unit.casefold() == symbol.casefold())
+
+    @property
+    def mark(self) -> int | None:
+        return self.line.path[-1] if self.line.path else None
+
+
+def terms_on(screen: Screen) -> list[Term]:
+    terms, position = [], {id(line): index for index, line in enumerate(screen.lines)}
+    for line, figures in _by_line(screen):
+        rest, next_lines = line.text, screen.lines[position[id(line)] + 1 :][:1]
+        for figure in figures:
+            before, _, rest = rest.partition(figure.number.text)
+            # A unit often has a box of its own.
+            beside = [other.text for other in next_lines if not has_letters(line.text) and not rest.strip()]
+            after = rest or next((text for text in beside if not numbers_in(text)), "")
+            is_first = figure is figures[0]
+            terms.append(_term(figure, line.text.removesuffix(rest), before, after, is_first=is_first))
+    return terms
+
+
+def unit_of(field: Control, screen: Screen) -> str:
+    """The token that a field counts in: by its label, a symbol that stands alone beside it, or its balance."""
+    label = screen.label_of(field)
+    if _NOT_THE_TOKEN.search(label):
+        return ""
+    if named := _tickers(label):
+        return _only(named)
+    others = [control for control in screen.controls if control.is_field and control != field]
+    balances = [term for term in terms_on(screen) if wording.WALLET_BALANCE.search(term.label)]
+    for box in field.path[::-1][: _BOXES_AROUND + 1]:
+        if any(box in other.path for other in others):
+            break
+        texts = [line.text for line in screen.lines if box in line.path and not numbers_in(line.text)]
+        texts += [c.value or c.name for c in screen.controls if box in c.path and c.options]
+        alone = {word for text in texts if len(re.findall(r"\w+", text)) == 1 for word in _tickers(text)}
+        if units := alone or {term.unit for term in balances if box in term.line.path and term.unit}:
+            return _only(units)
+    return ""
+
+
+def setting_of(field: Control, screen: Screen) -> Role | None:
+    """ "tolerance" for a field that takes a slippage in percent, "deadline" for one that takes minutes."""
+    words = f"{field.name} {field.hints} {screen.caption_of(field)}"
+    beside = " ".join(line.text for line in screen.lines[field.after_lines :][:1])
+    if DEADLINE.search(words) and _MINUTES.search(f"{words} {beside}"):
+        return "deadline"
+    return "tolerance" if TOLERANCE.search(words) and "%" in f"{words} {beside}" else None
+
+
+def value_of(field: Control) -> Decimal | None:
+    figures = numbers_in(field.value)
+    return figures[0].value if len(figures) == 1 else None
+
+
+def _by_line(screen: Screen) -> Iterator[tuple[Line, list[Labelled]]]:
+    lines: dict[int, list[Labelled]] = {}
+    for figure in labelled_figures(screen):
+        lines.setdefault(id(figure.line), []).append(figure)
+    return ((figures[0].line, figures) for figures in lines.values())
+
+
+def _term(figure: Labelled, so_far: str, before: str, after: str, *, is_first: bool) -> Term:
+    label = figure.label if is_first else before.strip(" :(,")
+    one_is = _ONE_IS.search(so_far.removesuffix(figure.number.text))
+    unit, per = _unit(label, before, after), one_is[1] if one_is else ""
+    if rate := _PER.match(after):
+        unit, per = rate[1], rate[2]
+    return Term(
+        role="rate" if per else _role(label, unit, after),
+        label=label,
+        number=figure.number,
+        unit=unit,
+        per=per,
+        line=figure.line,
+        key=figure.key,
+        text=str(figure) if unit in figure.line.text or unit in label else f"{figure} {unit}",
+    )
+
+
+def _unit(label: str, before: str, after: str) -> str:
+    if after.lstrip().startswith("%"):
+        return "%"
+    if before.rstrip()[-1:] in tuple("$€£¥"):
+        return "$"
+    if _OVER.match(after) or _NOT_THE_TOKEN.search(" ".join(after.split()[1:2])):
+        return ""
+    if (word := _UNIT.match(after)) and (_tickers(word[1]) or _MINUTES.fullmatch(word[1])):
+        return word[1]
+    return "" if _NOT_THE_TOKEN.search(f"{label} {after}") else _only(_tickers(label))
+
+
+def _role(label: str, unit: str, after: str) -> Role:
+    if unit == "%":
+        kinds: dict[Role, re.Pattern[str]] = {"tolerance": TOLERANCE, "share": _SHARE, "fee": _FLOWS["fee"]}
+        named = (role for role, words in kinds.items() if words.search(label))
+        return next(named, "fee" if _FLOWS["fee"].search(after) else "other")
+    if _MINUTES.fullmatch(unit):
+        return "deadline" if DEADLINE.search(label) else "other"
+    if re.match(r"\s*\S*\s*[=≈~]", after):  # the 1 of a rate
+        return "standing"
+    if bound := next((role for role, words in _BOUNDS.items() if words.search(label)), None):
+        return bound
+    flows = sorted((found.start(), role) for role, words in _FLOWS.items() if (found := words.search(label)))
+    if _STANDING.search(label):
+        return "fee" if flows and flows[0][1] == "fee" else "standing"
+    return flows[0][1] if flows else "other"
+
+
+def _tickers(text: str) -> set[str]:
+    return {word for word in _TICKER.findall(text) if not wording.FIELD_HELPER.match(word)}
+
+
+def _only(units: Collection[str]) -> str:
+    return next(iter(units)) if len(units) == 1 else ""

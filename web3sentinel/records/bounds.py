@@ -1,0 +1,20 @@
+"""The limits that a transaction sets itself."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from web3sentinel.records.intent import TokenAmount
+
+
+@dataclass(frozen=True)
+class Bound:
+    kind: Literal["floor", "ceiling", "ignored floor"]
+    """The least that it must bring in, the most that it may take, or a floor that nothing enforces."""
+    amount: TokenAmount
+
+
+@dataclass(frozen=True)
+class Bounds:
+    amounts: tuple[Bound, ...] = ()
+    seconds_left: int | None = None
+    """Until its deadline, as it was mined. Negative if that had passed."""
