@@ -50,7 +50,9 @@ class _Trial:
 
     async def succeeds_with(self, offset: int, word: int) -> bool:
         data = self.data[:offset] + word.to_bytes(_WORD) + self.data[offset + _WORD :]
-        call = {name: self.transaction[name] for name in ("from", "to", "value") if self.transaction.get(name)}
+        call = {
+            name: self.transaction[name] for name in ("from", "to", "value") if self.transaction.get(name)
+        }
         try:
             await either(self.chain.rpc("eth_call", call | {"data": f"0x{data.hex()}"}, self.block))
         except RpcError:
@@ -61,7 +63,9 @@ class _Trial:
         return await self.succeeds_with(offset, allowed) and not await self.succeeds_with(offset, refused)
 
 
-async def _bounds_on(amount: TokenAmount, trial: _Trial, moved: Sequence[TokenAmount]) -> AsyncIterator[Bound]:
+async def _bounds_on(
+    amount: TokenAmount, trial: _Trial, moved: Sequence[TokenAmount]
+) -> AsyncIterator[Bound]:
     size, exact = abs(amount.raw), {abs(other.raw) for other in moved}
     less, more = size - size // _MARGIN - 1, size + size // _MARGIN + 1
     if amount.token is None and 0 < -amount.raw < (paid := quantity(trial.transaction.get("value"))):

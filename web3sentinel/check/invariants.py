@@ -28,7 +28,11 @@ def invariant_rule(invariants: Sequence[Invariant]) -> Rule:
 async def _broken(invariant: Invariant, scene: Scene) -> Violation | None:
     def figure_on(screen: Screen) -> Labelled | None:
         labelled = [one for one in labelled_figures(screen) if shape(one.label) == shape(invariant.label)]
-        return next(iter(labelled[invariant.nth :]), None) if fnmatchcase(screen.route, invariant.route) else None
+        return (
+            next(iter(labelled[invariant.nth :]), None)
+            if fnmatchcase(screen.route, invariant.route)
+            else None
+        )
 
     if not figure_on(scene.screen) or not _is_meant_to_hold(invariant, scene):
         return None
@@ -60,6 +64,8 @@ async def _broken(invariant: Invariant, scene: Scene) -> Violation | None:
 def _is_meant_to_hold(invariant: Invariant, scene: Scene) -> bool:
     """Not on a chain that the app does not use, nor about a wallet that it has not been given."""
     steps = [moment.step for moment in scene.trace.moments]
-    is_connected = any(isinstance(step, Connect) for step in steps) and not scene.asks_to_connect(scene.screen)
+    is_connected = any(isinstance(step, Connect) for step in steps) and not scene.asks_to_connect(
+        scene.screen
+    )
     is_disturbed = isinstance(steps[-1], WalletAction) or scene.last.chain_id not in scene.trace.chain_ids
     return not is_disturbed and (is_connected or WALLET not in invariant.arguments)

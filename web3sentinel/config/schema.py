@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -12,7 +13,7 @@ from web3sentinel.errors import UsageError
 from web3sentinel.guard.settings import GuardSettings
 from web3sentinel.model.settings import ModelsConfig
 from web3sentinel.process.services import Service, Setup
-from web3sentinel.records.chain_steps import HumanAmount
+from web3sentinel.records.chain_steps import CheckFigure, HumanAmount
 from web3sentinel.records.findings import Severity
 from web3sentinel.records.steps import Flow, Step
 from web3sentinel.records.strict import ChainId, Strict

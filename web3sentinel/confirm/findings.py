@@ -47,7 +47,9 @@ class Findings:
     async def judge(self, driver: Driver, plot: Plot, *, place: Place = ()) -> None:
         """Put the driver's trace before every rule. `plot` leads a new user to where the driver is."""
         since = self._judged_until.get(driver.tab.timeline, 0.0)
-        scene = Scene(driver.trace, witness=LivePage(driver), since=since, seen=self._seen, promises=self.promises)
+        scene = Scene(
+            driver.trace, witness=LivePage(driver), since=since, seen=self._seen, promises=self.promises
+        )
         self.skip_to_now(driver)
         for rule in self.rules:
             for violation in await judged(scene, rule):

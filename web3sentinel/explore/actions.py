@@ -35,18 +35,23 @@ async def actions_in(
     episode = Episode(quoted(name), state.route, steps, frozenset(journey.needed_tokens), tuple(spent))
     recipe = replace(recipe, first_request=is_preliminary, prepares=is_preliminary and not attempt.approvals)
     dealt = [amount for amount in attempt.moved if amount.token in journey.exploration.funds.kit]
-    paid = [a.token or "native" for a in attempt.moved if -a.value == recipe.value and (a in dealt or not a.token)]
+    paid = [
+        a.token or "native" for a in attempt.moved if -a.value == recipe.value and (a in dealt or not a.token)
+    ]
     tokens = [str(amount.token) for amount in dealt]
-    recipe = replace(recipe, tokens=tokens, spends=paid[:1], needs_approval=bool(solution.approval))
+    recipe = replace(
+        recipe, tokens=tokens, spends=paid[:1], needs_approval=bool(solution.approval) and not is_preliminary
+    )
     action = await _action(name, request, recipe, episode, solution, candidate, journey)
     found = [action]
     if (approving := solution.approval) and not is_preliminary:
-        action.needs_approval = True
         press = next(p for p in reversed(approving.moment.presses) if p.at <= approving.approvals[0].at)
         action.approves_apart = (
             not any(ask.at >= press.at for ask in attempt.main) or press is not attempt.moment.presses[-1]
         )
-        first_part = replace(recipe, amount=None, first_request=True, prepares=True, tokens=())
+        first_part = replace(
+            recipe, amount=None, first_request=True, prepares=True, tokens=(), needs_approval=False
+        )
         label = (
             press.button.name if plain_name(press.button.name) != plain_name(name) else f"{name}: approval"
         )

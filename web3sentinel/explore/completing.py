@@ -10,7 +10,7 @@ from web3sentinel.explore.graph import Action, Candidate, History, Place
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.mapping import Mapper
-from web3sentinel.explore.probing import probe, probes_of, try_with_an_empty_wallet
+from web3sentinel.explore.probing import probe, try_with_an_empty_wallet
 from web3sentinel.explore.solver import Onward, Solution, Solver
 from web3sentinel.explore.variants import Variant, variants_of
 from web3sentinel.page.screen import plain_name
@@ -197,15 +197,12 @@ class Completer:
             action.shares_probes_with = twin
             return
         action.is_being_probed = True
-        probes = probes_of(
-            action, self._exploration.findings.rulebook, has_wallet=self._graph.entry is not None
-        )
         if action.episode.tokens and action.recipe.amount and not action.state.history:
             work = partial(try_with_an_empty_wallet, self._exploration, action)
             self._queue.add(
                 Job(Urgency.PROBE, action.state.page, f"try {quoted(action.name)} with no tokens", work)
             )
-        action.unprobed = await probe(self._exploration, action, probes)
+        action.unprobed = await probe(self._exploration, action)
 
     @property
     def _native(self) -> str:

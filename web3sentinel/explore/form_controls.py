@@ -95,7 +95,9 @@ def _worth_pressing(form: Form, journey: Journey) -> Iterator[Control]:
         effect = journey.graph.effects.get((page_of(screen.route), control.key))
         is_pressable = control.role in ("button", "checkbox", "switch") and not control.disabled
         acts = control.on is None and (is_named_action(control) or is_approval(control))
-        is_off_limits = _NEVER.search(control.name) or journey.graph.avoids(control.name) or dismisses(control)
+        is_off_limits = (
+            _NEVER.search(control.name) or journey.graph.avoids(control.name) or dismisses(control)
+        )
         if not is_pressable or is_off_limits or control in own or effect in _ELSEWHERE or control.navigates:
             continue
         is_for_settings = _SETTINGS.search(f"{control.name} {control.icon}") or TOLERANCE.search(control.name)
@@ -112,7 +114,9 @@ def _presets(field: Control, form: Form, blank: Screen, filled: Screen) -> tuple
     found = {}
     for screen in (filled, blank):
         for control in screen.reachable:
-            share = control.role == "button" and control.distance(field) < _REACH * 2 and share_of(control.name)
+            share = (
+                control.role == "button" and control.distance(field) < _REACH * 2 and share_of(control.name)
+            )
             nearest = min(form.fields, key=lambda other: abs(other.box[1] - control.box[1]))
             if share and nearest == field and not is_named_action(control):
                 found[share] = Click(target=screen.target_for(control), optional=True)

@@ -156,7 +156,6 @@ class Action:
     state: State
     recipe: Recipe
     episode: Episode
-    needs_approval: bool = False
     approves_apart: bool = False
     """The approval takes a press of its own."""
     unprobed: str | None = "Exploring ended before it was probed."

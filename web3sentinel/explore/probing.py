@@ -2,15 +2,16 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.errors import StepFailed, Unresponsive
+from web3sentinel.explore.form_controls import controls_of
 from web3sentinel.explore.graph import Action
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.page.screen import Screen, shape
+from web3sentinel.records.chain_steps import Deal, MoveTime
 from web3sentinel.records.requests import asks_of
-from web3sentinel.records.steps import Select, Step, Submit, Type, WalletAction, quoted
+from web3sentinel.records.steps import Connect, Reload, Select, Step, Submit, Type, Wait, WalletAction, quoted
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,37 @@ class Probe:
     after: Sequence[Step] = ()
     """What comes first, and needs doing only once for all the probes that share it."""
 
+    @property
+    def is_in_earnest(self) -> bool:
+        """Its user reads the page and confirms, and it is meant to go through."""
+        return any(isinstance(step, Wait) for step in self.steps)
 
-def probes_of(action: Action, rulebook: Rulebook, *, has_wallet: bool) -> list[Probe]:
-    """A form with an approval step of its own gets the other amounts twice: before approving, and after."""
-    recipe = action.recipe
-    asked = [list(steps) for rule in rulebook for steps in rule.probes(recipe)]
-    probes = [Probe(steps) for steps in asked if has_wallet or not any(map(_takes_a_wallet, steps))]
-    varied = [probe for probe in probes if _varies_the_amount(probe, action)]
+    @property
+    def changes_the_world(self) -> bool:
+        """The next probe needs a new user, or its steps would not bring another to the same point."""
+        return any(isinstance(step, Deal | MoveTime) for step in self.steps)
+
+
+async def probe(exploration: Exploration, action: Action) -> str | None:
+    """Why one of its probes could not be made, if one could not."""
+    name, history, problems = f"probe {quoted(action.name)}", action.state.history, list[str]()
+    async with exploration.journey(name, history) as journey:
+        if action.recipe.amount and action.outcome == "mined":
+            action.recipe = replace(action.recipe, controls=await controls_of(action, journey))
+        waiting = deque(_probes_of(action, journey))
+        problems += await _Prober(journey, action).take(waiting)
+    while waiting:
+        async with exploration.journey(name, history) as journey:
+            problems += await _Prober(journey, action).take(waiting)
+    return next(iter(problems), None)
+
+
+def _probes_of(action: Action, journey: Journey) -> list[Probe]:
+    """A form with an approval step of its own gets the bad amounts twice: before approving, and after."""
+    recipe, rulebook = action.recipe, journey.exploration.findings.rulebook
+    asked = (_with_the_way_back(steps, action) for rule in rulebook for steps in rule.probes(recipe))
+    probes = [Probe(steps) for steps in asked if all(_is_possible(step, action, journey) for step in steps)]
+    varied = [probe for probe in probes if _varies_the_amount(probe, action) and not probe.is_in_earnest]
     if not action.approves_apart or not varied:
         return probes
     approving = [*recipe.fill, Submit(target=recipe.target, optional=True, first_request=True)]
@@ -34,13 +59,24 @@ def probes_of(action: Action, rulebook: Rulebook, *, has_wallet: bool) -> list[P
     return [*probes[:middle], *again, *probes[middle:]]
 
 
-async def probe(exploration: Exploration, action: Action, probes: Sequence[Probe]) -> str | None:
-    """Why one of them could not be made, if one could not."""
-    waiting, problems = deque(probes), list[str]()
-    while waiting:
-        async with exploration.journey(f"probe {quoted(action.name)}", action.state.history) as journey:
-            problems += await _Prober(journey, action).take(waiting)
-    return next(iter(problems), None)
+def _with_the_way_back(steps: Sequence[Step], action: Action) -> list[Step]:
+    """A rule knows the form, but not how a page that has been reloaded comes to show it."""
+    return [
+        one
+        for step in steps
+        for one in ([step, Connect(), *action.state.reach] if step == Reload() else [step])
+    ]
+
+
+def _is_possible(step: Step, action: Action, journey: Journey) -> bool:
+    if isinstance(step, MoveTime):
+        return journey.is_on_a_fork and action.outcome == "mined"
+    if isinstance(step, Deal | Wait):
+        return journey.anvil is not None and action.outcome == "mined"
+    takes_a_wallet = isinstance(step, WalletAction) or (
+        isinstance(step, Submit) and step.mishap not in (None, "double-click")
+    )
+    return journey.graph.entry is not None or not takes_a_wallet
 
 
 async def try_with_an_empty_wallet(exploration: Exploration, action: Action) -> None:
@@ -54,7 +90,7 @@ async def try_with_an_empty_wallet(exploration: Exploration, action: Action) -> 
 class _Prober:
     def __init__(self, journey: Journey, action: Action) -> None:
         self._journey, self._action = journey, action
-        self._chosen = [step for step in action.recipe.fill if isinstance(step, Select)]
+        self._chosen = action.recipe.chosen
         self._blank: Screen | None = None
         self._done_first: Sequence[Step] = ()
 
@@ -76,7 +112,8 @@ class _Prober:
                     break
                 problems.append(f"A probe led to no request: {probe.steps[-1]}.")
             await journey.judge(self._action.candidate.key)
-            waiting.popleft()
+            if waiting.popleft().changes_the_world:
+                break
         return problems
 
     async def _make(self, probe: Probe) -> bool:
@@ -88,8 +125,12 @@ class _Prober:
             self._done_first, self._blank = probe.after, None
         await self._start_over()
         others = [step for step in probe.after[:-1] if step is not self._action.recipe.amount]
-        await journey.do(step for step in [*others, *probe.steps] if step not in self._chosen)
+        made = [] if Reload() in probe.steps else self._chosen
+        await journey.do(step for step in [*others, *probe.steps] if step not in made)
         journey.here = [*probe.after, *probe.steps]
+        if probe.is_in_earnest:  # what it sets may stay set, and a page may refuse it
+            self._blank = None
+            return True
         if not isinstance(last, Submit) or _varies_the_amount(probe, self._action):
             return True
         is_to_be_refused = any(isinstance(step, WalletAction) for step in probe.steps)
@@ -124,9 +165,3 @@ def _buttons(screen: Screen) -> list[tuple[str, bool]]:
     return [
         (shape(control.name), control.disabled) for control in screen.reachable if control.role == "button"
     ]
-
-
-def _takes_a_wallet(step: Step) -> bool:
-    return isinstance(step, WalletAction) or (
-        isinstance(step, Submit) and step.mishap not in (None, "double-click")
-    )

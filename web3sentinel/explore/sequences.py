@@ -93,7 +93,8 @@ def probed_twin(action: Action, graph: AppGraph) -> Action | None:
     for other in graph.actions:
         is_twin = other.candidate is action.candidate and plain_name(other.name) == plain_name(action.name)
         is_as_thorough = (
-            other.needs_approval >= action.needs_approval and other.recipe.prepares == action.recipe.prepares
+            other.recipe.needs_approval >= action.recipe.needs_approval
+            and other.recipe.prepares == action.recipe.prepares
         )
         if other.is_being_probed and is_twin and is_as_thorough:
             return other

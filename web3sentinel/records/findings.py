@@ -40,6 +40,11 @@ class Views(BaseModel):
     loss: str = ""
     """What it costs the user."""
 
+    @property
+    def by_name(self) -> dict[str, str]:
+        views = {"Screen": self.screen, "Request": self.request, "Chain": self.chain}
+        return views | ({"The user loses": self.loss} if self.loss else {})
+
 
 class Finding(BaseModel):
     id: str

@@ -189,6 +189,14 @@ class ScreenAudit(BaseModel):
     """The models' claims that the evidence does not bear out, each with the reason."""
 
 
+class PromiseCount(BaseModel):
+    """Of the figures in previews, settings and receipts, and of those that follow a balance."""
+
+    seen: int = 0
+    checked: int = 0
+    """Those that could be held against the chain."""
+
+
 class Report(BaseModel):
     format: Literal[1] = 1
     verdict: Verdict = "incomplete"
@@ -212,6 +220,7 @@ class Report(BaseModel):
     states: list[AppState] = Field(default_factory=list)
     actions: list[ActionCoverage] = Field(default_factory=list)
     functions: list[FunctionCoverage] = Field(default_factory=list)
+    promises: PromiseCount = Field(default_factory=PromiseCount)
     screens: list[ScreenAudit] = Field(default_factory=list)
     wallet_requests: list[dict[str, Any]] = Field(default_factory=list)
     writes: list[Write] = Field(default_factory=list)

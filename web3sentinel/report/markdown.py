@@ -101,6 +101,7 @@ def _in_brief(finding: Finding, outline: Outline) -> str:
 
 def _in_full(finding: Finding, outline: Outline) -> str:
     facts = {"Expected": finding.expected, "Actual": finding.actual}
+    facts |= finding.views.by_name if finding.views else {}
     lines = [_in_brief(finding, outline), *(f"{name}: {_text(fact)}" for name, fact in facts.items() if fact)]
     return "\n  - ".join([*lines, f"Reproduce: {_code(outline.command('replay', finding), 1_000)}"])
 

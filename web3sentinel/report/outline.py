@@ -127,6 +127,8 @@ class Outline:
         parts = [
             counted(sum(not visit.error for visit in report.routes), "route") + " reached",
             report.flows and f"{passed} of {counted(len(report.flows), 'flow')} passed",
+            report.promises.seen
+            and f"{report.promises.checked} of {counted(report.promises.seen, 'figure')} checked",
             "wallet connected" if report.wallet.connected else "no wallet connected",
         ]
         return ", ".join(part for part in parts if isinstance(part, str))
@@ -182,6 +184,7 @@ class Outline:
             "Where": place_of(finding),
             "Expected": finding.expected,
             "Actual": finding.actual,
+            **(finding.views.by_name if finding.views else {}),
             "Seen": f"{finding.count} times" if finding.count > 1 else "",
             "Note": finding.note,
         }

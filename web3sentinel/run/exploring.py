@@ -14,7 +14,7 @@ from web3sentinel.explore.explorer import Explorer
 from web3sentinel.explore.jobs import Urgency
 from web3sentinel.explore.journey import Exploration
 from web3sentinel.records.findings import Finding
-from web3sentinel.records.report import Stage
+from web3sentinel.records.report import PromiseCount, Stage
 from web3sentinel.run.stages import STATUS, Stages, leave_incomplete
 
 _LEAST_SECONDS = 120
@@ -40,6 +40,9 @@ async def explore(
         finally:
             report.seed, report.routes = config.explore.seed, list(graph.routes.values())
             report.actions, report.states = coverage_of(explorer.exploration)
+            report.promises = PromiseCount(
+                seen=len(findings.promises), checked=sum(findings.promises.values())
+            )
             found = findings.merged(
                 baseline, same_place=partial(same_place, graph), is_completed=partial(is_completed, graph)
             )

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from web3sentinel.check.promises import Promises, size_of, views_of, written
-from web3sentinel.page import wording
-from web3sentinel.page.terms import unit_of, value_of
 from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, tokens_seen
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
+from web3sentinel.page import wording
 from web3sentinel.page.fields import lines_around, purpose_of
 from web3sentinel.page.screen import Screen
+from web3sentinel.page.terms import unit_of, value_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure, numbers_in
 from web3sentinel.records.steps import Step, quoted
@@ -159,8 +159,14 @@ def _wrong_in_effect(case: _Case, promises: Promises) -> str | None:
     is_a_side_cost = own.raw < 0 and not is_close and any(one.raw < 0 and one is not own for one in moved)
     if is_understandable or is_a_side_cost or (is_carried and case.was_shown(size)):
         return None
-    figures = [number.value for screen in [case.entered.moment.before, *promises.screens] for number in _numbers(screen)]
-    if promises.fees_explain(abs(size - typed), own, [typed, size, *figures]) or _follows(size, typed, promises, figures):
+    figures = [
+        number.value
+        for screen in [case.entered.moment.before, *promises.screens]
+        for number in _numbers(screen)
+    ]
+    if promises.fees_explain(abs(size - typed), own, [typed, size, *figures]) or _follows(
+        size, typed, promises, figures
+    ):
         return None
     return f"The wallet {'got' if own.raw > 0 else 'paid'} {size_of(own)}."
 
@@ -169,18 +175,24 @@ def _follows(size: Decimal, typed: Decimal, promises: Promises, figures: list[De
     """Whether the entry is a new total, one part of a sum, or a size that a leverage divides."""
     sums = (total for f in figures if f for total in (typed + f, abs(typed - f)) if not _near(f, size))
     screen = promises.form
-    leverages = [value_of(c) for c in screen.controls if c.takes_a_value and _LEVERAGE.search(screen.label_of(c))]
+    leverages = [
+        value_of(c) for c in screen.controls if c.takes_a_value and _LEVERAGE.search(screen.label_of(c))
+    ]
     leverages += [Decimal(found) for found in re.findall(r"(\d+(?:\.\d+)?)\s?[x\u00d7](?!\w)", screen.text)]
     margins = (typed / leverage for leverage in leverages if leverage and leverage != 1)
     return any(_near(size, total, _ROUNDING) for total in sums) or any(_near(size, m, _FEE) for m in margins)
 
 
 def _numbers(screen: Screen) -> list[Figure]:
-    return [figure for text in [screen.text, *(c.value for c in screen.controls)] for figure in numbers_in(text)]
+    return [
+        figure for text in [screen.text, *(c.value for c in screen.controls)] for figure in numbers_in(text)
+    ]
 
 
 def _excess(case: _Case) -> str:
-    paid = [a for a in case.attempt.moved if case.unit and a.token == case.unit.token and -a.value > case.typed]
+    paid = [
+        a for a in case.attempt.moved if case.unit and a.token == case.unit.token and -a.value > case.typed
+    ]
     return f"{written(-paid[0].value - case.typed, paid[0])} more than they meant to pay" if paid else ""
 
 

@@ -76,7 +76,11 @@ def _leaving_an_odd_rest(recipe: Recipe) -> str:
 
 def _filled_by(moment: Moment) -> tuple[Decimal, Control] | None:
     """The share that a preset stands for, and the field that it has filled."""
-    if not isinstance(moment.step, Click) or not moment.control or not (share := share_of(moment.control.name)):
+    if (
+        not isinstance(moment.step, Click)
+        or not moment.control
+        or not (share := share_of(moment.control.name))
+    ):
         return None
     fields = (control for control in moment.after.controls if control.is_field and value_of(control))
     changed = (field for field in fields if field.value != (moment.before.at(field.ref) or field).value)
@@ -99,7 +103,9 @@ def _wrong_share(scene: Scene) -> _Breach | None:
 def _approval_reverts(scene: Scene, attempt: Attempt) -> _Breach | None:
     granted = [ask for ask in asks_of(scene.timeline, 0) if is_approval(ask) and ask.outcome == "mined"]
     for ask in (ask for ask in attempt.approvals if ask.outcome == "reverted" and not ask.injected):
-        if attempt.is_fair and any(old.intent and ask.intent and old.intent.to == ask.intent.to for old in granted):
+        if attempt.is_fair and any(
+            old.intent and ask.intent and old.intent.to == ask.intent.to for old in granted
+        ):
             return "allowance", "fails when some allowance is left over", ask.describe()
     return None
 
@@ -128,7 +134,9 @@ async def _deadline_has_passed(scene: Scene, attempt: Attempt) -> _Breach | None
     bounds = await scene.ask(BoundsOf(attempt.main[-1].transaction_hash if attempt.main else None))
     if (left := bounds.seconds_left) is None or left >= 0:
         return None
-    actual = f"Its deadline had passed {-left // 60:,} minutes before it was sent. With a later one it succeeds."
+    actual = (
+        f"Its deadline had passed {-left // 60:,} minutes before it was sent. With a later one it succeeds."
+    )
     return "deadline", "fails once the page has been open for a while", actual
 
 

@@ -53,7 +53,9 @@ def _refused_before(now: Promises) -> Promises | None:
         return None
     trace = now.scene.trace
     earlier = Promises(Scene(replace(trace, moments=trace.moments[: -len(now.edits) - 1])), attempt)
-    return earlier if earlier.were_read_at_leisure and attempt.main[0].method == "eth_sendTransaction" else None
+    return (
+        earlier if earlier.were_read_at_leisure and attempt.main[0].method == "eth_sendTransaction" else None
+    )
 
 
 def _state_of(screen: Screen) -> list[object]:

@@ -112,7 +112,10 @@ def _filled_in(promises: Promises, amount: TokenAmount, is_exchange: bool) -> It
     screen, size = promises.form, abs(amount.value)
     typed = {(m.control.ref, m.step.text) for m in promises.edits if isinstance(m.step, Type) and m.control}
     for field in _amount_fields(promises):
-        if not (value := value_of(field)) or unit_of(field, screen).casefold() != str(amount.symbol).casefold():
+        if (
+            not (value := value_of(field))
+            or unit_of(field, screen).casefold() != str(amount.symbol).casefold()
+        ):
             continue
         is_typed = (field.ref, field.value) in typed
         earlier = {value_of(old) or 0 for m in promises.edits if (old := m.before.at(field.ref))} - {value}

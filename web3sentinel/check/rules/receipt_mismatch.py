@@ -50,8 +50,12 @@ def _last_report(promises: Promises) -> list[Term]:
     attempt = promises.attempt
     old = {line.text for screen in [attempt.moment.before, *promises.screens] for line in screen.lines}
     for at, screen in reversed(attempt.screens):
-        news = [line for line in screen.lines if line.text not in old and not wording.APPROVE.search(line.text)]
-        if at >= attempt.main[-1].at and (reports := [line for line in news if _reports(line, promises.form)]):
+        news = [
+            line for line in screen.lines if line.text not in old and not wording.APPROVE.search(line.text)
+        ]
+        if at >= attempt.main[-1].at and (
+            reports := [line for line in news if _reports(line, promises.form)]
+        ):
             return [
                 term
                 for term in terms_on(screen)

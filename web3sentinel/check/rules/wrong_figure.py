@@ -35,13 +35,17 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
             if wording.WALLET_BALANCE.search(term.label) and not _OF_MORE_THAN_THE_WALLET.search(term.label):
                 scene.count_promise(term.key, checked=term.unit != "$")
                 if _is_wrong(term, held):
-                    yield _violation(term, scene.last.before, f"The wallet holds {held}.", f"It shows {term.text}.")
+                    yield _violation(
+                        term, scene.last.before, f"The wallet holds {held}.", f"It shows {term.text}."
+                    )
     elif promises := Promises.kept_by(scene):
         previews = {term.key for term in promises.previews}
         for old, new in _changed(promises.form, scene.screen):
             change, is_a_holding = abs(new.number.value - old.number.value), wording.BALANCE.search(new.label)
             for amount in promises.attempt.moved if is_a_holding and new.key not in previews else ():
-                if new.is_in(amount.symbol) and _is_misplaced(change, abs(amount.value), new.number.precision):
+                if new.is_in(amount.symbol) and _is_misplaced(
+                    change, abs(amount.value), new.number.precision
+                ):
                     actual = f"It went from {old.number.text} to {new.number.text}."
                     yield _violation(new, scene.screen, f"The wallet's change was {amount}.", actual)
 
