@@ -18,7 +18,7 @@ contract PlainToken {
         if (supply > 0) _mint(holder, supply);
     }
 
-    function approve(address spender, uint256 value) external returns (bool) {
+    function approve(address spender, uint256 value) public virtual returns (bool) {
         allowance[msg.sender][spender] = value;
         emit Approval(msg.sender, spender, value);
         return true;
@@ -182,5 +182,44 @@ contract BetBook {
         require(amount > 0, "zero amount");
         token.transferFrom(msg.sender, address(this), amount);
         return amount;
+    }
+}
+
+/// @notice As USDT does, it changes an allowance only from zero or to zero.
+contract StrictToken is PlainToken {
+    constructor(address holder, uint256 supply) PlainToken("USDT", "USDT", 6, holder, supply) {}
+
+    function approve(address spender, uint256 value) public override returns (bool) {
+        require(value == 0 || allowance[msg.sender][spender] == 0);
+        return super.approve(spender, value);
+    }
+}
+
+/// @notice Pays 1% a day. A deposit starts the count anew, and a withdrawal is capped at what is there.
+contract Savings {
+    PlainToken public immutable token;
+    mapping(address account => uint256) public depositOf;
+    mapping(address account => uint256) private since;
+
+    constructor(PlainToken token_) {
+        token = token_;
+    }
+
+    function earned(address account) public view returns (uint256) {
+        return (depositOf[account] * ((block.timestamp - since[account]) / 1 hours)) / 2400;
+    }
+
+    function deposit(uint256 amount) external {
+        require(amount > 0, "zero amount");
+        depositOf[msg.sender] += amount;
+        since[msg.sender] = block.timestamp;
+        token.transferFrom(msg.sender, address(this), amount);
+    }
+
+    function withdraw(uint256 amount) external {
+        if (amount > depositOf[msg.sender]) amount = depositOf[msg.sender];
+        require(amount > 0, "nothing to withdraw");
+        depositOf[msg.sender] -= amount;
+        token.transfer(msg.sender, amount);
     }
 }

@@ -36,7 +36,7 @@ class Findings:
         self.plots: dict[str, Plot] = {}
         """By finding, once they are `merged`."""
         self.promises: dict[Hashable, bool] = {}
-        """Each figure that the pages gave about a deal, and whether a rule could hold it against the chain."""
+        """Each figure that a page gave about a deal, and whether a rule has held it against the chain."""
         self._sightings: dict[Hashable, _Sighting] = {}
         self._seen: set[Hashable] = set()
         self._judged_until: dict[Timeline, float] = {}

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.node import Chain
@@ -27,7 +27,7 @@ def chain_in_use(user: User) -> Chain:
 
 
 def with_the_wallet(step: AnyStep, tab: Tab) -> AnyStep:
-    return step.model_copy(update={name: _filled(value, tab) for name, value in step})
+    return cast(AnyStep, step.model_copy(update={name: _filled(value, tab) for name, value in step}))
 
 
 async def perform_on_chain(tab: Tab, step: steps.ChainStep, patience: float) -> None:

@@ -159,9 +159,10 @@ export async function attempt(work, done = words.done) {
   sender = app.account;
   say("");
   draw();
-  let outcome = done;
+  let outcome;
   try {
     await work();
+    outcome = typeof done === "function" ? done() : done;
   } catch (error) {
     outcome = error instanceof Notice ? error.message : error?.code === 4001 ? words.rejected : words.failed;
   }

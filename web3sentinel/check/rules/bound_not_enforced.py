@@ -82,7 +82,7 @@ async def _other_tolerance(promises: Promises, bounds: Bounds) -> _Breach | None
         promises.scene.count_promise("tolerance", checked=True)
         room = abs(1 - tightest.amount.value / abs(amount.value)) * 100
         # A tolerance may be taken off the output or put on the price, or be split between two legs.
-        is_looser = room > percent / (1 - min(percent, 50) / 100) + _ROUNDING * 100
+        is_looser = room > percent / (1 - min(percent, Decimal(50)) / 100) + _ROUNDING * 100
         if (is_looser or (was_changed and room < percent / 3)) and await promises.is_on_a_quiet_chain():
             loss = f"Up to {room - percent:.3g}% more than they accepted" if is_looser else ""
             return _Breach("limit", said, mark, f"{_enforcing(tightest)} That allows {room:.3g}%.", loss)

@@ -61,11 +61,11 @@ async def offer_fails(scene: Scene) -> AsyncIterator[Violation]:
             title=f"{quoted(name) if attempt else name} {ending}",
             expected="What the page offers goes through, and does what it says.",
             actual=actual,
-            control=attempt and attempt.name,
-            mark=attempt.mark if attempt else scene.last.control and scene.last.control.ref,
+            control=attempt.name if attempt else None,
+            mark=attempt.mark if attempt else scene.last.control.ref if scene.last.control else None,
             subject=subject,
             requests=attempt.asks if attempt else (),
-            views=attempt and views_of(attempt, actual, "The gas" * bool(_failure_of(attempt))),
+            views=views_of(attempt, actual, "The gas" * bool(_failure_of(attempt))) if attempt else None,
         )
 
 

@@ -150,7 +150,7 @@ def _wrong_token(promises: Promises, moved: list[TokenAmount]) -> _Breach | None
 
 
 def _wrong_rate(promises: Promises, moved: list[TokenAmount]) -> _Breach | None:
-    """A rate may be the pool's rather than this trade's, so only one that is upside down or far off counts."""
+    """A rate may be the pool's rather than this trade's, so it must be upside down or far off to count."""
     since_typing = takewhile(lambda moment: not isinstance(moment.step, Type), reversed(promises.edits))
     terms = [*promises.terms, *(term for moment in since_typing for term in terms_on(moment.after))]
     for term in (term for term in terms if term.role == "rate" and term.number.value > 0):

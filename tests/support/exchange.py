@@ -1,0 +1,29 @@
+"""Three pages on Uniswap's contracts and a savings account, with bugs that real dApps have had."""
+
+from contextlib import contextmanager
+
+from tests.support.contracts import DEPLOYER
+from tests.support.deployment import SUPPLY, Deployment
+from tests.support.npm import ROOT
+
+_PAGES = ROOT / "tests/apps/exchange"
+_FOREVER = 2**40
+
+
+@contextmanager
+def exchange_app(page, chain, *bugs):
+    """Deploy on a started Anvil, serve one page with those bugs, and yield its URL."""
+    on = Deployment(chain)
+    usdt, oak = on.listed(on.deploy("StrictToken", DEPLOYER, SUPPLY * 10**6)), on.token("OAK")
+    factory = on.deploy("@uniswap/v2-core/build/UniswapV2Factory", DEPLOYER)
+    router = on.contract("router", "@uniswap/v2-periphery/build/UniswapV2Router02", factory.address, DEPLOYER)
+    reserves = {usdt: 40_000 * 10**6, oak: 16_000 * 10**18}
+    for token, amount in reserves.items():
+        on.send(token.functions.approve(router.address, amount))
+    pair = usdt.address, oak.address
+    on.send(router.functions.addLiquidity(*pair, *reserves.values(), 0, 0, DEPLOYER, _FOREVER))
+    on.contract("savings", "Savings", usdt.address)
+    on.exports["contracts"]["pair"] = factory.functions.getPair(*pair).call()
+    on.exports["bugs"] = bugs
+    with on.serve({"/": _PAGES / f"{page}.html", "/exchange.js": _PAGES / "exchange.js"}) as url:
+        yield url
