@@ -191,8 +191,9 @@ class Driver:
                     raise
 
     def _has_brought_up_a_dialog(self) -> bool:
-        """The one that holds the form in use stays open."""
-        used = next((moment.control for moment in reversed(self.moments) if moment.control), None)
+        """The one that holds the form which has just been submitted stays open."""
+        last = next((moment for moment in reversed(self.moments) if moment.control), None)
+        used = last.control if last and isinstance(last.step, steps.Submit) else None
         is_in_use = used and used.dialog and self.screen.at(used.ref) in self.screen.reachable
         return any(line.dialog for line in self.screen.lines) and not is_in_use
 

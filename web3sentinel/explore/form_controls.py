@@ -94,11 +94,17 @@ def _worth_pressing(form: Form, journey: Journey) -> Iterator[Control]:
     for control in sorted(screen.reachable, key=lambda control: min(map(control.distance, own))):
         effect = journey.graph.effects.get((page_of(screen.route), control.key))
         is_pressable = control.role in ("button", "checkbox", "switch") and not control.disabled
-        acts = control.on is None and (is_named_action(control) or is_approval(control))
+        acts = control in own or (control.on is None and (is_named_action(control) or is_approval(control)))
         is_off_limits = (
             _NEVER.search(control.name) or journey.graph.avoids(control.name) or dismisses(control)
         )
-        if not is_pressable or is_off_limits or control in own or effect in _ELSEWHERE or control.navigates:
+        if (
+            not is_pressable
+            or is_off_limits
+            or control == form.commit
+            or effect in _ELSEWHERE
+            or control.navigates
+        ):
             continue
         is_for_settings = _SETTINGS.search(f"{control.name} {control.icon}") or TOLERANCE.search(control.name)
         is_near = form.box in control.path or min(map(control.distance, own)) < _REACH

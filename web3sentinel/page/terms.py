@@ -70,7 +70,7 @@ def terms_on(screen: Screen) -> list[Term]:
 
 
 def unit_of(field: Control, screen: Screen) -> str:
-    """The token that a field counts in: by its label, a symbol that stands alone beside it, or its balance."""
+    """The token that a field counts in: by its label, a lone symbol beside it, or its balance."""
     label = screen.label_of(field)
     if _NOT_THE_TOKEN.search(label):
         return ""
