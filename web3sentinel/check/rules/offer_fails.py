@@ -7,6 +7,8 @@ from decimal import Decimal
 from web3sentinel.check.promises import Promises, views_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
+from web3sentinel.page.fields import balances_for
+from web3sentinel.page.forms import form_of
 from web3sentinel.page.presets import share_of
 from web3sentinel.page.screen import Control
 from web3sentinel.page.terms import value_of
@@ -20,6 +22,7 @@ from web3sentinel.trace.trace import Moment
 _ODD = Decimal("1.61803398875")
 """A balance with many digits, which a page that rounds to the nearest will round up."""
 _GAS_RESERVE = Decimal("0.05")
+_ROUNDED_DOWN, _CENT = Decimal("1.1"), Decimal("0.01")
 _DAY = 86_400
 
 _Breach = tuple[str, str, str]
@@ -71,7 +74,7 @@ async def offer_fails(scene: Scene) -> AsyncIterator[Violation]:
 
 def _leaving_an_odd_rest(recipe: Recipe) -> str:
     amount = Decimal(recipe.smaller or 0) + (recipe.value or 0) * _ODD
-    return f"{amount.quantize(Decimal('0.01')) + Decimal('0.009987'):f}"
+    return f"{amount.quantize(_CENT) + Decimal('0.009987'):f}"
 
 
 def _filled_by(moment: Moment) -> tuple[Decimal, Control] | None:
@@ -94,7 +97,7 @@ def _wrong_share(scene: Scene) -> _Breach | None:
         return None
     (whole, first), (share, second) = presses
     expected = (value_of(first) or 0) * share / whole
-    if abs((value_of(second) or 0) - expected) <= expected * _GAS_RESERVE + Decimal("0.01"):
+    if abs((value_of(second) or 0) - expected) <= expected * _GAS_RESERVE + _CENT:
         return None
     actual = f"{share:.0%} enters {second.value}, while {whole:.0%} enters {first.value}."
     return "share", "has a preset that enters another share than it says", actual
@@ -122,6 +125,11 @@ async def _maximum_fails(scene: Scene, attempt: Attempt) -> _Breach | None:
         held = replace(spent, raw=await scene.ask(Balance(str(earlier.main[0].account), spent.token)))
         if (value_of(field) or 0) > held.value and not attempt.moved:
             return "maximum", ending, f"The preset enters {field.value}, and the wallet holds {held}."
+    screen = attempt.moment.before
+    form = (now := screen.at(field.ref)) and form_of(screen, now)
+    shown = max(balances_for(now, form, screen), default=None) if now and form else None
+    if shown is not None and (value_of(field) or 0) > shown * _ROUNDED_DOWN + _CENT and not attempt.asks:
+        return "maximum", ending, f"The preset enters {field.value}, and the page allows {shown:f}."
     if failure := _failure_of(attempt):
         return "maximum", ending, f"The preset enters {field.value}, which fails: {failure}"
     return None

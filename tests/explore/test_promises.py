@@ -1,0 +1,66 @@
+"""Bugs that real dApps have had, found with no steps given. The same pages without them are let pass."""
+
+import pytest
+
+from tests.support.exchange import exchange_app
+
+pytestmark = pytest.mark.slow
+RULES = [
+    "amount-mismatch",
+    "preview-mismatch",
+    "approval-too-small",
+    "receipt-mismatch",
+    "recipient-mismatch",
+    "order-matters",
+    "bound-not-enforced",
+    "value-lost",
+    "wrong-figure",
+    "offer-fails",
+]
+# The bugs of one app do not hide each other. Each has its rule and subject.
+APPS = [
+    ("swap", {}),
+    ("pool", {}),
+    ("savings", {}),
+    (
+        "swap",
+        {
+            "approval-without-slippage": ("approval-too-small", ""),
+            "max-rounds-up": ("offer-fails", "maximum"),
+            "deadline-from-load": ("offer-fails", "deadline"),
+            "allowance-not-reset": ("offer-fails", "allowance"),
+            "rate-not-flipped": ("preview-mismatch", "rate"),
+            "receipt-requoted": ("receipt-mismatch", ""),
+            "slippage-ignored": ("bound-not-enforced", "limit"),
+            "recipient-kept": ("recipient-mismatch", ""),
+            "balance-scale": ("wrong-figure", "balance"),
+        },
+    ),
+    (
+        "swap",
+        {
+            "second-field-as-first": ("amount-mismatch", ""),
+            "quote-without-fee": ("preview-mismatch", "amount"),
+        },
+    ),
+    ("pool", {"share-of-the-old-pool": ("preview-mismatch", "share")}),
+    ("savings", {"rewards-forfeited": ("value-lost", ""), "old-maximum": ("offer-fails", "maximum")}),
+]
+
+
+@pytest.mark.parametrize(("page", "bugs"), APPS, ids=[f"{page} with {len(bugs)}" for page, bugs in APPS])
+def test_each_bug_is_found_and_nothing_else(anvil, explore, page, bugs):
+    with exchange_app(page, anvil, *bugs) as url:
+        explored = explore(url, *RULES)
+    assert {action.status for action in explored.actions} == {"tested"}
+    assert {(finding.rule, finding.subject) for finding in explored.findings} == set(bugs.values())
+    assert all(finding.views for finding in explored.findings)
+
+
+@pytest.mark.parametrize(
+    ("bugs", "controls"),
+    [(["point-dropped"], {"Deposit"}), (["one-percent-more", "eighteen-decimals"], {"Deposit", "Withdraw"})],
+)
+def test_another_amount_than_was_typed(anvil, explore, bugs, controls):
+    with exchange_app("savings", anvil, *bugs) as url:
+        assert {finding.control for finding in explore(url, "amount-mismatch").findings} == controls
