@@ -8,7 +8,7 @@ const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=tru
 const ANNOUNCED = "[role=alert], [role=status], [aria-live]:not([aria-live=off]), output";
 const UNREAD = "script, style, noscript, template, select, textarea, next-route-announcer";
 
-/** @typedef {{path: number[], dialog: boolean, announced: boolean, control: number | null, code: boolean}} Place */
+/** @typedef {{path: number[], dialog: boolean, announced: boolean, control: number | null, code: boolean, column: string}} Place */
 /** @typedef {{text: string, live: boolean}} Run */
 
 /** @type {Map<number, Element>} */
@@ -26,6 +26,12 @@ function isDialog(element, style) {
   return box.left < x && x < box.right && box.top < y && y < box.bottom;
 }
 
+/** @param {Element} element */
+function columnOf(element) {
+  if (!(element instanceof HTMLTableCellElement) || element.closest("thead")) return null;
+  return tidy(element.closest("table")?.tHead?.rows[0]?.cells[element.cellIndex]?.textContent ?? "").slice(0, 60);
+}
+
 /** Null if nothing has changed since the reading with that stamp. @param {string} [known] */
 function readScreen(known) {
   const overlays = clearOverlays();
@@ -39,9 +45,9 @@ function readScreen(known) {
   elementsRead = new Map();
 
   /** @param {Run} run @param {Place} place */
-  function endLine(run, { path, dialog, announced, control, code }) {
+  function endLine(run, place) {
     const text = tidy(run.text).slice(0, 500);
-    if (text && lines.length < MAX_LINES) lines.push({ text, live: run.live, path, dialog, announced, control, code });
+    if (text && lines.length < MAX_LINES) lines.push({ text, live: run.live, ...place });
     Object.assign(run, { text: "", live: false });
   }
 
@@ -68,6 +74,7 @@ function readScreen(known) {
       announced: outer.announced || announced,
       control: role ? refOf(element) : outer.control,
       code: outer.code || element.matches("pre"),
+      column: columnOf(element) ?? outer.column,
     };
     if (ownLine) elementsRead.set(refOf(element), element);
     if (ownLine || element.matches("br")) endLine(run, outer);
@@ -83,7 +90,7 @@ function readScreen(known) {
     if (ownLine) endLine(run, place);
   }
 
-  const top = { path: [], dialog: false, announced: false, control: null, code: false };
+  const top = { path: [], dialog: false, announced: false, control: null, code: false, column: "" };
   const isTiny = window !== window.top && Math.min(innerWidth, innerHeight) < SMALLEST_FRAME;
   if (document.body && !isTiny) visit(document.body, top, { text: "", live: false });
   return { url: location.href, title: document.title, controls, lines, spinners: countSpinners(), overlays, stamp };

@@ -18,6 +18,11 @@ pytestmark = [pytest.mark.slow, pytest.mark.whole_run, pytest.mark.timeout(1800)
 EXAMPLE = ROOT / "examples/perps"
 CONFIG = (EXAMPLE / "web3sentinel.toml").read_text()
 PLANTED = dict(re.findall(r"^\| `([a-z-]+)` \| (\S+) \|", (EXAMPLE / "README.md").read_text(), re.MULTILINE))
+RULES = {
+    "wrong-pnl": "position-mismatch",
+    "wrong-liquidation-price": "position-mismatch",
+    "hidden-fee": "amount-mismatch",
+}
 UNHURRIED = "[explore]\nseconds = 800"  # on a busy machine
 
 
@@ -34,13 +39,15 @@ def buggy(tmp_path_factory):
 
 def test_every_planted_bug_is_confirmed_where_it_is(buggy):
     assert buggy.code == 1
-    assert {finding["rule"] for finding in buggy.confirmed} == set(PLANTED), buggy.output
-    for finding in buggy.confirmed:
-        assert PLANTED[finding["rule"]] in ("all", f"`{finding['route']}`"), finding["id"]
+    planted = {(RULES.get(name, name), route.strip("`")) for name, route in PLANTED.items()}
+    everywhere = {rule for rule, route in planted if route == "all"}
+    found = {(one["rule"], "all" if one["rule"] in everywhere else one["route"]) for one in buggy.confirmed}
+    assert found == planted, buggy.output
+    assert {one["subject"] for one in buggy.confirmed} >= {"profit", "liquidation"}
 
 
 def test_promoted_tests_fail_until_the_bugs_are_fixed(buggy):
-    chosen = ["amount-mismatch", "stale-value", "connection-lost"]
+    chosen = ["unlimited-approval", "stale-value", "connection-lost"]
     assert web3sentinel(buggy.folder, "promote", *chosen).code == 0
     failing = pytest_in(buggy.folder, env={"PERPS_BUGS": "all"}).output
     assert sorted(re.findall(r"^FAILED .* - AssertionError: ([a-z-]+):", failing, re.M)) == sorted(chosen), (

@@ -116,9 +116,11 @@ class Chain(Resource):
         """The transaction's calls, as callTracer gives them. Only an anvil is asked."""
         return {}
 
-    async def simulate(self, transaction: dict[str, Any]) -> Effects | None:
-        """What a blocked transaction would have done, or None if the node cannot say."""
-        return await simulate(transaction, self.read, self._effects)
+    async def simulate(
+        self, transaction: dict[str, Any], block: str = "latest", state: dict[str, Any] | None = None
+    ) -> Effects | None:
+        """What a transaction would do, with those overrides of the state. None if the node cannot say."""
+        return await simulate(transaction, self.read, self._effects, block, state or {})
 
     @verb
     async def rpc(self, method: str, *params: Any) -> Any:

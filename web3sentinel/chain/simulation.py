@@ -13,7 +13,9 @@ from web3sentinel.records.intent import Effects
 _SPARE_BALANCE = 10**24
 
 
-async def simulate(transaction: Json, read: Read, reader: EffectsReader) -> Effects | None:
+async def simulate(
+    transaction: Json, read: Read, reader: EffectsReader, block: str, state: Json
+) -> Effects | None:
     """The sender is lent the chain's currency, since a fresh wallet has none. It is lent no tokens."""
     # Nodes that cannot simulate say so in many ways, not all of them well-formed.
     for attempt in (_with_simulate_v1, _with_call):
@@ -22,13 +24,15 @@ async def simulate(transaction: Json, read: Read, reader: EffectsReader) -> Effe
             call = {key: transaction[key] for key in ("from", "to") if transaction.get(key)}
             call |= {"data": transaction.get("data") or transaction.get("input") or "0x", "value": hex(value)}
             overrides = {call["from"]: {"balance": hex(value + _SPARE_BALANCE)}} if "from" in call else {}
-            return await attempt(call, overrides, read, reader)
+            return await attempt(call, block, overrides | state, read, reader)
     return None
 
 
-async def _with_simulate_v1(call: Json, overrides: Json, read: Read, reader: EffectsReader) -> Effects:
+async def _with_simulate_v1(
+    call: Json, block: str, overrides: Json, read: Read, reader: EffectsReader
+) -> Effects:
     request = {"blockStateCalls": [{"stateOverrides": overrides, "calls": [call]}], "traceTransfers": True}
-    result = (await read("eth_simulateV1", [request, "latest"]))[0]["calls"][0]
+    result = (await read("eth_simulateV1", [request, block]))[0]["calls"][0]
     gas_used = quantity(result["gasUsed"])
     if quantity(result["status"]) != 1:
         error = result.get("error") or {}
@@ -41,9 +45,9 @@ async def _with_simulate_v1(call: Json, overrides: Json, read: Read, reader: Eff
     )
 
 
-async def _with_call(call: Json, overrides: Json, read: Read, reader: EffectsReader) -> Effects:
+async def _with_call(call: Json, block: str, overrides: Json, read: Read, reader: EffectsReader) -> Effects:
     """Tells only whether it would succeed."""
-    params: list[Any] = [call, "latest", overrides]
+    params: list[Any] = [call, block, overrides]
     try:
         await read("eth_call", params)
     except RpcError as error:

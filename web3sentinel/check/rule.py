@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Literal
 
 from web3sentinel.check.scene import Scene
+from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.findings import Severity, Views
 from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.steps import Click, Mishap, Reload, Select, Step, Submit, Target, Type, Wait
@@ -71,6 +72,8 @@ class Recipe:
     """Those that it moves, and that can be dealt."""
     spends: Sequence[str] = ()
     """The one of them that the amount is paid in, if any."""
+    price_move: MovePrice | None = None
+    """For one that pays out beside a position's figures: a step that moves the price which it reads."""
     controls: FormControls = field(default_factory=FormControls)
 
     @property

@@ -41,6 +41,7 @@ _BUILT_IN = [
     "recipient_mismatch",
     "order_matters",
     "bound_not_enforced",
+    "position_mismatch",
     "value_lost",
     "wrong_figure",
     "offer_fails",

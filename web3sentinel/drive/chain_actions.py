@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.node import Chain
+from web3sentinel.chain.prices import move_price
 from web3sentinel.chain.rpc import Reverted
 from web3sentinel.core import core_loop, either
 from web3sentinel.drive.figures import LabelledFigure
@@ -64,6 +65,8 @@ async def _change(tab: Tab, chain: Anvil, step: steps.ChainStep) -> None:
             await either(chain.move_time(step.seconds))
             if step.page_clock:
                 await tab.reader.move_date(step.seconds)
+        case steps.MovePrice():
+            await move_price(chain, step)
         case steps.Override():
             only = step.arguments or None
             await either(chain.override(step.contract, step.function, returns=step.returns, arguments=only))

@@ -5,12 +5,15 @@ from typing import Any
 
 from web3sentinel.chain.bounds import bounds_of
 from web3sentinel.chain.node import Chain
+from web3sentinel.chain.positions import Position
+from web3sentinel.chain.prices import Feed
 from web3sentinel.core import either
 from web3sentinel.drive.chain_actions import chain_in_use, with_the_wallet
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.figures import answer_as_number
 from web3sentinel.records.bounds import Bounds
-from web3sentinel.records.chain_steps import CheckFigure
+from web3sentinel.records.chain_steps import CheckFigure, MovePrice
+from web3sentinel.records.intent import Effects
 from web3sentinel.records.requests import SENDING, asks_of
 from web3sentinel.trace import questions
 
@@ -35,6 +38,8 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
             return await _have_others_acted(chain, question)
         case questions.BoundsOf():
             return await _bounds(chain, question.transaction_hash, driver)
+        case questions.GainFromMove() | questions.LiquidationPrice():
+            return await _about_a_position(chain, question, driver)
     raise TypeError(f"{question!r} is no question that a page or a chain can answer")
 
 
@@ -55,8 +60,32 @@ async def _bounds(chain: Chain, transaction_hash: str | None, driver: Driver) ->
     if transaction_hash is None:
         estimated = driver.moments[-1].estimated
         return await bounds_of(chain, estimated, None, ()) if estimated else Bounds()
+    sent, effects = _mined(transaction_hash, driver)
+    return (
+        await bounds_of(chain, sent, effects.block, effects.changes_of(sent["from"])) if effects else Bounds()
+    )
+
+
+async def _about_a_position(
+    chain: Chain, question: questions.GainFromMove | questions.LiquidationPrice, driver: Driver
+) -> Decimal | None:
+    sent, effects = _mined(question.transaction_hash, driver)
+    if not effects or not effects.block:
+        return None
+    move, block = MovePrice.model_validate_json(question.move), hex(effects.block - 1)
+    position = Position(chain, sent, question.transaction_hash, block, await Feed.of(chain, move, block))
+    if isinstance(question, questions.LiquidationPrice):
+        return await position.liquidation_price()
+    paid = next(amount for amount in effects.changes_of(sent["from"]) if amount.raw > 0)
+    # Its own limit on the price may forbid going back, and then it allows going as far on.
+    back = await position.payout_at(1 / move.factor, paid)
+    onward = await position.payout_at(2 - 1 / move.factor, paid)
+    return paid.value - back if back is not None else None if onward is None else onward - paid.value
+
+
+def _mined(transaction_hash: str, driver: Driver) -> tuple[dict[str, Any], Effects | None]:
+    """A batch is no one transaction, and has no effects here."""
     for ask in asks_of(driver.tab.timeline, 0):
-        if ask.transaction_hash == transaction_hash and ask.method == SENDING[0] and ask.effects:
-            moved = ask.effects.changes_of(ask.account or "")
-            return await bounds_of(chain, ask.params[0], ask.effects.block, moved)
-    return Bounds()
+        if ask.transaction_hash == transaction_hash and ask.method == SENDING[0]:
+            return ask.params[0] | {"from": ask.account}, ask.effects
+    return {}, None

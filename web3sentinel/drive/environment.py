@@ -20,7 +20,7 @@ from web3sentinel.drive.checkpoint import Checkpoint
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
-from web3sentinel.records.chain_steps import MoveTime
+from web3sentinel.records.chain_steps import MovePrice, MoveTime
 from web3sentinel.records.credentials import login_of
 from web3sentinel.records.steps import Step
 from web3sentinel.records.timeline import Timeline
@@ -82,8 +82,8 @@ class Environment:
         return self.can_fork and not shared
 
     def forks_for(self, steps: Iterable[Step]) -> bool:
-        """Whether steps of our own choosing need a fork: the clock of the user's anvil cannot be put back."""
-        return self.can_fork and any(isinstance(step, MoveTime) for step in steps)
+        """Whether steps of our own choosing need a fork: the user's anvil keeps its clock and its prices."""
+        return self.can_fork and any(isinstance(step, MoveTime | MovePrice) for step in steps)
 
     @contextlib.asynccontextmanager
     async def visit(

@@ -4,12 +4,16 @@ from dataclasses import replace
 
 from eth_utils.crypto import keccak
 
+from web3sentinel.chain.prices import price_move_for
 from web3sentinel.check.rule import Recipe
 from web3sentinel.explore.graph import Action, Candidate, Episode
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.solver import Solution
+from web3sentinel.page import wording
 from web3sentinel.page.routes import route_pattern
 from web3sentinel.page.screen import plain_name
+from web3sentinel.page.terms import terms_on
+from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.destinations import destination_of
 from web3sentinel.records.requests import is_approval, is_sign_in
 from web3sentinel.records.steps import Submit, quoted
@@ -17,6 +21,8 @@ from web3sentinel.records.timeline import GuardDecision, WalletRequest
 from web3sentinel.trace.attempt import Attempt
 
 _OF_ANY_TOKEN = ("0x095ea7b3", "0xa9059cbb")  # approve, transfer
+_PRICE = wording.listed("price_field")
+_PRICE_MOVE_PERCENT = "2"
 _KEY_OF_A_BUTTON = 3
 _START_OF_A_CONTRACT = 4_000
 
@@ -33,14 +39,11 @@ async def actions_in(
     spent = [abs(amount.value) for amount in attempt.moved if amount.decimals is not None]
     steps = (*state.reach, *recipe.fill, Submit(target=recipe.target))
     episode = Episode(quoted(name), state.route, steps, frozenset(journey.needed_tokens), tuple(spent))
-    recipe = replace(recipe, first_request=is_preliminary, prepares=is_preliminary and not attempt.approvals)
-    dealt = [amount for amount in attempt.moved if amount.token in journey.exploration.funds.kit]
-    paid = [
-        a.token or "native" for a in attempt.moved if -a.value == recipe.value and (a in dealt or not a.token)
-    ]
-    tokens = [str(amount.token) for amount in dealt]
     recipe = replace(
-        recipe, tokens=tokens, spends=paid[:1], needs_approval=bool(solution.approval) and not is_preliminary
+        await _with_what_it_moves(recipe, attempt, journey),
+        first_request=is_preliminary,
+        prepares=is_preliminary and not attempt.approvals,
+        needs_approval=bool(solution.approval) and not is_preliminary,
     )
     action = await _action(name, request, recipe, episode, solution, candidate, journey)
     found = [action]
@@ -49,9 +52,7 @@ async def actions_in(
         action.approves_apart = (
             not any(ask.at >= press.at for ask in attempt.main) or press is not attempt.moment.presses[-1]
         )
-        first_part = replace(
-            recipe, amount=None, first_request=True, prepares=True, tokens=(), needs_approval=False
-        )
+        first_part = Recipe(target=recipe.target, fill=recipe.fill, first_request=True, prepares=True)
         label = (
             press.button.name if plain_name(press.button.name) != plain_name(name) else f"{name}: approval"
         )
@@ -70,6 +71,28 @@ async def actions_in(
         if (known or one) not in candidate.actions:
             candidate.actions.append(known or one)
     return action, new
+
+
+async def _with_what_it_moves(recipe: Recipe, attempt: Attempt, journey: Journey) -> Recipe:
+    dealt = [amount for amount in attempt.moved if amount.token in journey.exploration.funds.kit]
+    paid = [one for one in attempt.moved if -one.value == recipe.value and (one in dealt or not one.token)]
+    return replace(
+        recipe,
+        tokens=[str(amount.token) for amount in dealt],
+        spends=[amount.token or "native" for amount in paid[:1]],
+        price_move=await _price_move(attempt, journey),
+    )
+
+
+async def _price_move(attempt: Attempt, journey: Journey) -> MovePrice | None:
+    if not (chain := journey.anvil) or not any(amount.raw > 0 for amount in attempt.moved):
+        return None
+    terms = terms_on(attempt.moment.before)
+    sent = attempt.main[-1].transaction_hash
+    if not sent or not any(term.role in ("profit", "liquidation") for term in terms):
+        return None
+    prices = [term.number for term in terms if term.unit == "$" or _PRICE.search(term.label)]
+    return await price_move_for(chain, sent, prices, _PRICE_MOVE_PERCENT)
 
 
 async def function_of(request: WalletRequest | GuardDecision, journey: Journey) -> tuple[str, ...]:

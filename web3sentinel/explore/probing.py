@@ -9,7 +9,7 @@ from web3sentinel.explore.form_controls import controls_of
 from web3sentinel.explore.graph import Action
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.page.screen import Screen, shape
-from web3sentinel.records.chain_steps import Deal, MoveTime
+from web3sentinel.records.chain_steps import Deal, MovePrice, MoveTime
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import Connect, Reload, Select, Step, Submit, Type, Wait, WalletAction, quoted
 
@@ -28,7 +28,7 @@ class Probe:
     @property
     def changes_the_world(self) -> bool:
         """The next probe needs a new user, or its steps would not bring another to the same point."""
-        return any(isinstance(step, Deal | MoveTime) for step in self.steps)
+        return any(isinstance(step, Deal | MoveTime | MovePrice) for step in self.steps)
 
 
 async def probe(exploration: Exploration, action: Action) -> str | None:
@@ -69,7 +69,7 @@ def _with_the_way_back(steps: Sequence[Step], action: Action) -> list[Step]:
 
 
 def _is_possible(step: Step, action: Action, journey: Journey) -> bool:
-    if isinstance(step, MoveTime):
+    if isinstance(step, MoveTime | MovePrice):
         return journey.is_on_a_fork and action.outcome == "mined"
     if isinstance(step, Deal | Wait):
         return journey.anvil is not None and action.outcome == "mined"

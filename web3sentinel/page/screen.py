@@ -36,6 +36,8 @@ class Line:
     """It is in an alert or a status region."""
     control: int | None
     code: bool
+    column: str = ""
+    """The heading of its table's column."""
 
 
 @dataclass(frozen=True, kw_only=True)

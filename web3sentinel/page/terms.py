@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
@@ -12,13 +12,30 @@ from web3sentinel.page.screen import Control, Line, Screen, has_letters
 from web3sentinel.records.numbers import Figure, numbers_in
 
 Role = Literal[
-    "gain", "cost", "least", "most", "fee", "rate", "share", "tolerance", "deadline", "standing", "other"
+    "gain",
+    "cost",
+    "least",
+    "most",
+    "fee",
+    "rate",
+    "share",
+    "tolerance",
+    "deadline",
+    "profit",
+    "liquidation",
+    "standing",
+    "other",
 ]
 """A "standing" figure, such as a balance or a price, is about something else than this deal."""
 
 TOLERANCE, DEADLINE = wording.listed("tolerance"), wording.listed("deadline")
 _STANDING, _SHARE, _MINUTES = wording.listed("standing"), wording.listed("share"), wording.listed("minutes")
-_BOUNDS: dict[Role, re.Pattern[str]] = {"least": wording.listed("least"), "most": wording.listed("most")}
+_PLAIN_ROLES: dict[Role, re.Pattern[str]] = {
+    "least": wording.listed("least"),
+    "most": wording.listed("most"),
+    "profit": wording.listed("profit"),
+    "liquidation": wording.listed("liquidation_price"),
+}
 _FLOWS: dict[Role, re.Pattern[str]] = {
     "gain": wording.listed("gain"),
     "cost": wording.listed("cost"),
@@ -111,11 +128,12 @@ def _by_line(screen: Screen) -> Iterator[tuple[Line, list[Labelled]]]:
 
 
 def _term(figure: Labelled, so_far: str, before: str, after: str, *, is_first: bool) -> Term:
-    label = figure.label if is_first else before.strip(" :(,")
+    label = (figure.line.column or figure.label) if is_first else before.strip(" :(,")
     one_is = _ONE_IS.search(so_far.removesuffix(figure.number.text))
     unit, per = _unit(label, before, after), one_is[1] if one_is else ""
     if rate := _PER.match(after):
         unit, per = rate[1], rate[2]
+    text = str(replace(figure, label=figure.line.column or figure.label))
     return Term(
         role="rate" if per else _role(label, unit, after),
         label=label,
@@ -124,7 +142,7 @@ def _term(figure: Labelled, so_far: str, before: str, after: str, *, is_first: b
         per=per,
         line=figure.line,
         key=figure.key,
-        text=str(figure) if unit in figure.line.text or unit in label else f"{figure} {unit}",
+        text=text if unit in text else f"{text} {unit}",
     )
 
 
@@ -143,14 +161,14 @@ def _unit(label: str, before: str, after: str) -> str:
 def _role(label: str, unit: str, after: str) -> Role:
     if unit == "%":
         kinds: dict[Role, re.Pattern[str]] = {"tolerance": TOLERANCE, "share": _SHARE, "fee": _FLOWS["fee"]}
-        named = (role for role, words in kinds.items() if words.search(label))
-        return next(named, "fee" if _FLOWS["fee"].search(after) else "other")
+        fitting = (role for role, words in kinds.items() if words.search(label))
+        return next(fitting, "fee" if _FLOWS["fee"].search(after) else "other")
     if _MINUTES.fullmatch(unit):
         return "deadline" if DEADLINE.search(label) else "other"
     if re.match(r"\s*\S*\s*[=≈~]", after):  # the 1 of a rate
         return "standing"
-    if bound := next((role for role, words in _BOUNDS.items() if words.search(label)), None):
-        return bound
+    if named := next((role for role, words in _PLAIN_ROLES.items() if words.search(label)), None):
+        return named
     flows = sorted((found.start(), role) for role, words in _FLOWS.items() if (found := words.search(label)))
     if _STANDING.search(label):
         return "fee" if flows and flows[0][1] == "fee" else "standing"

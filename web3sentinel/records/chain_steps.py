@@ -1,6 +1,7 @@
 """Steps that act on the chain. An address may be a known name, or `$wallet` for the wallet's own."""
 
 import json
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -78,6 +79,25 @@ class MoveTime(Strict):
 
     def __str__(self) -> str:
         return f"move time {self.seconds} seconds on" + (", in the page too" if self.page_clock else "")
+
+
+class MovePrice(Strict):
+    """Change a number that a contract answers, where it is stored, so that every reader sees it."""
+
+    do: Literal["move_price"] = "move_price"
+    contract: str
+    call: str = Field(pattern=r"^0x([0-9a-fA-F]{2})+$")
+    """The calldata to which it answers with the price."""
+    word: int = Field(0, ge=0)
+    """Which 32 bytes of the answer hold it."""
+    percent: Annotated[HumanAmount, Field(pattern=r"^[-+]?\d{1,2}(\.\d+)?$")]
+
+    @property
+    def factor(self) -> Decimal:
+        return 1 + Decimal(self.percent) / 100
+
+    def __str__(self) -> str:
+        return f"move the price of {self.contract} by {self.percent}%"
 
 
 class OnFunction(Strict):
@@ -165,7 +185,7 @@ class CheckFigure(OnFunction):
 
 ChainStep = (
     (Fund | Deal | Allowance)
-    | (Mine | SwitchMining | MoveTime)
+    | (Mine | SwitchMining | MoveTime | MovePrice)
     | (Override | ClearOverrides | Transact | StartKeeper)
     | (CheckCall | CheckFigure)
 )

@@ -69,6 +69,23 @@ class BoundsOf(Question[Bounds]):
 
 
 @dataclass(frozen=True)
+class GainFromMove(Question[Decimal | None]):
+    """How much more the transaction pays out for such a move of the price, if that can be told."""
+
+    transaction_hash: str
+    move: str
+    """A `move_price` step, as JSON."""
+
+
+@dataclass(frozen=True)
+class LiquidationPrice(Question[Decimal | None]):
+    """Of the position that the transaction closed, in the units of that step's feed."""
+
+    transaction_hash: str
+    move: str
+
+
+@dataclass(frozen=True)
 class InAnotherTab(Question[Screen]):
     """The same page, loaded afresh. The first tab is left as it is, for it is the evidence."""
 

@@ -1,5 +1,5 @@
 /**
- * The bugs that PERPS_BUGS plants, each named after the web3sentinel rule that should catch it.
+ * The bugs that PERPS_BUGS plants, most named after the web3sentinel rule that should catch them.
  * Search for `useBug("name")` to find one. They are spread out so that none hides another.
  */
 export const BUGS = {
@@ -25,6 +25,9 @@ export const BUGS = {
   accessibility: "The market's logo has no text alternative.",
   contrast: "The vault's introduction is too faint to read.",
   "sideways-overflow": "The portfolio's figures have a fixed width, so a phone scrolls sideways.",
+  "wrong-pnl": "A position's PnL leaves out the leverage.",
+  "wrong-liquidation-price": "A position's liquidation price leaves out the maintenance margin.",
+  "hidden-fee": "A market order takes 1% more collateral than was typed, and does not say so.",
 } as const;
 
 export type Bug = keyof typeof BUGS;

@@ -39,8 +39,8 @@ export function unrealizedPnl({ isLong, size, entryPrice }: Position, price: big
   return isLong ? longPnl : -longPnl;
 }
 
-export function liquidationPrice({ isLong, size, collateral, entryPrice }: Position): bigint {
-  const cushion = collateral - (size * MAINTENANCE_MARGIN_BPS) / BPS;
+export function liquidationPrice({ isLong, size, collateral, entryPrice }: Position, maintenanceBps = MAINTENANCE_MARGIN_BPS): bigint {
+  const cushion = collateral - (size * maintenanceBps) / BPS;
   const move = (entryPrice * cushion) / size;
   return isLong ? entryPrice - move : entryPrice + move;
 }

@@ -19,7 +19,8 @@ export function MarketOrderForm() {
     if (isOpen) terms.collateral.setText("");
   }
 
-  const amount = terms.collateral.value;
+  const typed = terms.collateral.value;
+  const amount = useBug("hidden-fee") && typed ? typed + typed / 100n : typed;
   const { worstPrice } = slippage;
   return (
     <SpendForm

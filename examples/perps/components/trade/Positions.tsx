@@ -17,6 +17,8 @@ export function Positions() {
   const markPrice = useMarkPrice();
   const { send, canSend, status } = useTransaction();
   const slippage = useBug("no-slippage-limit") ? "unlimited" : DEFAULT_SLIPPAGE_BPS;
+  const maintenanceBps = useBug("wrong-liquidation-price") ? 0n : undefined;
+  const omitsLeverage = useBug("wrong-pnl");
 
   function close(isLong: boolean, price: bigint) {
     const args = [isLong, acceptablePrice(!isLong, price, slippage)] as const;
@@ -37,8 +39,8 @@ export function Positions() {
                 formatUsdc(position.size),
                 formatUsdc(position.collateral),
                 formatPrice(position.entryPrice),
-                formatPrice(liquidationPrice(position)),
-                <Pnl value={unrealizedPnl(position, markPrice)} />,
+                formatPrice(liquidationPrice(position, maintenanceBps)),
+                <Pnl value={unrealizedPnl(omitsLeverage ? { ...position, size: position.collateral } : position, markPrice)} />,
                 <button type="button" disabled={!canSend} onClick={() => close(position.isLong, markPrice)}>
                   Close {position.isLong ? "long" : "short"}
                 </button>,
