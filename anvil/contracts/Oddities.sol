@@ -66,3 +66,18 @@ contract Till {
         return abi.decode(fee, (uint256));
     }
 }
+
+/// @notice Packs a price of eight decimals between two times, and answers with ten zeros more.
+contract PackedFeed {
+    uint32 private started = 1_700_000_000;
+    int192 private answer = 2000e8;
+    uint32 private updated = 1_700_000_060;
+
+    function latestRoundData() external view returns (uint80, int256, uint256, uint256, uint80) {
+        return (7, int256(answer) * 1e10, started, updated, 7);
+    }
+
+    function computed() external view returns (uint256) {
+        return uint256(started) + updated;
+    }
+}

@@ -40,7 +40,11 @@ def explore(anvil, tmp_path):
         async with async_api.Anvil.attach(anvil.url) as chain, opened(url, tmp_path, chain) as app:
             app.config = Config(**settings)
             off = {rule.name: "off" for rule in Rulebook(GateConfig(), tmp_path) if rule.name not in rules}
-            explorer = Explorer(findings := Findings(app, Rulebook(GateConfig(rules=off), tmp_path)))
+            explorer = Explorer(
+                findings := Findings(
+                    app, Rulebook(app.config.gate.model_copy(update={"rules": off}), tmp_path)
+                )
+            )
             await explorer.explore()
             if explorer.crash:
                 raise explorer.crash

@@ -64,3 +64,16 @@ def test_each_bug_is_found_and_nothing_else(anvil, explore, page, bugs):
 def test_another_amount_than_was_typed(anvil, explore, bugs, controls):
     with exchange_app("savings", anvil, *bugs) as url:
         assert {finding.control for finding in explore(url, "amount-mismatch").findings} == controls
+
+
+@pytest.mark.parametrize(("decimals", "broken"), [(6, []), (5, ["invariant-broken"])])
+def test_an_invariant_is_checked_after_every_move(anvil, explore, decimals, broken):
+    with exchange_app("savings", anvil) as url:
+        savings = anvil.web3.eth.get_block_receipts("latest")[0].contractAddress
+        call = {
+            "contract": savings,
+            "function": "depositOf(address) returns (uint256)",
+            "arguments": ["$wallet"],
+        }
+        gate = {"invariants": [{"label": "Available", "decimals": decimals, **call}]}
+        assert [finding.rule for finding in explore(url, "invariant-broken", gate=gate).findings] == broken

@@ -40,11 +40,20 @@ class Exploration:
 
     @contextlib.asynccontextmanager
     async def journey(
-        self, name: str, history: History = (), *, funded: bool = True, is_new: bool = False
+        self,
+        name: str,
+        history: History = (),
+        *,
+        funded: bool = True,
+        is_new: bool = False,
+        ahead: Iterable[Step] = (),
     ) -> AsyncIterator["Journey"]:
-        """A user who has that history: from the nearest checkpoint, or by doing it all again."""
+        """A user who has that history: from the nearest checkpoint, or by doing it all again.
+
+        The steps `ahead` may need a fork, even in an app whose users share a chain.
+        """
         environment = self.findings.environment
-        steps = (step for episode in history for step in episode.steps)
+        steps = [*(step for episode in history for step in episode.steps), *ahead]
         fork = environment.forks_by_default or environment.forks_for(steps)
         saved = self.checkpoints if environment.forks_by_default and funded and not is_new else {}
         done = max((count for count in range(len(history) + 1) if history[:count] in saved), default=0)

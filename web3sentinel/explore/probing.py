@@ -40,7 +40,7 @@ async def probe(exploration: Exploration, action: Action) -> str | None:
         waiting = deque(_probes_of(action, journey))
         problems += await _Prober(journey, action).take(waiting)
     while waiting:
-        async with exploration.journey(name, history) as journey:
+        async with exploration.journey(name, history, ahead=waiting[0].steps) as journey:
             problems += await _Prober(journey, action).take(waiting)
     return next(iter(problems), None)
 
@@ -69,7 +69,9 @@ def _with_the_way_back(steps: Sequence[Step], action: Action) -> list[Step]:
 
 
 def _is_possible(step: Step, action: Action, journey: Journey) -> bool:
-    if isinstance(step, MoveTime | MovePrice):
+    if isinstance(step, MovePrice):
+        return journey.exploration.findings.environment.can_fork
+    if isinstance(step, MoveTime):
         return journey.is_on_a_fork and action.outcome == "mined"
     if isinstance(step, Deal | Wait):
         return journey.anvil is not None and action.outcome == "mined"
@@ -98,6 +100,11 @@ class _Prober:
         """Take probes off the queue, until one finds that those before it have used the action up."""
         journey, problems = self._journey, list[str]()
         while waiting:
+            if (
+                journey.exploration.findings.environment.forks_for(waiting[0].steps)
+                and not journey.is_on_a_fork
+            ):
+                break
             is_used = any(
                 ask.outcome in ("mined", "signed") for ask in asks_of(journey.driver.tab.timeline, 0)
             )
