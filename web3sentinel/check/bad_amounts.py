@@ -30,6 +30,7 @@ def taken(attempt: Attempt, entered: Entered, *, kind: str) -> Violation | None:
         mark=entered.field.ref,
         requests=attempt.evidence,
         severity="low" if is_mild else None,
+        only_if_completed=not attempt.evidence,
     )
 
 

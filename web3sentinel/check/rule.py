@@ -32,6 +32,8 @@ class Violation:
     """Which one it is, where one finding stands for several. A baseline accepts only those it has seen."""
     unless_completed: bool = False
     """It is withdrawn if the action goes through later, with other entries or after another action."""
+    only_if_completed: bool = False
+    """It is withdrawn if the action never goes through, since any entry may then fare the same."""
     views: Views | None = None
 
 

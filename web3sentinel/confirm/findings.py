@@ -69,7 +69,8 @@ class Findings:
         """Each stands for its sightings by the worst and shortest that the baseline does not accept."""
         groups: defaultdict[str, list[_Sighting]] = defaultdict(list)
         for one in self._sightings.values():
-            if not (one.violation.unless_completed and is_completed(one.place)):
+            done = is_completed(one.place)
+            if not (one.violation.unless_completed if done else one.violation.only_if_completed):
                 groups[finding_id(one.finding.rule, *same_place(one.place), one.finding.subject)].append(one)
         findings = []
         for identity, group in groups.items():

@@ -60,7 +60,7 @@ async def _bounds(chain: Chain, transaction_hash: str | None, driver: Driver) ->
     if transaction_hash is None:
         estimated = driver.moments[-1].estimated
         return await bounds_of(chain, estimated, None, ()) if estimated else Bounds()
-    sent, effects = _mined(transaction_hash, driver)
+    sent, effects = await _mined(chain, transaction_hash, driver)
     return (
         await bounds_of(chain, sent, effects.block, effects.changes_of(sent["from"])) if effects else Bounds()
     )
@@ -69,7 +69,7 @@ async def _bounds(chain: Chain, transaction_hash: str | None, driver: Driver) ->
 async def _about_a_position(
     chain: Chain, question: questions.GainFromMove | questions.LiquidationPrice, driver: Driver
 ) -> Decimal | None:
-    sent, effects = _mined(question.transaction_hash, driver)
+    sent, effects = await _mined(chain, question.transaction_hash, driver)
     if not effects or not effects.block:
         return None
     move, block = MovePrice.model_validate_json(question.move), hex(effects.block - 1)
@@ -83,9 +83,12 @@ async def _about_a_position(
     return paid.value - back if back is not None else None if onward is None else onward - paid.value
 
 
-def _mined(transaction_hash: str, driver: Driver) -> tuple[dict[str, Any], Effects | None]:
-    """A batch is no one transaction, and has no effects here."""
+async def _mined(
+    chain: Chain, transaction_hash: str, driver: Driver
+) -> tuple[dict[str, Any], Effects | None]:
+    """As the chain has it, since a wallet mends what is malformed. A batch has no effects here."""
     for ask in asks_of(driver.tab.timeline, 0):
         if ask.transaction_hash == transaction_hash and ask.method == SENDING[0]:
-            return ask.params[0] | {"from": ask.account}, ask.effects
+            sent = await either(chain.rpc("eth_getTransactionByHash", transaction_hash))
+            return sent | {"from": ask.account}, ask.effects
     return {}, None

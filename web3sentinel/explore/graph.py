@@ -190,6 +190,8 @@ class AppGraph:
     """The controls that stand in one spot on every page, and need pressing only once."""
     put_off: set[tuple[str, ControlKey]] = field(default_factory=set)
     """Unpromising controls that a job has been queued for."""
+    confirmed: set[tuple[str, ControlKey]] = field(default_factory=set)
+    """The controls whose review step has been confirmed."""
     pickers: dict[tuple[str, ControlKey], Picker] = field(default_factory=dict)
     candidates: dict[tuple[str, ...], Candidate] = field(default_factory=dict)
     locked: dict[tuple[str, str], Place] = field(default_factory=dict)

@@ -15,6 +15,7 @@ from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.offers import Offers, View
 from web3sentinel.page import wording
 from web3sentinel.page.forms import Form, dismisses, forms_on, is_named_action
+from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import leads_to_a_route, page_of, route_of
 from web3sentinel.page.screen import Control, ControlKey, Screen, has_letters, label_shape, names_address
 from web3sentinel.records.chain_steps import WALLET
@@ -116,7 +117,9 @@ class Survey:
             c for c in fresh_controls(before, after) if not c.href and (view.page, c.key) not in graph.effects
         ]
         is_a_forms_own = control.filled and any(control == form.commit for form in forms_on(view.screen))
-        has_more = effect is Effect.OPENS and bool(unknown) and not is_a_forms_own
+        has_more = (
+            effect is Effect.OPENS and bool(unknown or confirmation(before, after)) and not is_a_forms_own
+        )
         if (
             has_more
             and view.depth < MAX_DEPTH
@@ -225,10 +228,19 @@ class Survey:
             if is_dull or NAMESAKES <= names[name] < totals[name] or _spot(control) in graph.furniture:
                 continue
             known = graph.effects.get((view.page, control.key))
-            if known is None or (control.key in pressed and known not in (Effect.PICKS, Effect.FILLS)):
+            is_another_row = control.key in pressed and known not in (Effect.PICKS, Effect.FILLS)
+            if self._confirms_something_new(control, view) or known is None or is_another_row:
                 pressed.add(control.key)
                 yield control
                 rows[*kind, graph.effects.get((view.page, control.key))] += 1
+
+    def _confirms_something_new(self, control: Control, view: View) -> bool:
+        """The same "Confirm" does another thing after each button that brings it up."""
+        if not view.parent or not view.opener or confirmation(view.parent, view.screen) != control:
+            return False
+        is_new = (key := (view.page, view.opener.key)) not in self._graph.confirmed
+        self._graph.confirmed.add(key)
+        return is_new
 
     def _to_reopen(self, view: View) -> Iterator[Control]:
         """What they show may have changed with what the user has done."""
