@@ -48,6 +48,7 @@ def explore(anvil, tmp_path):
             await explorer.explore()
             if explorer.crash:
                 raise explorer.crash
+            findings.raise_for_a_failed_rule()
             return Explored(
                 actions=coverage_of(explorer.exploration)[0],
                 findings=findings.merged(Baseline(), is_completed=partial(is_completed, explorer.graph)),

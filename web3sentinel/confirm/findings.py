@@ -12,6 +12,7 @@ from web3sentinel.confirm.shrinking import Plot
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.environment import Environment
 from web3sentinel.drive.witness import LivePage
+from web3sentinel.errors import RuleFailed
 from web3sentinel.page.routes import route_pattern
 from web3sentinel.page.screen import shape
 from web3sentinel.records.findings import Finding, finding_id, rank
@@ -38,6 +39,7 @@ class Findings:
         self.promises: dict[Hashable, bool] = {}
         """Each figure that a page gave about a deal, and whether a rule has held it against the chain."""
         self._sightings: dict[Hashable, _Sighting] = {}
+        self._failure: RuleFailed | None = None
         self._seen: set[Hashable] = set()
         self._judged_until: dict[Timeline, float] = {}
 
@@ -52,8 +54,16 @@ class Findings:
         )
         self.skip_to_now(driver)
         for rule in self.rules:
-            for violation in await judged(scene, rule):
-                await self._note(scene, driver, rule, violation, plot, place)
+            try:
+                for violation in await judged(scene, rule):
+                    await self._note(scene, driver, rule, violation, plot, place)
+            except RuleFailed as error:
+                self._failure = self._failure or error
+
+    def raise_for_a_failed_rule(self) -> None:
+        """At the end, so that one rule's fault stops neither the others nor the exploring."""
+        if self._failure:
+            raise self._failure
 
     def skip_to_now(self, driver: Driver) -> None:
         """What is on the timeline so far is not to be judged again."""

@@ -18,7 +18,7 @@ from web3sentinel.records.destinations import destination_of
 from web3sentinel.records.requests import is_approval, is_sign_in
 from web3sentinel.records.steps import Submit, quoted
 from web3sentinel.records.timeline import GuardDecision, WalletRequest
-from web3sentinel.trace.attempt import Attempt
+from web3sentinel.trace.attempt import UNNAMED, Attempt
 
 _OF_ANY_TOKEN = ("0x095ea7b3", "0xa9059cbb")  # approve, transfer
 _PRICE = wording.listed("price_field")
@@ -35,7 +35,7 @@ async def actions_in(
     asks = attempt.main or [ask for ask in attempt.asks if ask.outcome == "blocked"]
     request = asks[-1] if asks else attempt.writes[-1]
     is_preliminary = isinstance(request, WalletRequest) and (is_approval(request) or is_sign_in(request))
-    name = _name_of(attempt, candidate)
+    name = attempt.name or candidate.name or UNNAMED
     spent = [abs(amount.value) for amount in attempt.moved if amount.decimals is not None]
     steps = (*state.reach, *recipe.fill, Submit(target=recipe.target))
     episode = Episode(quoted(name), state.route, steps, frozenset(journey.needed_tokens), tuple(spent))
@@ -137,10 +137,6 @@ async def _action(
         recipe=recipe,
         episode=episode,
     )
-
-
-def _name_of(attempt: Attempt, candidate: Candidate) -> str:
-    return attempt.name or candidate.name or "the unnamed button"
 
 
 def _is_same(one: Action, other: Action) -> bool:

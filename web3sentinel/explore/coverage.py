@@ -10,6 +10,7 @@ from web3sentinel.page import wording
 from web3sentinel.records.findings import finding_id
 from web3sentinel.records.report import ActionCoverage, AppState
 from web3sentinel.records.steps import Click, quoted
+from web3sentinel.trace.attempt import UNNAMED
 
 
 def coverage_of(exploration: Exploration) -> tuple[list[ActionCoverage], list[AppState]]:
@@ -91,7 +92,7 @@ def _completed(action: Action, exploration: Exploration) -> ActionCoverage:
 
 def _untested(key: tuple[str, ...], name: str, state: State, reason: str) -> ActionCoverage:
     identity = finding_id("action", *key)
-    control = name or "the unnamed button"
+    control = name or UNNAMED
     return ActionCoverage(
         id=identity, route=state.route, control=control, status="untested", reason=reason, state=state.id
     )

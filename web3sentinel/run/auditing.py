@@ -55,6 +55,7 @@ class VisualAudit:
                     await self._tour.walk()
                     found += self._findings.merged(self._baseline)
                     await verify(found, self._environment, self._rulebook, self._findings.plots)
+                    self._findings.raise_for_a_failed_rule()
             except TimeoutError:
                 self._out_of_time(collecting, gates=gates)
             finally:

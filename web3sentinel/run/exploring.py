@@ -49,6 +49,7 @@ async def explore(
             report.findings += found
         if explorer.crash:
             raise explorer.crash
+        findings.raise_for_a_failed_rule()
         if exploring.status == "complete":
             _note_missed_routes(explorer, exploring)
     return explorer.exploration, found

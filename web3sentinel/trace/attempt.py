@@ -26,6 +26,7 @@ from web3sentinel.trace.trace import Moment, Reading, Trace
 
 FORTUNE = Decimal(987_654_321)
 """More than any test wallet holds."""
+UNNAMED = "the unnamed button"
 _NUMBER_AT_FIRST = re.compile(r"(?!0x)-?\d")
 _PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 
@@ -173,7 +174,7 @@ class Attempt:
         if form and form.approvals and len(form.actions) == 1 and self.moment.control not in form.approvals:
             last = self.moment.presses[-1].before if self.moment.presses else self.moment.after
             return (last.at(form.actions[0].ref) or form.actions[0]).name
-        return self.button.name if self.button else self.step.target.name
+        return (self.button.name if self.button else self.step.target.name) or UNNAMED
 
     @property
     def mark(self) -> int | None:
