@@ -12,7 +12,7 @@ from tests.support.tipjar import tipjar
 from web3sentinel.core import block_on
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 
-STICKS_AFTER_A_REJECTION = r"""document.body.insertAdjacentHTML('beforeend', '<button id=in>Sign in</button>')
+STICKS_AFTER_A_REJECTION = r"""document.body.insertAdjacentHTML('beforeend', '<button id=in>Sign in with Ethereum</button>')
   $('in').onclick = async () => {
     $('in').disabled = true;
     const text = `${location.host} wants you to sign in with your Ethereum account:\n${account}\n\nHello\n\n`
@@ -29,12 +29,42 @@ CROWDED = """for (const name of ['Ann', 'Ben', 'Cat', 'Dan', 'Eve', 'Fay', 'Gus'
     button.onclick = () => ask('eth_sendTransaction', {from: account, to: account}).catch(() => {});
     document.body.append(button) }"""
 
+NAMESAKES = """const cards = {Piggy: '0x6001', Token: '0x6002', Alpha: '0x11111111', Beta: '0x22222222',
+    Gamma: '0x33333333', Delta: '0x44444444', Omega: '0x55555555'};
+  for (const [title, data] of Object.entries(cards)) {
+    const to = data.length > 6 ? `0x${'7e'.repeat(20)}` : undefined;
+    const card = document.body.appendChild(document.createElement('section'));
+    card.innerHTML = `<h2>${title}</h2><button>${to ? 'Send' : 'Deploy'}</button>`;
+    card.onclick = () => ask('eth_sendTransaction', {from: account, to, data}).catch(() => {}) }"""
+ONE_CONFIRM = """const card = document.body.appendChild(document.createElement('section'));
+  const menu = () => (card.innerHTML = '<h2>Loan</h2><button value=1>Wind up</button><button value=2>Roll over</button>');
+  menu();
+  card.onclick = async ({target: {value, name}}) => {
+    if (value) card.innerHTML = `<h2>Loan</h2><button name=0>Cancel</button><button name=${value}>Confirm</button>`;
+    const call = {from: account, to: `0x${'7e'.repeat(20)}`, data: `0x${name?.repeat(8)}`};
+    if (Number(name)) await ask('eth_sendTransaction', call).catch(() => {});
+    if (name) menu() }"""
+
+
+@pytest.mark.slow
+def test_buttons_of_one_name_that_ask_for_different_things_are_each_an_action(site, explore):
+    completed = [action.control for action in explore(site(tipjar(NAMESAKES))).completed]
+    assert (completed.count("Deploy"), completed.count("Send")) == (2, 5)
+
+
+@pytest.mark.slow
+def test_one_confirm_button_serves_each_action_that_brings_it_up(site, explore):
+    selectors = {action.selector for action in explore(site(tipjar(ONE_CONFIRM))).completed}
+    assert selectors == {"0x", "0x11111111", "0x22222222"}
+
 
 @pytest.mark.slow
 def test_a_sign_in_is_an_action_and_gets_the_rejection_probe(site, explore):
     explored = explore(site(tipjar(STICKS_AFTER_A_REJECTION)), "rejection-unhandled")
     assert sorted(action.function for action in explored.completed) == ["send", "sign-in"]
-    assert [finding.title for finding in explored.findings] == ['"Sign in" stays stuck after a rejection']
+    assert [finding.title for finding in explored.findings] == [
+        '"Sign in with Ethereum" stays stuck after a rejection'
+    ]
 
 
 @pytest.mark.slow

@@ -82,7 +82,7 @@ class Hints(Strict):
 class ExploreConfig(Strict):
     enabled: bool = True
     """If not, the routes are only visited."""
-    seconds: float = Field(300, gt=0)
+    seconds: float = Field(600, gt=0)
     """The budget for exploring. Verifying what it found has as much again."""
     contexts: int = Field(6, ge=1, le=32)
     max_routes: int = Field(30, ge=1)

@@ -15,7 +15,7 @@ from web3sentinel.page.screen import plain_name
 from web3sentinel.page.terms import terms_on
 from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.destinations import destination_of
-from web3sentinel.records.requests import is_approval, is_sign_in
+from web3sentinel.records.requests import SENDING, is_approval, is_sign_in
 from web3sentinel.records.steps import Submit, quoted
 from web3sentinel.records.timeline import GuardDecision, WalletRequest
 from web3sentinel.trace.attempt import UNNAMED, Attempt
@@ -100,11 +100,11 @@ async def function_of(request: WalletRequest | GuardDecision, journey: Journey) 
     if isinstance(request, GuardDecision):
         return request.method, route_pattern(request.url)
     to, selector = destination_of(request)
-    if selector is None:
-        return request.method, request.intent.action if request.intent else ""
-    if to is None:
+    if to is None and request.method == SENDING[0]:
         sent = request.params[0] if isinstance(request.params, list) and request.params else {}
         return "deploy", keccak(text=str(sent.get("data"))[:_START_OF_A_CONTRACT]).hex()
+    if selector is None:
+        return request.method, request.intent.action if request.intent else ""
     if selector in _OF_ANY_TOKEN or not (chain := journey.anvil):
         return "", selector
     return keccak(text=await chain.rpc("eth_getCode", to, "latest")).hex(), selector

@@ -37,7 +37,8 @@ class Completer:
     def try_after_all_that_provides(self) -> None:
         for candidate in sequences.wanting(self._graph):
             start = candidate.places[0].state.history
-            if len(history := sequences.all_that_provides(start, self._graph)) > len(start):
+            history = sequences.all_that_provides(start, self._graph)
+            if len(history) > len(start) and not candidate.is_beyond_the_wallet:
                 self._try_with(candidate, history, Urgency.LONG_SHOT)
 
     def try_with_unissued_tokens(self) -> None:
@@ -57,8 +58,12 @@ class Completer:
 
     async def _try_after(self, candidate: Candidate, action: Action) -> None:
         """If the chain says that it helps. Where the page stopped it short of the chain, if it is near."""
-        start = candidate.places[0].state.history
-        if not (candidate.is_open and candidate.has_been_tried) or action.episode in start:
+        place, start = candidate.places[0], candidate.places[0].state.history
+        may_be_helped = candidate.is_open and candidate.has_been_tried and not candidate.is_beyond_the_wallet
+        if not may_be_helped or action.episode in start:
+            return
+        if place.state.lives_in_the_page:
+            self._try_in_place_after(candidate, action)
             return
         history = sequences.joined([start, action.history])
         helps = await self._exploration.would_fare_better(candidate.failed_calls, start, history)
@@ -68,6 +73,17 @@ class Completer:
             candidate.tries_after += 1
             self._try_with(candidate, history, Urgency.SECOND_TRY)
 
+    def _try_in_place_after(self, candidate: Candidate, action: Action) -> None:
+        """A reload would undo what the one action has done for the other."""
+        place = candidate.places[0]
+        is_beside = (action.state.history, action.state.reach) == (place.state.history, place.state.reach)
+        if is_beside and sequences.may_enable(action, candidate):
+            candidate.tries_after += 1
+            state = place.state.then(
+                f"after {action.episode.name}", *action.episode.steps[len(place.state.reach) :]
+            )
+            self._try(candidate, replace(place, state=state), Urgency.SECOND_TRY)
+
     def _try(self, candidate: Candidate, place: Place, urgency: Urgency) -> None:
         state = place.state
         way = (candidate, state.route, state.history, str(state.reach), *place.button.box)
@@ -76,7 +92,9 @@ class Completer:
             # A second row with the same button may call another function.
             is_another_row = not place.fields and state is candidate.places[0].state
             job = self._job(urgency, candidate, place, None)
-            job.is_moot = lambda: not candidate.is_open and not is_another_row
+            job.is_moot = lambda: (
+                (not candidate.is_open or candidate.is_beyond_the_wallet) and not is_another_row
+            )
             if not candidate.has_been_tried:
                 job.spot, job.work_in_passing = state, partial(self._solve_in_passing, candidate, place)
             self._queue.add(job)
@@ -141,9 +159,8 @@ class Completer:
         result = await Solver(journey, candidate, place, Variant(), is_there=True).solve(1)
         if not isinstance(result, Solution) or not await journey.was_possible_from_the_start(result.attempt):
             # What the wallet cannot do at all will fare no better with a user of its own.
-            is_hopeless = not place.fields and any(ask.outcome == "rejected" for ask in journey.attempt.asks)
-            candidate.has_been_tried |= is_hopeless
-            return is_hopeless
+            candidate.has_been_tried |= candidate.is_beyond_the_wallet
+            return candidate.is_beyond_the_wallet
         candidate.has_been_tried = True
         await self._complete(journey, candidate, result)
         return True

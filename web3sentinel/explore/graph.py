@@ -13,7 +13,7 @@ from web3sentinel.page.screen import Control, ControlKey, Screen, plain_name
 from web3sentinel.records.findings import finding_id
 from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.report import RouteVisit
-from web3sentinel.records.steps import Step
+from web3sentinel.records.steps import Step, Submit
 from web3sentinel.records.timeline import WalletOutcome
 
 ROUTES_OF_A_PATTERN = 3
@@ -55,6 +55,11 @@ class State:
     @property
     def page(self) -> str:
         return page_of(self.route)
+
+    @property
+    def lives_in_the_page(self) -> bool:
+        """An action has brought it up, and a reload does not."""
+        return any(isinstance(step, Submit) for step in self.reach)
 
     def then(self, via: str, *steps: Step) -> "State":
         return replace(self, reach=(*self.reach, *steps), parent=self, via=via)
@@ -128,6 +133,8 @@ class Candidate:
     reason: str = NOT_REACHED
     has_been_tried: bool = False
     has_reached_the_chain: bool = False
+    is_beyond_the_wallet: bool = False
+    """The wallet itself turns its request down, as malformed or unsupported, so no other action can help."""
     failed_calls: list[dict[str, Any]] = field(default_factory=list)
     """The transactions of its first try that reverted."""
     tries_after: int = 0

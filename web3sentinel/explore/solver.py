@@ -288,6 +288,11 @@ class Solver:
         if has_tried or (is_first and not candidate.has_reached_the_chain):
             candidate.reason = self._journey.driver.tab.timeline.redact(reason_for(attempt, self._button))
         candidate.has_reached_the_chain |= has_tried
+        candidate.is_beyond_the_wallet = (
+            bool(attempt.asks)
+            and not self._form.fields
+            and all(ask.outcome == "rejected" for ask in attempt.asks)
+        )
         if not candidate.has_been_tried:
             reverted = [
                 ask.params[0]

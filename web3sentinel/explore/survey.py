@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
 from typing import Protocol
@@ -19,12 +19,13 @@ from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import leads_to_a_route, page_of, route_of
 from web3sentinel.page.screen import Control, ControlKey, Screen, has_letters, label_shape, names_address
 from web3sentinel.records.chain_steps import WALLET
+from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import Click, Scroll
 from web3sentinel.records.urls import origin_of
 
 MAX_DEPTH = 5
 NAMESAKES = 3
-"""Of a list's rows with the same button, this many stand for all."""
+"""Of a list's rows with the same button, this many stand for all, unless they ask for different things."""
 ROWS = 6
 """Of a list's rows with different names that all do the same kind of thing, this many stand for all."""
 _HEADER_HEIGHT = 90
@@ -221,6 +222,7 @@ class Survey:
         names, totals = Counter[str](), Counter(control.key[2] for control in pressable)
         rows: Counter[tuple[str, int, Effect | None]] = Counter()
         pressed: set[ControlKey] = set()
+        asked: defaultdict[str, set[tuple[object, ...]]] = defaultdict(set)
         for control in pressable:
             names[name := control.key[2]] += 1
             kind = (control.style, len(control.path))
@@ -231,8 +233,16 @@ class Survey:
             is_another_row = control.key in pressed and known not in (Effect.PICKS, Effect.FILLS)
             if self._confirms_something_new(control, view) or known is None or is_another_row:
                 pressed.add(control.key)
+                since = self._journey.driver.tab.timeline.now()
                 yield control
+                if new := self._asked_since(since) - asked[name]:
+                    asked[name] |= new
+                    names[name] = min(names[name], 1)
                 rows[*kind, graph.effects.get((view.page, control.key))] += 1
+
+    def _asked_since(self, since: float) -> set[tuple[object, ...]]:
+        asks = asks_of(self._journey.driver.tab.timeline, since)
+        return {(ask.method, ask.intent and ask.intent.action) for ask in asks}
 
     def _confirms_something_new(self, control: Control, view: View) -> bool:
         """The same "Confirm" does another thing after each button that brings it up."""
@@ -276,7 +286,7 @@ class Survey:
             is_chosen
             or is_way_in
             or closes
-            or _NEVER.search(control.name)
+            or (_NEVER.search(control.name) and not wording.SIGN_IN.search(control.name))
             or (is_a_preset and not control.point)
         )
 
