@@ -12,7 +12,8 @@ from tests.support.tipjar import tipjar
 from web3sentinel.core import block_on
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 
-STICKS_AFTER_A_REJECTION = r"""document.body.insertAdjacentHTML('beforeend', '<button id=in>Sign in with Ethereum</button>')
+STICKS_AFTER_A_REJECTION = r"""document.body.insertAdjacentHTML('beforeend',
+    '<button id=in>Sign in with Ethereum</button>')
   $('in').onclick = async () => {
     $('in').disabled = true;
     const text = `${location.host} wants you to sign in with your Ethereum account:\n${account}\n\nHello\n\n`
@@ -37,10 +38,12 @@ NAMESAKES = """const cards = {Piggy: '0x6001', Token: '0x6002', Alpha: '0x111111
     card.innerHTML = `<h2>${title}</h2><button>${to ? 'Send' : 'Deploy'}</button>`;
     card.onclick = () => ask('eth_sendTransaction', {from: account, to, data}).catch(() => {}) }"""
 ONE_CONFIRM = """const card = document.body.appendChild(document.createElement('section'));
-  const menu = () => (card.innerHTML = '<h2>Loan</h2><button value=1>Wind up</button><button value=2>Roll over</button>');
+  const menu = () =>
+    (card.innerHTML = '<h2>Loan</h2><button value=1>Wind up</button><button value=2>Roll over</button>');
   menu();
   card.onclick = async ({target: {value, name}}) => {
-    if (value) card.innerHTML = `<h2>Loan</h2><button name=0>Cancel</button><button name=${value}>Confirm</button>`;
+    if (value)
+      card.innerHTML = `<h2>Loan</h2><button name=0>Cancel</button><button name=${value}>Confirm</button>`;
     const call = {from: account, to: `0x${'7e'.repeat(20)}`, data: `0x${name?.repeat(8)}`};
     if (Number(name)) await ask('eth_sendTransaction', call).catch(() => {});
     if (name) menu() }"""

@@ -109,7 +109,7 @@ class Survey:
             self._listener.found_route(after.route, view.state)
         elif effect in (Effect.COMMITS, Effect.IS_REFUSED, Effect.NOTHING):
             self._offers.note_button(view, control, effect)
-        elif effect is Effect.OPENS and _outline(after) in self._seen and not is_named_action(control):
+        elif effect is Effect.OPENS and not self._has_led_on(control, before):
             effect = Effect.CLOSES
         graph.effects[key] = effect
         if effect is Effect.NAVIGATES or (not _is_promising(control, view) and effect not in _OF_ITS_PAGE):
@@ -134,6 +134,15 @@ class Survey:
             effect is Effect.SWITCHES and bool(unknown or (has_letters(control.name) and forms_on(after)))
         )
 
+    def _has_led_on(self, control: Control, before: Screen) -> bool:
+        """A form or a review may look like another, and yet do something else."""
+        screen = self._journey.screen
+        return (
+            _outline(screen) not in self._seen
+            or is_named_action(control)
+            or bool(confirmation(before, screen))
+        )
+
     async def _enter(self, control: Control, view: View, before: Screen) -> None:
         self._reopened.add((view.page, control.key))
         step = Click(target=view.screen.target_for(control))
@@ -141,7 +150,7 @@ class Survey:
 
     async def _look_behind(self, control: Control, view: View) -> None:
         before, now, effect = await self._press(control, view, from_scratch=True)
-        is_new = _outline(self._journey.screen) not in self._seen or is_named_action(control)
+        is_new = self._has_led_on(control, before)
         if effect is Effect.SWITCHES or (is_new and effect in (Effect.OPENS, Effect.NOTHING)):
             await self._enter(control, view, before)
         await put_back(self._journey, before, now)
