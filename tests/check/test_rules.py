@@ -40,6 +40,9 @@ APPROVES_FIRST = """$('send').insertAdjacentHTML('beforebegin', '<button id=appr
   $('send').disabled = true;
   $('approve').onclick = () => ask('eth_sendTransaction', {from: account, to: `0x${'7e'.repeat(20)}`,
     data: `0x095ea7b3${'1'.padStart(64, 0)}${toWei($('amount').value).toString(16).padStart(64, 0)}`});"""
+OTHER_NETWORK = """$('send').onclick = async () => {
+  await ask('wallet_addEthereumChain', {chainId: '0x705', chainName: 'Other',
+  rpcUrls: ['https://other.invalid'], nativeCurrency: {name: 'Ether', symbol: 'ETH', decimals: 18}});"""
 SWAP = "$('send').textContent = 'Swap';"
 
 
@@ -132,6 +135,8 @@ BUGS = [
     ("page-error", "setTimeout(() => missing(), 500)", nothing, "missing is not defined"),
 ]
 LOOK_ALIKES = [
+    ("connection-lost", OTHER_NETWORK + "onAccounts([]) }", lambda dapp: dapp.click("Send tip")),
+    ("page-error", OTHER_NETWORK + "await ask('eth_blockNumber') }", lambda dapp: dapp.click("Send tip")),
     ("negative-amount", "objection = () => 'Kwota nieprawidłowa'", tipping("-5")),
     (
         "negative-amount",

@@ -11,6 +11,8 @@ from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.variants import Variant
 from web3sentinel.page import wording
 from web3sentinel.page.forms import Form
+from web3sentinel.page.screen import Screen
+from web3sentinel.records.steps import Type
 from web3sentinel.records.timeline import Timeline
 from web3sentinel.trace.attempt import Attempt
 
@@ -29,6 +31,7 @@ async def clues_for(
         moved=[amount for episode in state.history for amount in episode.amounts],
         holdings=await _holdings(journey) if form.fields else {},
         addresses=await _contracts_in_sight(journey) if form.fields else [],
+        names=_names_made_of(state, journey.screen),
         seed=f"{config.seed} {candidate.key}",
         takes_back=bool(wording.UNDOING.search(f"{form.commit.name} {opener}")),
         scale=variant.scale,
@@ -62,6 +65,15 @@ def evident_amounts(slots: list[Slot], entry: Entry, attempt: Attempt, timeline:
         for index, text in entry.items()
         if slots[index].purpose == "unknown" and _NUMBER.fullmatch(text)
         if any((power_of_ten(number, Decimal(text)) or 0) >= _LEAST_DECIMALS for number in numbers)
+    ]
+
+
+def _names_made_of(state: State, screen: Screen) -> list[str]:
+    """What the app has made of a text that the user entered earlier, as "alice.eth" of "alice"."""
+    steps = (step for episode in state.history for step in episode.steps)
+    typed = {step.text for step in steps if isinstance(step, Type) and step.text and step.text.isalpha()}
+    return sorted({word for word in screen.text.split() for text in typed if text in word and text != word})[
+        :2
     ]
 
 

@@ -67,6 +67,8 @@ class Clues:
     """What the wallet has, by symbol."""
     addresses: Sequence[str]
     """Of the contracts that the page shows or reads."""
+    names: Sequence[str]
+    """That the user has registered, and that may stand for an address."""
     seed: str
     takes_back: bool
     scale: Decimal | None = None
@@ -234,7 +236,7 @@ class Entries:
                     )
                 ]
             case "address":
-                return [STRANGER, *self._clues.addresses[:2]]
+                return [STRANGER, *self._clues.names, *self._clues.addresses[:2]]
             case "text" if not field.style.startswith("input"):  # a longer text often has a least length
                 return [" ".join([f"{_TEXT}."] * 3), "Test entry"]
         return _SAMPLES.get(purpose, ["1"])

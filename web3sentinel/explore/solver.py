@@ -80,6 +80,7 @@ class Solver:
                 break
             recipe = await self._go(entries.slots, entry, ticks_all=go > 0)
             attempt = journey.attempt
+            is_first_approval = bool(attempt.approvals) and not self._approval
             self._approval = attempt if attempt.approvals else self._approval
             for index in evident_amounts(entries.slots, entry, attempt, journey.driver.tab.timeline):
                 entries.know_to_be_an_amount(index)
@@ -104,9 +105,10 @@ class Solver:
                 if is_news
                 else quiet + (3 if (attempt.moment.presses and not attempt.complaints) or attempt.asks else 1)
             )
-            if is_richer := await journey.fund():
+            # A page may take in a new balance or allowance only when it is loaded.
+            if has_changed := await journey.fund() or (is_first_approval and not attempt.main):
                 entries.again(entry)
-            if go + 1 < goes and (is_richer or await self._is_spoilt(attempt)):
+            if go + 1 < goes and (has_changed or await self._is_spoilt(attempt)):
                 await self._set_up()
         return None
 

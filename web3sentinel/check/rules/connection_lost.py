@@ -8,8 +8,10 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Screen, shape
 from web3sentinel.records.steps import Click, Select, Submit, quoted
+from web3sentinel.records.timeline import WalletRequest
 
 RECONNECT_SECONDS = 3.0
+_SWITCHING = ("wallet_switchEthereumChain", "wallet_addEthereumChain")
 _ABOUT_THE_WALLET = wording.words(
     wording.LEAVE.pattern,
     r"wallet|account|network|chain|exit|lock|leave|0x\w+",
@@ -25,6 +27,8 @@ async def connection_lost(scene: Scene) -> AsyncIterator[Violation]:
     if not control or not control.name or control.is_field or _ABOUT_THE_WALLET.search(control.name):
         return
     if control.href or (scene.attempt and not scene.attempt.undisturbed):
+        return
+    if any(request.method in _SWITCHING for request in scene.timeline.of(WalletRequest, since=moment.at)):
         return
     address = moment.accounts[0]
 
