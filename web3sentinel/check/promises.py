@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import ROUND_DOWN, Decimal
 from functools import cached_property
 from itertools import combinations, takewhile
 from typing import Self
@@ -11,6 +11,7 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Role, Term, setting_of, terms_on, value_of
 from web3sentinel.records import steps
+from web3sentinel.records.chain_steps import Deal
 from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure
@@ -19,6 +20,7 @@ from web3sentinel.trace.questions import OthersActed
 from web3sentinel.trace.trace import Moment
 
 _MOST_FEES = 5
+_MOST_PLACES = 6
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,12 @@ def views_of(attempt: Attempt, screen: str, loss: str = "", *, request: str = ""
 
 def size_of(amount: TokenAmount) -> TokenAmount:
     return replace(amount, raw=abs(amount.raw))
+
+
+def dealing(value: Decimal, token: TokenAmount) -> Deal:
+    """With as many of its digits as the token has places for."""
+    places = Decimal(1).scaleb(-min(token.decimals or 0, _MOST_PLACES))
+    return Deal(token=token.token or "native", amount=f"{value.quantize(places, ROUND_DOWN):f}")
 
 
 def written(value: Decimal, token: TokenAmount) -> str:

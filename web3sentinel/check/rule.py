@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import ROUND_DOWN, Decimal
 from typing import Literal
 
 from web3sentinel.check.scene import Scene
 from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.findings import Severity, Views
+from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.steps import Click, Mishap, Reload, Select, Step, Submit, Target, Type, Wait
 from web3sentinel.records.timeline import Entry
@@ -70,9 +71,9 @@ class Recipe:
     prepares: bool = False
     """It is only the first part of another action, which has probes of its own."""
     needs_approval: bool = False
-    tokens: Sequence[str] = ()
+    tokens: Sequence[TokenAmount] = ()
     """Those that it moves, and that can be dealt."""
-    spends: Sequence[str] = ()
+    spends: Sequence[TokenAmount] = ()
     """The one of them that the amount is paid in, if any."""
     price_move: MovePrice | None = None
     """For one that pays out beside a position's figures: a step that moves the price which it reads."""
@@ -101,8 +102,7 @@ class Recipe:
     def smaller(self) -> str | None:
         """About a third of the amount, written in the same way. None if it is as small as can be."""
         text, value = (self.amount and self.amount.text) or "", self.value or Decimal(0)
-        less = value * Decimal("0.37")
-        less = Decimal(int(less)) if text.isdigit() else Decimal(f"{less:.3g}")
+        less = (value * Decimal("0.37")).quantize(value, ROUND_DOWN)
         return f"{less:f}".replace(".", "," if "," in text else ".") if less > 0 else None
 
     def confirming(self, *steps: Step, mishap: Mishap | None = None) -> list[Step]:

@@ -78,8 +78,8 @@ async def _with_what_it_moves(recipe: Recipe, attempt: Attempt, journey: Journey
     paid = [one for one in attempt.moved if -one.value == recipe.value and (one in dealt or not one.token)]
     return replace(
         recipe,
-        tokens=[str(amount.token) for amount in dealt],
-        spends=[amount.token or "native" for amount in paid[:1]],
+        tokens=dealt,
+        spends=paid[:1],
         price_move=await _price_move(attempt, journey),
     )
 

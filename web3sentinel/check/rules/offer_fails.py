@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 from decimal import Decimal
 
-from web3sentinel.check.promises import Promises, views_of
+from web3sentinel.check.promises import Promises, dealing, views_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.fields import balances_for
@@ -12,7 +12,7 @@ from web3sentinel.page.forms import form_of
 from web3sentinel.page.presets import share_of
 from web3sentinel.page.screen import Control
 from web3sentinel.page.terms import value_of
-from web3sentinel.records.chain_steps import Deal, MoveTime
+from web3sentinel.records.chain_steps import MoveTime
 from web3sentinel.records.requests import asks_of, is_approval
 from web3sentinel.records.steps import Click, CloseDialog, Reload, Step, Wait, quoted
 from web3sentinel.trace.attempt import Attempt
@@ -43,7 +43,7 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
     if len(presets) > 1:
         yield [*recipe.chosen, *recipe.others, *presets]
     if share_of(presets[0].target.name) == 1:
-        funds = [Deal(token=token, amount=_leaving_an_odd_rest(recipe)) for token in recipe.spends]
+        funds = [dealing(_leaving_an_odd_rest(recipe), token) for token in recipe.spends]
         start: list[Step] = [*funds, Reload()] if funds else []
         yield recipe.confirming(*start, *once, Wait(poll=True), *recipe.others, presets[0])
 
@@ -72,9 +72,9 @@ async def offer_fails(scene: Scene) -> AsyncIterator[Violation]:
         )
 
 
-def _leaving_an_odd_rest(recipe: Recipe) -> str:
-    amount = Decimal(recipe.smaller or 0) + (recipe.value or 0) * _ODD
-    return f"{amount.quantize(_CENT) + Decimal('0.009987'):f}"
+def _leaving_an_odd_rest(recipe: Recipe) -> Decimal:
+    amount = Decimal((recipe.smaller or "0").replace(",", ".")) + (recipe.value or 0) * _ODD
+    return amount.quantize(_CENT) + Decimal("0.009987")
 
 
 def _filled_by(moment: Moment) -> tuple[Decimal, Control] | None:

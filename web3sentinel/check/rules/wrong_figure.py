@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 from decimal import Decimal
 
-from web3sentinel.check.promises import Promises, shows
+from web3sentinel.check.promises import Promises, dealing, shows
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
@@ -15,7 +15,7 @@ from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Step, quoted
 from web3sentinel.trace.questions import Holding, InAnotherTab
 
-_MARKED = "73914.286537"
+_MARKED = Decimal("73914.286537")
 """An amount that no other figure has."""
 _OF_MORE_THAN_THE_WALLET = wording.listed("total")
 _WRONG_POWERS = [power for power in range(-18, 19) if abs(power) > 1]
@@ -23,7 +23,7 @@ _WRONG_POWERS = [power for power in range(-18, 19) if abs(power) > 1]
 
 def _with_a_marked_balance(recipe: Recipe) -> Iterator[list[Step]]:
     for token in recipe.tokens:
-        yield [*recipe.chosen, Deal(token=token, amount=_MARKED)]
+        yield [*recipe.chosen, dealing(_MARKED, token)]
 
 
 @rule("wrong-figure", "high", probes=_with_a_marked_balance)
