@@ -35,6 +35,7 @@ _FILES = {
     "csv": "sample.csv",
 }
 _LARGEST_FIRST_AMOUNT = 9_000
+_DUST = Decimal("1e-6")
 _BOXES_AROUND = 4
 _WHOLE_ONLY = wording.listed("whole_number_field")
 _MARKET_PRICE = wording.listed("market_price")
@@ -247,7 +248,9 @@ class Entries:
         share = 11 + zlib.crc32(f"{clues.seed} {self._screen.label_of(field)}".encode()) % 9
         shown = [balance for balance in balances_for(field, self._form, self._screen) if balance][:1]
         held = [] if clues.takes_back else self._held_of_its_unit(field)
-        limits = [*shown, *clues.moved] if clues.takes_back else [*shown, *held] or list(clues.moved)
+        # Beside what was paid in, a share that has other decimals looks like dust.
+        moved = [amount for amount in clues.moved if amount > max(clues.moved) * _DUST]
+        limits = [*shown, *moved] if clues.takes_back else [*shown, *held] or moved
         if wording.FAUCET.search(f"{self._form.commit.name} {field.section}"):
             return [Decimal(1000), Decimal(100), Decimal(1)]
         if balance := min(limits, default=None):
@@ -258,7 +261,7 @@ class Entries:
                 _DOWN.divide(first, 40),
                 _DOWN.divide(first, 4000),
             ]
-            ladder += [_DOWN.divide(balance, 4), Decimal(1), *(_DOWN.divide(m, 3) for m in clues.moved[-1:])]
+            ladder += [_DOWN.divide(balance, 4), Decimal(1), *(_DOWN.divide(m, 3) for m in moved[-1:])]
         else:
             first = Decimal(share) / 10
             ladder = [first, first / 100, first * 100, Decimal(1), first * 1000]
