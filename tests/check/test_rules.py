@@ -135,6 +135,8 @@ BUGS = [
     ("page-error", "setTimeout(() => missing(), 500)", nothing, "missing is not defined"),
 ]
 LOOK_ALIKES = [
+    ("negative-amount", "objection = () => 'No less than one has to be sent to us'", tipping("-5")),
+    ("action-hangs", "objection = () => 'Whom is it for?'", lambda dapp: [tipping(n)(dapp) for n in "12"]),
     ("connection-lost", OTHER_NETWORK + "onAccounts([]) }", lambda dapp: dapp.click("Send tip")),
     ("page-error", OTHER_NETWORK + "await ask('eth_blockNumber') }", lambda dapp: dapp.click("Send tip")),
     ("negative-amount", "objection = () => 'Kwota nieprawidłowa'", tipping("-5")),

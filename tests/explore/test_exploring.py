@@ -48,6 +48,17 @@ ONE_CONFIRM = """const card = document.body.appendChild(document.createElement('
     if (Number(name)) await ask('eth_sendTransaction', call).catch(() => {});
     if (name) menu() }"""
 
+WANTS_A_SIDE = """$('amount').parentElement.insertAdjacentHTML('beforebegin',
+    '<p><button>Heads</button><button>Tails</button></p>');
+  objection = () => 'Please say whether it is heads or tails';
+  for (const side of document.querySelectorAll('p > button')) side.onclick = () => (objection = () => {})"""
+
+
+@pytest.mark.slow
+def test_a_choice_that_a_message_asks_for_is_made(site, explore):
+    (tip,) = explore(site(tipjar(WANTS_A_SIDE))).completed
+    assert [step.target.name for step in tip.steps if step.do == "click"] == ["Heads"]
+
 
 @pytest.mark.slow
 def test_buttons_of_one_name_that_ask_for_different_things_are_each_an_action(site, explore):

@@ -83,7 +83,9 @@ def _explains(line: Line) -> bool:
         return len(text.split()) > _LONGEST_GENERIC_FAILURE or bool(
             re.search(r"\b(no|not|nothing)\b", text, re.I)
         )
-    progress = wording.PENDING.search(text) or wording.SUCCESS.search(text) or wording.APPROVE.search(text)
+    # "Bought" is a success, and "At least 1 has to be bought" is none.
+    is_success = wording.SUCCESS.search(text) and len(text.split()) <= _LONGEST_GENERIC_FAILURE
+    progress = wording.PENDING.search(text) or is_success or wording.APPROVE.search(text)
     return line.control is None and not progress
 
 

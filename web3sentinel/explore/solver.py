@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from web3sentinel.check.rule import Recipe
 from web3sentinel.errors import StepFailed
+from web3sentinel.explore.choices import choice_named_in, ticks_for
 from web3sentinel.explore.clues import clues_for, evident_amounts, for_a_real_spender
 from web3sentinel.explore.effects import fresh_controls
 from web3sentinel.explore.entries import Entries, Entry, Slot
@@ -11,7 +12,6 @@ from web3sentinel.explore.graph import Candidate, Place, State
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.reasons import feedback_of, reason_for
 from web3sentinel.explore.variants import Variant, shows
-from web3sentinel.page import wording
 from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import Form, form_of, is_named_action
 from web3sentinel.page.routes import page_of
@@ -60,6 +60,7 @@ class Solver:
         self._state = place.state.parent if place.opener and place.state.parent else place.state
         self._state = replace(self._state, history=place.state.history)
         self._typed: Entry = {}
+        self._asked_for: list[Click] = []
         self._approval: Attempt | None = None
         self.last_request: WalletRequest | None = None
         self.has_written = False
@@ -99,7 +100,10 @@ class Solver:
             self.has_written |= any(is_loopback(refusal.url) for refusal in attempt.refusals)
             self._note_failure(attempt, is_first=not go)
             # A transaction costs more than a go that the page stops, and the chain's word is the surer.
-            is_news = entries.hear(entry, feedback_of(attempt, self._blank))
+            is_news = entries.hear(entry, feedback := feedback_of(attempt, self._blank))
+            if not self._asked_for and (choice := choice_named_in(feedback, self._form, self._raw)):
+                self._asked_for = [Click(target=self._raw.target_for(choice), optional=True)]
+                entries.again(entry)
             quiet = (
                 0
                 if is_news
@@ -178,7 +182,7 @@ class Solver:
 
     async def _go(self, slots: list[Slot], entry: Entry, *, ticks_all: bool) -> Recipe:
         journey = self._journey
-        ticks = self._ticks(every_box=ticks_all)
+        ticks = [*ticks_for(self._form, self._raw, every_box=ticks_all), *self._asked_for]
         for tick in ticks:
             if not (box := journey.screen.find(tick.target)) or not box.on:
                 await journey.do([tick])
@@ -238,15 +242,6 @@ class Solver:
         if field.role == "file":
             return Upload(target=target, file=text, sample=text.startswith("sample."), optional=True)
         return Type(target=target, text=text, optional=True)
-
-    def _ticks(self, *, every_box: bool) -> list[Click]:
-        """Terms to accept, and a first choice in a set where none is made."""
-        inside = [c for c in self._raw.reachable if self._form.box in c.path and not c.disabled]
-        boxes = [c for c in inside if c.role == "checkbox" and not c.on]
-        wanted = [box for box in boxes if wording.CONSENT.search(box.name) or (every_box and len(boxes) == 1)]
-        radios = [control for control in inside if control.role == "radio"]
-        wanted += radios[:1] if not any(radio.on for radio in radios) else []
-        return [Click(target=self._raw.target_for(control), optional=True) for control in wanted]
 
     async def _submit_target(self, slots: list[Slot]) -> Target:
         """A field, where that leads to the same button: a label may change with what is typed."""

@@ -24,6 +24,8 @@ async def action_hangs(scene: Scene) -> AsyncIterator[Violation]:
     press = attempt.moment.presses[-1]
     if attempt.complaints or attempt.is_a_dry_faucet or not _promises_something(press.button, press.before):
         return
+    if _has_answered_already(scene, press.before):
+        return
 
     def symptom(screen: Screen) -> str | None:
         if scene.timeline.of(WalletRequest, since=press.at) and (
@@ -51,6 +53,13 @@ async def action_hangs(scene: Scene) -> AsyncIterator[Violation]:
             severity="low" if cause and not press.reacted else None,
             unless_completed=True,
         )
+
+
+def _has_answered_already(scene: Scene, screen: Screen) -> bool:
+    """What the page said to the last go is still there, and holds for this one too."""
+    earlier = scene.earlier_attempt
+    said = {line.text for line in earlier.messages()} if earlier and not earlier.evidence else set()
+    return any(line.text in said and not line.live for line in screen.lines)
 
 
 def _promises_something(button: Control, screen: Screen) -> bool:

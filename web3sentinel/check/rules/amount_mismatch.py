@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from web3sentinel.check.promises import Promises, size_of, views_of, written
-from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, tokens_seen
+from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, tokens_seen, words_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
@@ -21,6 +21,7 @@ from web3sentinel.trace.attempt import Attempt, Entered
 _USUAL_DECIMALS = {0, 6, 8, 9, 18, 30}
 _FIXED_POINT = {0, 18, 30}
 """Scales that venues use for sizes, whatever the token."""
+_NATIVE_DECIMALS = 18
 _DUST = Decimal("1e-6")
 _FEE = Decimal("0.03")
 _ROUNDING = Decimal("0.0005")
@@ -110,7 +111,10 @@ def _wrong_in_tokens(case: _Case) -> str | None:
 def _wrong_in_scale(case: _Case) -> str | None:
     """The digits are in the request, at a scale that cannot be right."""
     attempt, scales, unit = case.attempt, case.scales, case.unit
-    if not scales or (unit and unit.decimals in scales):
+    is_paid_along = any(
+        words_of(request)[0] == case.typed.scaleb(_NATIVE_DECIMALS) for request in attempt.main
+    )
+    if not scales or (unit and unit.decimals in scales) or is_paid_along:
         return None
     power = max(scales)
     carries = f"It carries {case.typed.scaleb(power):f}"

@@ -59,8 +59,9 @@ async def _ignores_another_press(scene: Scene, press: Press) -> str | None:
 
 
 def _was_cleared(before: Screen, screen: Screen) -> bool:
-    filled = {control.ref for control in before.controls if control.is_field and control.value}
-    return any(control.ref in filled and not control.value for control in screen.controls)
+    """Or drawn anew, with empty fields."""
+    filled = (control for control in before.controls if control.is_field and control.value)
+    return any((now := screen.again(field)) and not now.value for field in filled)
 
 
 def _is_covered(press: Press, screen: Screen) -> bool:
