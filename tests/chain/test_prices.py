@@ -7,7 +7,7 @@ from tests.support.contracts import deploy
 from web3sentinel import Anvil, async_api
 from web3sentinel.chain.prices import move_price
 from web3sentinel.core import block_on
-from web3sentinel.errors import UsageError
+from web3sentinel.errors import StepFailed
 from web3sentinel.records.chain_steps import MovePrice
 
 ROUND = "latestRoundData() returns (uint80,int256,uint256,uint256,uint80)"
@@ -44,5 +44,5 @@ def test_the_price_moves_and_its_neighbours_stay(anvil, percent, price):
 
 @pytest.mark.parametrize("signature", ["computed()", "missing()"])
 def test_a_number_that_is_stored_nowhere_is_refused(anvil, signature):
-    with pytest.raises(UsageError, match="No storage slot holds"):
+    with pytest.raises(StepFailed, match="No storage slot holds"):
         move(anvil, deploy(anvil, "PackedFeed"), signature, percent="2")

@@ -40,6 +40,7 @@ def buggy(tmp_path_factory):
 def test_every_planted_bug_is_confirmed_where_it_is(buggy):
     assert buggy.code == 1
     planted = {(RULES.get(name, name), route.strip("`")) for name, route in PLANTED.items()}
+    planted.add(("offer-fails", "/"))  # with the hidden fee, "Max" is more than there is
     everywhere = {rule for rule, route in planted if route == "all"}
     found = {(one["rule"], "all" if one["rule"] in everywhere else one["route"]) for one in buggy.confirmed}
     assert found == planted, buggy.output

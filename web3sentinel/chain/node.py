@@ -116,8 +116,9 @@ class Chain(Resource):
         """The transaction's calls, as callTracer gives them. Only an anvil is asked."""
         return {}
 
+    @verb
     async def simulate(
-        self, transaction: dict[str, Any], block: str = "latest", state: dict[str, Any] | None = None
+        self, transaction: dict[str, Any], *, block: str = "latest", state: dict[str, Any] | None = None
     ) -> Effects | None:
         """What a transaction would do, with those overrides of the state. None if the node cannot say."""
         return await simulate(transaction, self.read, self._effects, block, state or {})

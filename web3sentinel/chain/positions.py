@@ -35,7 +35,9 @@ class Position:
 
     async def payout_at(self, factor: Decimal, token: TokenAmount) -> Decimal | None:
         """With the price times `factor`. None if the transaction would have failed."""
-        effects = await either(self.chain.simulate(self.transaction, self.block, self.feed.times(factor)))
+        effects = await either(
+            self.chain.simulate(self.transaction, block=self.block, state=self.feed.times(factor))
+        )
         changes = effects.changes_of(self.transaction["from"]) if effects and effects.succeeded else []
         return next((change.value for change in changes if change.token == token.token), None)
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 from web3sentinel.chain.node import Chain
 from web3sentinel.chain.rpc import RpcError
 from web3sentinel.core import either
-from web3sentinel.errors import UsageError
+from web3sentinel.errors import StepFailed
 from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.numbers import Figure
 
@@ -44,7 +44,7 @@ class Feed:
                     halved = await _answer(chain, call, step.word, block, feed.times(Decimal("0.5")))
                     if abs(halved * 2 - price) <= price * _DRIFT:
                         return feed
-        raise UsageError(
+        raise StepFailed(
             f"No storage slot holds what {step.contract} answers to {step.call}. Use an override."
         )
 
@@ -76,7 +76,7 @@ async def price_move_for(
                 step = MovePrice(contract=frame["to"], call=frame["input"], word=index, percent=percent)
                 try:
                     await Feed.of(chain, step)
-                except UsageError:
+                except (StepFailed, RpcError):
                     continue
                 return step
     return None

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
+from web3sentinel.chain.rpc import Reverted, RpcError
 from web3sentinel.check.invariants import invariant_rule
 from web3sentinel.check.rule import Rule, Violation
 from web3sentinel.check.scene import Scene
@@ -88,9 +89,10 @@ async def judged(scene: Scene, rule: Rule) -> list[Violation]:
         return []
     try:
         violations = [violation async for violation in rule.judge(scene)]
-    except SentinelError:
-        raise
     except Exception as error:
+        # An outage or a wrong config ends the run. A call that the chain turns down is the rule's own affair.
+        if isinstance(error, SentinelError) and not isinstance(error, RpcError | Reverted):
+            raise
         raise RuleFailed(f"The rule {rule.name} failed: {type(error).__name__}: {error}") from error
     redact = scene.timeline.redact
     return [
