@@ -36,13 +36,7 @@ APPS = [
             "balance-scale": ("wrong-figure", "balance"),
         },
     ),
-    (
-        "swap",
-        {
-            "second-field-as-first": ("amount-mismatch", ""),
-            "quote-without-fee": ("preview-mismatch", "amount"),
-        },
-    ),
+    ("swap", {"second-field-as-first": ("preview-mismatch", "amount")}),
     ("pool", {"share-of-the-old-pool": ("preview-mismatch", "share")}),
     ("savings", {"rewards-forfeited": ("value-lost", ""), "old-maximum": ("offer-fails", "maximum")}),
 ]

@@ -39,7 +39,7 @@ async def controls_of(action: Action, journey: Journey) -> FormControls:
     if not field or not (form := form_of(filled, field)):
         return FormControls()
     controls = FormControls(
-        presets=_presets(field, form, blank, filled),
+        presets=_presets(field, blank, filled),
         linked=_linked(field, form, blank, filled),
         choices=tuple(_choices(action, journey))[:1],
         settings=tuple(_other_settings(filled.reachable, filled)),
@@ -115,7 +115,7 @@ def _worth_pressing(form: Form, journey: Journey) -> Iterator[Control]:
             yield control
 
 
-def _presets(field: Control, form: Form, blank: Screen, filled: Screen) -> tuple[Click, ...]:
+def _presets(field: Control, blank: Screen, filled: Screen) -> tuple[Click, ...]:
     """The largest of the field's own, and one other."""
     found = {}
     for screen in (filled, blank):
@@ -123,8 +123,11 @@ def _presets(field: Control, form: Form, blank: Screen, filled: Screen) -> tuple
             share = (
                 control.role == "button" and control.distance(field) < _REACH * 2 and share_of(control.name)
             )
-            nearest = min(form.fields, key=lambda other: abs(other.box[1] - control.box[1]))
-            if share and nearest == field and not is_named_action(control):
+            fields = (
+                other for other in screen.reachable if other.is_field and other.distance(field) < _REACH * 2
+            )
+            nearest = min(fields, key=lambda other: abs(other.box[1] - control.box[1]), default=None)
+            if share and nearest and nearest.ref == field.ref and not is_named_action(control):
                 found[share] = Click(target=screen.target_for(control), optional=True)
     shares = sorted(found, reverse=True)
     return tuple(found[share] for share in shares[:1] + shares[1:][-1:])

@@ -40,8 +40,8 @@ class Form:
     @property
     def commit(self) -> Control:
         """The button that a step presses when it names one of the fields."""
-        named = (button for button in self.actions if is_named_action(button))
-        return next(named, None) or self.actions[-1]
+        named = [button for button in self.actions if is_named_action(button)]
+        return max(named, key=_submits, default=self.actions[-1])
 
     def lines(self, screen: Screen) -> list[Line]:
         return [line for line in screen.lines if self.box in line.path]
@@ -97,12 +97,15 @@ def prominence(button: Control) -> int:
         -1: not has_letters(button.name),
         -3: button.opens or _is_symbol(button.name) or button.landmark,
     }
-    is_submit = button.type == "submit" and button.form is not None
     return (
         sum(weight for weight, holds in signs.items() if holds)
-        + is_submit
+        + _submits(button)
         + button.style.startswith("button")
     )
+
+
+def _submits(button: Control) -> bool:
+    return button.type == "submit" and button.form is not None
 
 
 def _buttons_for(field: Control, later: list[Control]) -> tuple[int, list[Control]] | None:

@@ -22,7 +22,7 @@ from web3sentinel.trace.trace import Moment
 _ODD = Decimal("1.61803398875")
 """A balance with many digits, which a page that rounds to the nearest will round up."""
 _GAS_RESERVE = Decimal("0.05")
-_ROUNDED_DOWN, _CENT = Decimal("1.1"), Decimal("0.01")
+_CENT = Decimal("0.01")
 _DAY = 86_400
 
 _Breach = tuple[str, str, str]
@@ -128,11 +128,16 @@ async def _maximum_fails(scene: Scene, attempt: Attempt) -> _Breach | None:
     screen = attempt.moment.before
     form = (now := screen.at(field.ref)) and form_of(screen, now)
     shown = max(balances_for(now, form, screen), default=None) if now and form else None
-    if shown is not None and (value_of(field) or 0) > shown * _ROUNDED_DOWN + _CENT and not attempt.asks:
+    if shown is not None and (value_of(field) or 0) > _before_rounding(shown) and not attempt.asks:
         return "maximum", ending, f"The preset enters {field.value}, and the page allows {shown:f}."
     if failure := _failure_of(attempt):
         return "maximum", ending, f"The preset enters {field.value}, which fails: {failure}"
     return None
+
+
+def _before_rounding(shown: Decimal) -> Decimal:
+    """The most that it may stand for, with its last digit cut off, or all but four."""
+    return shown * Decimal("1.001") + Decimal(1).scaleb(int(shown.as_tuple().exponent))
 
 
 async def _deadline_has_passed(scene: Scene, attempt: Attempt) -> _Breach | None:
