@@ -36,7 +36,13 @@ APPS = [
             "balance-scale": ("wrong-figure", "balance"),
         },
     ),
-    ("swap", {"second-field-as-first": ("preview-mismatch", "amount")}),
+    (
+        "swap",
+        {
+            "second-field-as-first": ("preview-mismatch", "amount"),
+            "flip-changes-route": ("order-matters", ""),
+        },
+    ),
     ("pool", {"share-of-the-old-pool": ("preview-mismatch", "share")}),
     ("savings", {"rewards-forfeited": ("value-lost", ""), "old-maximum": ("offer-fails", "maximum")}),
 ]
