@@ -17,6 +17,7 @@ CONFIG = {
     "explore": {"enabled": False},
     "app": {
         "url": "http://127.0.0.1:${PORT}",
+        "has_actions": False,
         "services": [{"command": f'test -z "$HOOK" && "{sys.executable}" -m http.server -b 127.0.0.1 $PORT'}],
     },
 }
