@@ -53,6 +53,16 @@ WANTS_A_SIDE = """$('amount').parentElement.insertAdjacentHTML('beforebegin',
   objection = () => 'Please say whether it is heads or tails';
   for (const side of document.querySelectorAll('p > button')) side.onclick = () => (objection = () => {})"""
 
+NO_KNOWN_WORD = """$('amount').previousSibling.remove();
+  $('amount').name = 'ui_id_7';
+  $('send').textContent = 'Lähetä'"""
+
+
+@pytest.mark.slow
+def test_a_numbered_id_does_not_make_a_field_a_setting(site, explore):
+    page = tipjar(NO_KNOWN_WORD).replace("amount", "summa")
+    assert [action.control for action in explore(site(page)).completed] == ["Lähetä"]
+
 
 @pytest.mark.slow
 def test_a_choice_that_a_message_asks_for_is_made(site, explore):

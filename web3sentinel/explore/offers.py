@@ -182,7 +182,8 @@ def _stands_out(button: Control) -> bool:
 def _takes_entries(form: Form, view: Screen) -> bool:
     """As opposed to a search, a panel of settings, or a login with a password that we do not have."""
     purposes = {purpose_of(field, view) for field in form.fields}
-    are_settings = purposes == {"setting"} and not is_named_action(form.commit)
+    waits_for_entries = form.commit.disabled and not any(field.value for field in form.fields)
+    are_settings = purposes == {"setting"} and not is_named_action(form.commit) and not waits_for_entries
     return "amount" in purposes or not (purposes & {"search", "secret"} or are_settings)
 
 

@@ -47,6 +47,8 @@ _BY_WORDS: list[tuple[Purpose, re.Pattern[str]]] = [
     ("amount", wording.listed("maybe_amount_field")),
 ]
 _NUMERIC_HINT = re.compile(r"^\W*\d[\d.,]*\s|\b(decimal|numeric)\b")
+_COUNTER = re.compile(r"(?i)(?<![a-z])id[-_:]\d+")
+"""As in the ids that a component library numbers, which say nothing of the field."""
 _NOT_MONEY = re.compile(r"\d\s?(%|[x\u00d7](?!\w))")
 _PRICE = wording.listed("not_a_balance")
 _BOXES_AROUND = 3
@@ -55,7 +57,7 @@ _BOXES_AROUND = 3
 def purpose_of(field: Control, screen: Screen) -> Purpose:
     if field.type in _BY_TYPE or field.role == "searchbox":
         return _BY_TYPE.get(field.type, "search")
-    hints = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", field.hints)
+    hints = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _COUNTER.sub("", field.hints))
     is_numeric = field.role in ("spinbutton", "slider") or bool(_NUMERIC_HINT.search(field.hints))
     for text in (field.name, hints, screen.label_of(field)):
         for purpose, pattern in _BY_WORDS:
