@@ -171,3 +171,9 @@ def test_probes_come_last_and_a_crowded_page_holds_up_no_other():
 def test_the_seed_settles_the_order_among_equals():
     jobs = [(Urgency.NEW_PAGE, page, page) for page in "abcdefgh"]
     assert order_of(jobs, seed=1) == order_of(jobs[::-1], seed=1) != order_of(jobs, seed=2)
+
+
+@pytest.mark.slow
+def test_a_field_that_counts_only_once_it_is_left(site, explore):
+    script = "$('send').disabled = true; $('amount').onblur = () => ($('send').disabled = false)"
+    assert [action.control for action in explore(site(tipjar(script))).completed] == ["Send tip"]

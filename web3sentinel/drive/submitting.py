@@ -3,6 +3,8 @@
 import contextlib
 from collections.abc import Callable
 
+from playwright.async_api import Error as PlaywrightError
+
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.core import either
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
@@ -42,6 +44,8 @@ class _Submission:
         self._approved_by: list[Control] = []
 
     async def run(self) -> None:
+        if not self._next_button(await self._tab.read()):
+            await self._leave_the_field()
         screen, button = await self._await_button(ENABLING_SECONDS)
         if button is None and not self._step.optional:
             form = form_of(screen, screen.again(self._anchor) or self._anchor)
@@ -58,6 +62,12 @@ class _Submission:
             self._presses.append(press := await _press(self._tab, button, screen, twice=twice))
             await self._run_its_course(press)
             screen, button = await self._after(press, twice=twice)
+
+    async def _leave_the_field(self) -> None:
+        """As a press on a disabled button does. Some fields hand over their value only then."""
+        for frame in self._tab.page.frames:
+            with contextlib.suppress(PlaywrightError):  # a frame may go at any time
+                await either(frame.locator("input:focus").evaluate_all("all => all.map(one => one.blur())"))
 
     async def _after(self, press: Press, *, twice: bool) -> tuple[Screen, Control | None]:
         """The button that takes the action further, if it has further to go."""
