@@ -87,11 +87,11 @@ def test_a_mined_revert_has_its_reason(node):
 def test_a_blocked_send_is_simulated_with_reads_alone(node):
     node.deal("usdc", ALICE, "5")
     with logged_node(node.url) as (url, methods), RemoteChain(url) as remote:
-        paid = block_on(remote.simulate(transfer_of(node, 2_000_000)))
-        wrapped = block_on(
-            remote.simulate({"from": BOB, "to": node.address("weth"), "data": "0xd0e30db0", "value": 10**18})
+        paid = remote.simulate(transfer_of(node, 2_000_000))
+        wrapped = remote.simulate(
+            {"from": BOB, "to": node.address("weth"), "data": "0xd0e30db0", "value": 10**18}
         )
-        refused = block_on(remote.simulate(transfer_of(node, 6_000_000)))
+        refused = remote.simulate(transfer_of(node, 6_000_000))
     assert (paid.simulated, changes(paid, BOB), paid.events[0].name) == (True, ["2 USDC"], "Transfer")
     assert (changes(wrapped, BOB), len(wrapped.events)) == (["-1 ETH", "1 WETH"], 1)
     assert "balance=5000000, needed=6000000" in refused.revert_reason
@@ -100,7 +100,7 @@ def test_a_blocked_send_is_simulated_with_reads_alone(node):
 
 def test_an_older_node_still_tells_success_from_revert(node):
     with logged_node(node.url, lacks=["eth_simulateV1"]) as (url, _), RemoteChain(url) as remote:
-        assert block_on(remote.simulate({"from": BOB, "to": DEPLOYER, "value": hex(10**18)})).succeeded
-        assert "InsufficientBalance" in block_on(remote.simulate(transfer_of(node, 1))).revert_reason
+        assert remote.simulate({"from": BOB, "to": DEPLOYER, "value": hex(10**18)}).succeeded
+        assert "InsufficientBalance" in remote.simulate(transfer_of(node, 1)).revert_reason
     with logged_node(node.url, lacks=["eth_simulateV1", "eth_call"]) as (url, _), RemoteChain(url) as remote:
-        assert block_on(remote.simulate(transfer_of(node, 0))) is None
+        assert remote.simulate(transfer_of(node, 0)) is None

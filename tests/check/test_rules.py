@@ -104,6 +104,12 @@ BUGS = [
     ("amount-mismatch", "toWei = (t) => BigInt(t * 1e6)", tipping("7.5"), "It is for 0.0000000000075 ETH"),
     ("amount-mismatch", "toWei = (t) => BigInt(parseInt(t)) * 10n ** 18n", tipping("7.5"), "rounded to 7"),
     ("no-preview", SWAP + TICKER, typing, "no text or figure changed"),
+    (
+        "no-preview",
+        SWAP + "oninput = () => ($('tick').outerHTML = '<p>The feed is stale')",
+        typing,
+        "no text",
+    ),
     ("no-slippage-limit", SWAP, tipping("7.5"), "no limit on the page"),
     ("action-hangs", TICKER + "$('send').onclick = () => {}", tipping("7.5"), "Nothing changed"),
     ("action-hangs", PAYS_FROM_THE_NODE, tipping("7.5"), "Nothing changed"),

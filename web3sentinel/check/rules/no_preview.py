@@ -84,7 +84,8 @@ def _is_preview(line: Line, entered: Entered, screen: Screen) -> bool:
     if line.live or any(other.live for other in earlier):
         return entered.form.box in line.path and any(_BLANK.search(other.text) for other in earlier)
     if line in screen.lines_since(before) or any(_BLANK.search(other.text) for other in earlier):
-        return True
+        # Elsewhere on the page, a notice may come and go by itself.
+        return any(map(str.isdigit, line.text)) or line in lines_around(entered.field, entered.form, screen)
     # Farther off, a changed figure may be a price that has not yet been seen to tick.
     return entered.form.box in line.path or any(
         o in earlier for o in lines_around(entered.field, entered.form, before)
