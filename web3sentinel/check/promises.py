@@ -24,6 +24,17 @@ _MOST_PLACES = 6
 
 
 @dataclass(frozen=True)
+class Breach:
+    """Something that the page said, beside what came of it."""
+
+    subject: str
+    said: str
+    mark: int | None
+    actual: str
+    loss: str = ""
+
+
+@dataclass(frozen=True)
 class Promises:
     scene: Scene
     attempt: Attempt

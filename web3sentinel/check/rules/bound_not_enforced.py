@@ -1,10 +1,9 @@
 """The page states a least amount, a slippage or a deadline, and the transaction has another."""
 
 from collections.abc import AsyncIterator, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 
-from web3sentinel.check.promises import Promises, shows, written
+from web3sentinel.check.promises import Breach, Promises, shows, written
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.records.bounds import Bound, Bounds
@@ -14,15 +13,6 @@ from web3sentinel.trace.questions import BoundsOf
 _ROUNDING = Decimal("0.001")
 _CLOCKS_DIFFER_MINUTES = 3
 _WORDS = {"floor": "at least", "ceiling": "at most"}
-
-
-@dataclass(frozen=True)
-class _Breach:
-    subject: str
-    said: str
-    mark: int | None
-    enforced: str
-    loss: str = ""
 
 
 def _with_other_settings(recipe: Recipe) -> Iterator[list[Step]]:
@@ -45,16 +35,16 @@ async def bound_not_enforced(scene: Scene) -> AsyncIterator[Violation]:
         yield Violation(
             title=f"{quoted(attempt.name)} is not held to the {found.subject} that it shows",
             expected=f"What the page showed: {found.said}",
-            actual=found.enforced,
+            actual=found.actual,
             control=attempt.name,
             mark=found.mark,
             subject=found.subject,
             requests=attempt.main,
-            views=promises.views(found.said, found.loss, request=found.enforced),
+            views=promises.views(found.said, found.loss, request=found.actual),
         )
 
 
-def _other_amount(promises: Promises, bounds: Bounds) -> _Breach | None:
+def _other_amount(promises: Promises, bounds: Bounds) -> Breach | None:
     for term in (term for term in promises.previews if term.role in ("least", "most")):
         kind = "floor" if term.role == "least" else "ceiling"
         own = [bound for bound in bounds.amounts if term.is_in(bound.amount.symbol)]
@@ -63,14 +53,14 @@ def _other_amount(promises: Promises, bounds: Bounds) -> _Breach | None:
             gap = (term.number.value - tightest.amount.value) * (1 if kind == "floor" else -1)
             if gap > 0 and not shows(term.number, tightest.amount.value, _ROUNDING):
                 loss = f"Up to {written(gap, tightest.amount)}, if the price moves"
-                return _Breach("limit", term.text, term.mark, _enforcing(tightest), loss)
+                return Breach("limit", term.text, term.mark, _enforcing(tightest), loss)
         elif kind == "floor" and any(shows(term.number, bound.amount.value) for bound in own):
             enforced = "The request carries it, but the contract takes one that asks for more than it gives."
-            return _Breach("limit", term.text, term.mark, enforced, "Any amount, if the price moves")
+            return Breach("limit", term.text, term.mark, enforced, "Any amount, if the price moves")
     return None
 
 
-async def _other_tolerance(promises: Promises, bounds: Bounds) -> _Breach | None:
+async def _other_tolerance(promises: Promises, bounds: Bounds) -> Breach | None:
     if not (stated := promises.stated("tolerance")):
         return None
     percent, said, mark = stated
@@ -85,11 +75,11 @@ async def _other_tolerance(promises: Promises, bounds: Bounds) -> _Breach | None
         is_looser = room > percent / (1 - min(percent, Decimal(50)) / 100) + _ROUNDING * 100
         if (is_looser or (was_changed and room < percent / 3)) and await promises.is_on_a_quiet_chain():
             loss = f"Up to {room - percent:.3g}% more than they accepted" if is_looser else ""
-            return _Breach("limit", said, mark, f"{_enforcing(tightest)} That allows {room:.3g}%.", loss)
+            return Breach("limit", said, mark, f"{_enforcing(tightest)} That allows {room:.3g}%.", loss)
     return None
 
 
-def _other_deadline(promises: Promises, bounds: Bounds) -> _Breach | None:
+def _other_deadline(promises: Promises, bounds: Bounds) -> Breach | None:
     if bounds.seconds_left is None or not (stated := promises.stated("deadline")):
         return None
     promises.scene.count_promise("deadline", checked=True)
@@ -97,7 +87,7 @@ def _other_deadline(promises: Promises, bounds: Bounds) -> _Breach | None:
     left = Decimal(bounds.seconds_left) / 60
     if abs(left - minutes) <= minutes / 4 + _CLOCKS_DIFFER_MINUTES:
         return None
-    return _Breach("deadline", said, mark, f"The transaction is valid for {left:,.0f} minutes.")
+    return Breach("deadline", said, mark, f"The transaction is valid for {left:,.0f} minutes.")
 
 
 def _tightest(bounds: list[Bound]) -> Bound | None:

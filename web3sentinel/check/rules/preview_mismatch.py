@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import permutations, takewhile
 
-from web3sentinel.check.promises import Promises, shows, size_of, written
+from web3sentinel.check.promises import Breach, Promises, shows, size_of, written
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.fields import purpose_of
@@ -33,15 +33,6 @@ class _Claim:
     is_sure: bool = True
     """Its label or its place says that it is this amount, rather than only its size and its unit."""
     live: bool = False
-
-
-@dataclass(frozen=True)
-class _Breach:
-    subject: str
-    said: str
-    mark: int | None
-    actual: str
-    loss: str = ""
 
 
 def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
@@ -74,7 +65,7 @@ async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         )
 
 
-async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[TokenAmount]) -> _Breach | None:
+async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[TokenAmount]) -> Breach | None:
     """The form and the review must each be right. Of the figures in one of them, one may be the amount."""
     size, is_exchange = abs(amount.value), len({other.raw > 0 for other in moved}) > 1
     places: dict[object, list[_Claim]] = {"fields": list(_filled_in(promises, amount, is_exchange))}
@@ -94,7 +85,7 @@ async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[Tok
         if is_plain and not _holds(claim, amount, promises, _ROUNDING + drift):
             actual = f"The wallet {'got' if amount.raw > 0 else 'paid'} {size_of(amount)}."
             loss = written(shortfall, amount) if shortfall > 0 else ""
-            return _Breach("amount", claim.text, claim.mark, actual, loss)
+            return Breach("amount", claim.text, claim.mark, actual, loss)
     return None
 
 
@@ -135,7 +126,7 @@ def _amount_fields(promises: Promises) -> list[Control]:
     return [field for field in form.fields if purpose_of(field, screen) == "amount"] if form else []
 
 
-def _wrong_token(promises: Promises, moved: list[TokenAmount]) -> _Breach | None:
+def _wrong_token(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
     """The amount is right, but of the token that its field had before the user chose another."""
     form, symbols = promises.form, {str(amount.symbol).casefold() for amount in moved}
     for field in filter(value_of, _amount_fields(promises)):
@@ -145,11 +136,11 @@ def _wrong_token(promises: Promises, moved: list[TokenAmount]) -> _Breach | None
         for amount in (amount for amount in moved if amount.symbol in earlier):
             if shows(numbers_in(field.value)[0], abs(amount.value), _ROUNDING):
                 said = f"{form.label_of(field)}: {field.value} {unit}"
-                return _Breach("token", said, field.ref, f"It was for {size_of(amount)}.")
+                return Breach("token", said, field.ref, f"It was for {size_of(amount)}.")
     return None
 
 
-def _wrong_rate(promises: Promises, moved: list[TokenAmount]) -> _Breach | None:
+def _wrong_rate(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
     """A rate may be the pool's rather than this trade's, so it must be upside down or far off to count."""
     since_typing = takewhile(lambda moment: not isinstance(moment.step, Type), reversed(promises.edits))
     terms = [*promises.terms, *(term for moment in since_typing for term in terms_on(moment.after))]
@@ -165,11 +156,11 @@ def _wrong_rate(promises: Promises, moved: list[TokenAmount]) -> _Breach | None:
                 is_wrong = off > Decimal(_FAR_OFF).ln() or (off > _CAUTION and off_inverted < off / 4)
                 if is_wrong and not shows(term.number, rate):
                     actual = f"It was {written(rate, priced)} for one {unit.symbol}."
-                    return _Breach("rate", term.text, term.mark, actual)
+                    return Breach("rate", term.text, term.mark, actual)
     return None
 
 
-async def _wrong_share(promises: Promises) -> _Breach | None:
+async def _wrong_share(promises: Promises) -> Breach | None:
     scene, attempt = promises.scene, promises.attempt
     shares = [term for term in promises.previews if term.role == "share"]
     gained = [amount for amount in attempt.moved if amount.raw > 0]
@@ -184,4 +175,4 @@ async def _wrong_share(promises: Promises) -> _Breach | None:
     if is_right or not truths or not await promises.is_on_a_quiet_chain():
         return None
     actual = f"The wallet holds {truths[0]:.4g}% of all {gained[0].symbol}."
-    return _Breach("share", shares[-1].text, shares[-1].mark, actual)
+    return Breach("share", shares[-1].text, shares[-1].mark, actual)
