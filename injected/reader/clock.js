@@ -11,6 +11,7 @@ const stopTimer = clearTimeout.bind(window);
 const timers = new Map();
 let skipped = 0;
 let dateAhead = 0;
+let isDateMoved = false;
 
 /** @param {Timer} timer @param {number} delay */
 function schedule(timer, delay) {
@@ -54,7 +55,8 @@ function pace() {
 
 /** @param {number} milliseconds */
 function moveDate(milliseconds) {
-  if (!dateAhead) {
+  if (!isDateMoved) {
+    isDateMoved = true;
     const realDate = Date.now;
     Date.now = () => realDate() + dateAhead;
     window.Date = new Proxy(Date, {

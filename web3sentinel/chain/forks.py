@@ -15,6 +15,13 @@ class SavedState:
     dump: str
     clock_ahead: int
     """Of the wall clock, in seconds."""
+    saved_at: float | None
+    """None if its clock goes on, as it must beside the live services of a real network."""
+
+    @property
+    def time_stood_still(self) -> int:
+        """For so many seconds. A vote that lasts two minutes is still open for a user who comes later."""
+        return int(time.time() - self.saved_at) if self.saved_at else 0
 
 
 class Fork(Anvil):
@@ -34,7 +41,8 @@ class Fork(Anvil):
             await super().give_gas_money(address)
 
     async def saved(self) -> SavedState:
-        return SavedState(await self.rpc("anvil_dumpState"), await _clock_ahead(self))
+        saved_at = None if self._base.upstream_url else time.time()
+        return SavedState(await self.rpc("anvil_dumpState"), await _clock_ahead(self), saved_at)
 
 
 class Forks:
@@ -61,9 +69,8 @@ class Forks:
         async with fork.snapshot():
             if state:
                 await fork.rpc("anvil_loadState", state.dump)
-            await fork.rpc(
-                "evm_setTime", int(time.time()) + (state.clock_ahead if state else clock_ahead) + 1
-            )
+                clock_ahead = state.clock_ahead - state.time_stood_still
+            await fork.rpc("evm_setTime", int(time.time()) + clock_ahead + 1)
             # Pages take the time from the latest block, and a loaded one has no state to read at its number.
             await fork.mine()
             yield fork

@@ -43,5 +43,5 @@ class Checkpoint:
 
     async def restore_page(self, tab: Tab) -> None:
         tab.user.connect_labels.update(self.connect_labels)
-        if self.date_ahead:
-            await tab.reader.move_date(self.date_ahead)
+        if ahead := self.date_ahead - self.chain.time_stood_still:
+            await tab.reader.move_date(ahead)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from eth_utils.crypto import keccak
 
 from web3sentinel.chain.prices import price_move_for
+from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.rule import Recipe
 from web3sentinel.explore.graph import Action, Candidate, Episode
 from web3sentinel.explore.journey import Journey
@@ -24,6 +25,7 @@ _OF_ANY_TOKEN = ("0x095ea7b3", "0xa9059cbb")  # approve, transfer
 _PRICE = wording.listed("price_field")
 _PRICE_MOVE_PERCENT = "2"
 _KEY_OF_A_BUTTON = 3
+_FIRST_WORDS = 16
 _START_OF_A_CONTRACT = 4_000
 
 
@@ -31,14 +33,11 @@ async def actions_in(
     solution: Solution, candidate: Candidate, journey: Journey
 ) -> tuple[Action, list[Action]]:
     """Add the solution's function to the graph, and the approval before it. Returns it, and the new ones."""
-    attempt, recipe, state = solution.attempt, solution.recipe, solution.state
+    attempt, recipe, episode = solution.attempt, solution.recipe, episode_of(solution, candidate, journey)
     asks = attempt.main or [ask for ask in attempt.asks if ask.outcome == "blocked"]
     request = asks[-1] if asks else attempt.writes[-1]
     is_preliminary = isinstance(request, WalletRequest) and (is_approval(request) or is_sign_in(request))
-    name = attempt.name or candidate.name or UNNAMED
-    spent = [abs(amount.value) for amount in attempt.moved if amount.decimals is not None]
-    steps = (*state.reach, *recipe.fill, Submit(target=recipe.target))
-    episode = Episode(quoted(name), state.route, steps, frozenset(journey.needed_tokens), tuple(spent))
+    name = _name_of(attempt, candidate)
     recipe = replace(
         await _with_what_it_moves(recipe, attempt, journey),
         first_request=is_preliminary,
@@ -56,7 +55,7 @@ async def actions_in(
         label = (
             press.button.name if plain_name(press.button.name) != plain_name(name) else f"{name}: approval"
         )
-        steps = (*steps[:-1], Submit(target=recipe.target, first_request=True))
+        steps = (*episode.steps[:-1], Submit(target=recipe.target, first_request=True))
         first_episode = replace(episode, name=quoted(label), steps=steps)
         found.append(
             await _action(
@@ -71,6 +70,19 @@ async def actions_in(
         if (known or one) not in candidate.actions:
             candidate.actions.append(known or one)
     return action, new
+
+
+def episode_of(solution: Solution, candidate: Candidate, journey: Journey) -> Episode:
+    attempt, recipe, state = solution.attempt, solution.recipe, solution.state
+    spent = tuple(abs(amount.value) for amount in attempt.moved if amount.decimals is not None)
+    steps = (*state.reach, *recipe.fill, Submit(target=recipe.target))
+    return Episode(
+        quoted(_name_of(attempt, candidate)), state.route, steps, frozenset(journey.needed_tokens), spent
+    )
+
+
+def _name_of(attempt: Attempt, candidate: Candidate) -> str:
+    return attempt.name or candidate.name or UNNAMED
 
 
 async def _with_what_it_moves(recipe: Recipe, attempt: Attempt, journey: Journey) -> Recipe:
@@ -108,6 +120,13 @@ async def function_of(request: WalletRequest | GuardDecision, journey: Journey) 
     if selector in _OF_ANY_TOKEN or not (chain := journey.anvil):
         return "", selector
     return keccak(text=await chain.rpc("eth_getCode", to, "latest")).hex(), selector
+
+
+def manner_of(attempt: Attempt) -> object:
+    """Tells apart two calls of a function that leave other things behind, as a market and a limit order."""
+    events = {event.name for ask in attempt.main if ask.effects for event in ask.effects.events}
+    blanks = [not word for ask in attempt.main for word in words_of(ask)[:_FIRST_WORDS]]
+    return frozenset(events - {"Approval"}), tuple(blanks)
 
 
 async def _action(

@@ -1,15 +1,20 @@
 """What a form wants pressed, besides its fields and its button."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterable
 
+from web3sentinel.explore.graph import AppGraph, Effect
+from web3sentinel.explore.variants import shows
 from web3sentinel.page import wording
-from web3sentinel.page.forms import Form, is_named_action
-from web3sentinel.page.screen import Control, Screen, has_letters
+from web3sentinel.page.forms import Form, can_act, is_named_action
+from web3sentinel.page.routes import page_of
+from web3sentinel.page.screen import Control, Screen
 from web3sentinel.records.steps import Click
 
 _REACH = 300
-"""From the form's first field, in pixels."""
+"""Above or below the form's first field, in pixels."""
+_SETS = 2
+_QUIET = (None, Effect.NOTHING, Effect.SWITCHES)
 
 
 def ticks_for(form: Form, screen: Screen, *, every_box: bool) -> list[Click]:
@@ -22,14 +27,19 @@ def ticks_for(form: Form, screen: Screen, *, every_box: bool) -> list[Click]:
     return [Click(target=screen.target_for(control), optional=True) for control in wanted]
 
 
-def choice_named_in(messages: Iterable[str], form: Form, screen: Screen) -> Control | None:
-    """The first of two or more that the page asks to choose from, as in "Pick heads or tails"."""
-    said, anchor = " ".join(messages), [*form.fields, form.commit][0]
-    named = [
-        control
-        for control in screen.reachable
-        if control.role in ("button", "radio", "tab") and control != form.commit and not control.disabled
-        if has_letters(control.name) and not is_named_action(control) and control.distance(anchor) < _REACH
-        if re.search(rf"(?i)(?<!\w){re.escape(control.name)}(?!\w)", said)
-    ]
-    return named[0] if len(named) > 1 and not any(control.on for control in named) else None
+def open_choices(form: Form, screen: Screen, graph: AppGraph, messages: Iterable[str]) -> list[Click]:
+    """A first choice in each row of plain buttons, such as "Heads" and "Tails", whose press showed little.
+
+    If the page's answer names some, they are the ones that it waits for.
+    """
+    page, said, anchor = page_of(screen.route), " ".join(messages), [*form.fields, form.commit][0]
+    rows: defaultdict[object, list[Control]] = defaultdict(list)
+    for control in screen.reachable:
+        key, is_near = (page, control.key), abs(control.box[1] - anchor.box[1]) < _REACH
+        is_plain = can_act(control) and control.name and not (control.disabled or is_named_action(control))
+        is_quiet = graph.effects.get(key) in _QUIET and key not in graph.modes and not control.landmark
+        if is_near and is_plain and is_quiet and control not in form.buttons:
+            rows[len(control.path), control.box[1] // 10].append(control)
+    sets = [row for row in rows.values() if len(row) > 1]
+    named = [row for row in sets if any(shows(said.casefold(), one.name.casefold()) for one in row)]
+    return [Click(target=screen.target_for(row[0]), optional=True) for row in (named or sets)[:_SETS]]

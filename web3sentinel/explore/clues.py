@@ -35,6 +35,7 @@ async def clues_for(
         seed=f"{config.seed} {candidate.key}",
         takes_back=bool(wording.UNDOING.search(f"{form.commit.name} {opener}")),
         scale=variant.scale,
+        price=variant.price,
     )
 
 

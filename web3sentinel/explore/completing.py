@@ -1,23 +1,24 @@
 """The jobs that complete actions: each form in its variants, again after what it needs, then its probes."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from web3sentinel.explore import sequences
-from web3sentinel.explore.actions import actions_in, function_of
-from web3sentinel.explore.graph import Action, Candidate, History, Place
+from web3sentinel.explore.actions import actions_in, function_of, manner_of
+from web3sentinel.explore.graph import MAX_HISTORY, Action, Candidate, History, Place
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.mapping import Mapper
 from web3sentinel.explore.probing import probe, try_with_an_empty_wallet
 from web3sentinel.explore.solver import Onward, Solution, Solver
-from web3sentinel.explore.variants import Variant, variants_of
+from web3sentinel.explore.variants import Variant, at_other_prices, variants_of
 from web3sentinel.page.screen import plain_name
 from web3sentinel.records.steps import quoted
 
-MAX_HISTORY = 8
 _GOES = {"first": 14, "again": 6, "variant": 4}
+_MANNERS = 3
 _CATCHING_UP_SECONDS = 3.0
 
 
@@ -33,6 +34,7 @@ class Completer:
         self.mapper = Mapper(exploration, queue, self._found)
         self._tried: set[tuple[object, ...]] = set()
         self._followed_up: set[tuple[Candidate, str]] = set()
+        self._manners: defaultdict[tuple[str, ...], set[object]] = defaultdict(set)
 
     def try_after_all_that_provides(self) -> None:
         for candidate in sequences.wanting(self._graph):
@@ -40,6 +42,10 @@ class Completer:
             history = sequences.all_that_provides(start, self._graph)
             if len(history) > len(start) and not candidate.is_beyond_the_wallet:
                 self._try_with(candidate, history, Urgency.LONG_SHOT)
+            own = [place for place in candidate.places if place.state.route in self._graph.need_a_history]
+            for place in own[-1:]:
+                if (history := sequences.as_done_to_its_item(place, self._graph)) != place.state.history:
+                    self._try(candidate, replace(place, state=place.state.after(history)), Urgency.LONG_SHOT)
 
     def try_with_unissued_tokens(self) -> None:
         if (wanting := sequences.wanting(self._graph)) and self._exploration.funds.want_the_unissued():
@@ -131,7 +137,8 @@ class Completer:
                 result = await solver.solve(goes)
                 candidate.has_been_tried = True
                 if isinstance(result, Solution):
-                    await self._complete(journey, candidate, result)
+                    await self.complete(journey, candidate, result)
+                    variants = variants + at_other_prices(variants[0]) * (result.has_a_price and is_first)
                 elif isinstance(result, Onward):
                     candidate.is_ruled_out = True
                     journey.state, journey.here = result.state, []
@@ -162,7 +169,7 @@ class Completer:
             candidate.has_been_tried |= candidate.is_beyond_the_wallet
             return candidate.is_beyond_the_wallet
         candidate.has_been_tried = True
-        await self._complete(journey, candidate, result)
+        await self.complete(journey, candidate, result)
         return True
 
     def _go_on_with(
@@ -175,7 +182,7 @@ class Completer:
             for variant in (variant for variant in variants if not variant.is_spare):
                 self._queue.add(self._job(Urgency.OTHER_VARIANT, candidate, place, [variant]))
 
-    async def _complete(self, journey: Journey, candidate: Candidate, solution: Solution) -> None:
+    async def complete(self, journey: Journey, candidate: Candidate, solution: Solution) -> None:
         action, new = await actions_in(solution, candidate, journey)
         for request in solution.attempt.main:
             self._exploration.funds.note_earned(request)
@@ -184,8 +191,11 @@ class Completer:
             job = Job(Urgency.PROBE, one.state.page, f"probe {quoted(one.name)}", partial(self._probe, one))
             job.on_obstacle = partial(setattr, one, "unprobed")
             self._queue.add(job)
-        if action in new and (key := (candidate, plain_name(action.name))) not in self._followed_up:
-            self._followed_up.add(key)
+        manners, manner = self._manners[action.function], manner_of(solution.attempt)
+        is_otherwise = manner not in manners and 0 < len(manners) < _MANNERS
+        manners.add(manner)
+        if (action in new and (candidate, plain_name(action.name)) not in self._followed_up) or is_otherwise:
+            self._followed_up.add((candidate, plain_name(action.name)))
             await self._follow_up(journey, action, solution)
         if new:
             await journey.judge(candidate.key)
@@ -205,7 +215,7 @@ class Completer:
             await self.mapper.note_waits(journey, action.history, mined[-1])
         self.mapper.look_in_place(action, solution.blank, left_on_screen)
         if has_changed_something:
-            self.mapper.look_again(action, later=journey.has_strayed)
+            self.mapper.look_again(action, left_on_screen.route, later=journey.has_strayed)
         for candidate in list(self._graph.candidates.values()) if has_changed_something else ():
             await self._try_after(candidate, action)
 

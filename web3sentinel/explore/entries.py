@@ -74,6 +74,8 @@ class Clues:
     takes_back: bool
     scale: Decimal | None = None
     """By which to change an amount that the page has filled in."""
+    price: Decimal = Decimal(1)
+    """Of the market's."""
 
 
 class Entries:
@@ -185,7 +187,8 @@ class Entries:
         given = [
             text for glob, text in hints.fields.items() if any(fnmatchcase(n, glob.casefold()) for n in names)
         ]
-        is_filled = bool(field.value.strip("0.,")) and field != self._first_amount
+        is_ours = field == self._first_amount or (purpose == "price" and self._clues.price != 1)
+        is_filled = bool(field.value.strip("0.,")) and not is_ours
         is_aside = (
             field.role == "slider" and self._first_amount is not None
         )  # a leverage, or a second way to the amount
@@ -216,7 +219,7 @@ class Entries:
                 shown = [
                     price.readings[-1 if self._point == "," else 0] for price in prices if price.value > 0
                 ]
-                price = Context(prec=3).plus(next(iter(shown), Decimal(1)))
+                price = (_number(field.value) or next(iter(shown), Decimal(1))) * self._clues.price
                 return [
                     self._written(Context(prec=3).multiply(price, Decimal(f)), field)
                     for f in ("1", "0.9", "1.1")
@@ -259,14 +262,15 @@ class Entries:
             ladder = [
                 first + Decimal("0.5") * (first >= 10),
                 _DOWN.divide(first, 40),
+                Decimal(1),
                 _DOWN.divide(first, 4000),
             ]
-            ladder += [_DOWN.divide(balance, 4), Decimal(1), *(_DOWN.divide(m, 3) for m in moved[-1:])]
+            ladder += [_DOWN.divide(balance, 4), *(_DOWN.divide(m, 3) for m in moved[-1:])]
         else:
             first = Decimal(share) / 10
-            ladder = [first, first / 100, first * 100, Decimal(1), first * 1000]
+            ladder = [first, first / 100, Decimal(1), first * 100, first * 1000]
         if purpose == "unknown":  # it may as well be an id
-            ladder[3:3] = [Decimal(1), Decimal(0)]
+            ladder.insert(3, Decimal(0))
         if filled:
             ladder.insert(0, Context(prec=4, rounding=ROUND_DOWN).multiply(filled, clues.scale or 1))
         if (self._point == "," or _WHOLE_ONLY.search(f"{field.name} {field.hints}")) and ladder[0] >= 1:

@@ -13,6 +13,7 @@ from web3sentinel.explore.graph import AppGraph, Episode
 from web3sentinel.explore.jobs import Job, JobQueue
 from web3sentinel.explore.journey import Exploration
 from web3sentinel.explore.sequences import wanting
+from web3sentinel.explore.wandering import Wanderers
 from web3sentinel.explore.way_in import find_way_in
 from web3sentinel.page.routes import route_of
 from web3sentinel.records.steps import quoted
@@ -55,6 +56,8 @@ class Explorer:
             self._completer.mapper.let_time_pass()
             yield True
         self._completer.try_with_unissued_tokens()
+        yield True
+        Wanderers(self.exploration, self.queue, self._completer.complete).set_off()
 
     async def _do(self, job: Job) -> None:
         """What stops one job is noted, and the others go on."""

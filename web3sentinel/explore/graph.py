@@ -1,5 +1,6 @@
 """What is known of the app so far: its states, what each control does, and the actions that they offer."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import Enum, auto
@@ -17,6 +18,7 @@ from web3sentinel.records.steps import Step, Submit
 from web3sentinel.records.timeline import WalletOutcome
 
 ROUTES_OF_A_PATTERN = 3
+MAX_HISTORY = 8
 NOT_REACHED = "Exploring ended before its turn."
 
 
@@ -66,6 +68,8 @@ class State:
 
     def after(self, history: History) -> "State":
         """The same way, taken by a user who has done more."""
+        if history == self.history:
+            return self
         return replace(self, history=history, parent=self, via=f"after {history[-1].name}")
 
 
@@ -199,6 +203,12 @@ class AppGraph:
     """Unpromising controls that a job has been queued for."""
     confirmed: set[tuple[str, ControlKey]] = field(default_factory=set)
     """The controls whose review step has been confirmed."""
+    modes: set[tuple[str, ControlKey]] = field(default_factory=set)
+    """The tabs and switches that turn a form into another."""
+    rows: dict[tuple[str, ControlKey], int] = field(default_factory=dict)
+    """By route: how many of each control the first user to come there saw."""
+    idle_rows: Counter[tuple[object, ...]] = field(default_factory=Counter)
+    """For each column of a list: how many of its cells have done nothing."""
     pickers: dict[tuple[str, ControlKey], Picker] = field(default_factory=dict)
     candidates: dict[tuple[str, ...], Candidate] = field(default_factory=dict)
     locked: dict[tuple[str, str], Place] = field(default_factory=dict)

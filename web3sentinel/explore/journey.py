@@ -111,6 +111,7 @@ class Journey:
         self._dealt, self._funded, self._start = dealt, funded, 0
         self.has_strayed = False
         """It has done actions that are no part of its history, so nobody can go on from where it is."""
+        self.is_judged = True
         self._first_block = "latest"
         self._home_chain = next((wallet.chain_id for wallet in driver.tab.wallets), None)
         driver.patience, driver.tab.hurried = _PATIENCE_SECONDS, True
@@ -172,6 +173,8 @@ class Journey:
                 raise
 
     async def judge(self, place: Place = ()) -> None:
+        if not self.is_judged:
+            return
         plot = self.exploration.plot(self.state, self.here, self.needed_tokens, self._dealt)
         earlier = self.driver.history[self._start :]
         has_done_more = any(isinstance(step, Submit | Click) for step in earlier[: -len(self.here) or None])

@@ -12,7 +12,7 @@ from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.survey import Survey
 from web3sentinel.explore.waits import Wait, waits_for
-from web3sentinel.page.routes import page_of
+from web3sentinel.page.routes import page_of, with_ids_of
 from web3sentinel.page.screen import Screen
 from web3sentinel.records.steps import Open, WalletAction
 from web3sentinel.records.urls import origin_of
@@ -31,7 +31,7 @@ class Mapper:
 
     def found_route(self, route: str, seen_in: State | None) -> None:
         graph, history = self._graph, seen_in.history if seen_in else ()
-        is_another_item = graph.has_one_like(route)
+        is_another_item = graph.has_one_like(route) and not history
         if graph.add_route(route, even_if_alike=bool(history)):
             state = State(route, history, parent=seen_in, via=f"open {route}") if history else State(route)
             graph.need_a_history |= {route} if history else set()
@@ -57,10 +57,11 @@ class Mapper:
         )
         self._look_around((flow,), state, skip="")
 
-    def look_again(self, action: Action, *, later: bool) -> None:
-        """At its own page, and then at the others."""
+    def look_again(self, action: Action, landed: str, *, later: bool) -> None:
+        """At its own page and the one that it has led to, and then at the others."""
         state, urgency = action.state, Urgency.ODD_CORNER if later else Urgency.FOLLOW_UP
-        work = partial(self._survey_again, action.history, [state.route], state)
+        is_known = landed in self._graph.routes and page_of(landed) != state.page
+        work = partial(self._survey_again, action.history, [state.route, *[landed] * is_known], state)
         self._queue.add(Job(urgency, state.page, f"look after {action.episode.name}", work, state.page))
         self._look_around(action.history, state, skip=state.route)
 
@@ -174,6 +175,7 @@ class Mapper:
     def _look_around(self, history: History, parent: State, *, skip: str) -> None:
         async def look() -> None:  # by its turn, more routes are known
             if routes := sequences.pages_to_revisit(self._graph, skip)[:_PAGES_REVISITED]:
-                await self._survey_again(history, routes, parent)
+                of_its_item = [with_ids_of(parent.route, route) or route for route in routes]
+                await self._survey_again(history, [route for route in of_its_item if route != skip], parent)
 
         self._queue.add(Job(Urgency.ELSEWHERE, parent.page, f"look around after {history[-1].name}", look))

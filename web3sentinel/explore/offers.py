@@ -15,7 +15,7 @@ from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Control, Screen, has_letters, plain_name, shape
 from web3sentinel.records.steps import Click, Scroll
 
-PLACES_OF_A_CANDIDATE = 12
+PLACES_ON_A_ROUTE = 10
 _FORMS_OF_A_KIND = 4
 _BOXES_AROUND = 2
 _PROMINENT = 2
@@ -31,6 +31,13 @@ class View:
     screen: Screen
     parent: Screen | None
     opener: Control | None
+    earlier_mode: str = ""
+    """A tab or a switch that was set before the opener, which is one too."""
+
+    @property
+    def mode(self) -> str:
+        own = plain_name(self.opener.name) if self.opener and has_letters(self.opener.name) else ""
+        return " ".join(sorted(filter(None, [self.earlier_mode, own])))
 
     @cached_property
     def controls(self) -> list[Control]:
@@ -54,18 +61,22 @@ class Offers:
         """Once its controls have been pressed."""
         state, page, opener, learned = view.state, view.page, view.opener, self._graph.as_learned(view.screen)
         refs, forms = {control.ref for control in view.controls}, forms_on(learned)
-        is_a_switch = opener and self._graph.effects.get((page, opener.key)) is Effect.SWITCHES
+        is_a_switch = view.earlier_mode or (
+            opener and self._graph.effects.get((page, opener.key)) is Effect.SWITCHES
+        )
         kinds: Counter[tuple[str, ...]] = Counter()
         for form in forms:
             is_changed = refs & {control.ref for control in form.fields + form.actions}
-            if (is_changed or (is_a_switch and _is_beside(opener, form, learned))) and _takes_entries(
+            if (is_changed or (is_a_switch and is_beside(opener, form, learned))) and _takes_entries(
                 form, learned
             ):
                 kinds[
                     kind := (*(shape(learned.label_of(f)) for f in form.fields), shape(form.commit.name))
                 ] += 1
                 if kinds[kind] <= _FORMS_OF_A_KIND:
-                    self._note_form(state, learned, form, opener, kinds[kind])
+                    self._note_form(state, learned, form, view.mode, kinds[kind])
+                    if opener and _has_turned_a_form(view, form):
+                        self._graph.modes.add((page, opener.key))
         of_forms = {button.ref for form in forms for button in form.buttons}
         lone = [c for c in view.controls if can_act(c) and c.ref not in of_forms and self._may_try(c)]
         for button in lone:
@@ -108,9 +119,8 @@ class Offers:
         if (candidate := self._graph.candidates.get((page, "", plain_name(button.name)))) and state.history:
             self._add(candidate.key, candidate.name, Place(state, button), seems_an_action=False)
 
-    def _note_form(self, state: State, view: Screen, form: Form, opener: Control | None, number: int) -> None:
+    def _note_form(self, state: State, view: Screen, form: Form, mode: str, number: int) -> None:
         page, first = page_of(view.route), form.fields[0]
-        mode = plain_name(opener.name) if opener and has_letters(opener.name) else ""
         card = _card_of(form, view)
         inside = [control for control in view.reachable if card in control.path]
         strays = [
@@ -147,7 +157,8 @@ class Offers:
         )
         if place.state.history and candidate.places and not candidate.has_been_tried:
             is_wanted &= place.button.disabled != candidate.places[0].button.disabled
-        if is_wanted and not is_known and len(candidate.places) < PLACES_OF_A_CANDIDATE:
+        here = sum(other.state.route == place.state.route for other in candidate.places)
+        if is_wanted and not is_known and here < PLACES_ON_A_ROUTE:
             candidate.places.append(place)
             self._on_found(candidate)
 
@@ -187,10 +198,16 @@ def _takes_entries(form: Form, view: Screen) -> bool:
     return "amount" in purposes or not (purposes & {"search", "secret"} or are_settings)
 
 
-def _is_beside(switch: Control | None, form: Form, view: Screen) -> bool:
+def is_beside(switch: Control | None, form: Form, view: Screen) -> bool:
     """Then it may have changed what the form does, though not how it looks."""
     now = switch and view.counterpart(switch)
     return bool(now and _card_of(form, view) in now.path and has_letters(now.name))
+
+
+def _has_turned_a_form(view: View, form: Form) -> bool:
+    """As opposed to opening one where there was none."""
+    had_one = view.parent and any(view.parent.in_place_of(field) for field in form.fields)
+    return bool(had_one) and is_beside(view.opener, form, view.screen)
 
 
 def _card_of(form: Form, view: Screen) -> int:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
-from web3sentinel.explore.graph import Effect, State
+from web3sentinel.explore.graph import AppGraph, Effect, State
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.offers import View
 from web3sentinel.page import wording
@@ -16,6 +16,7 @@ NAMESAKES = 3
 """Of a list's rows with the same button, this many stand for all, unless they ask for different things."""
 ROWS = 6
 """Of a list's rows with different names that all do the same kind of thing, this many stand for all."""
+_IDLE_ROWS = 2
 _HEADER_HEIGHT = 90
 _FEW_CONTROLS = 6
 _DULL = (Effect.NOTHING, Effect.NAVIGATES, Effect.SWITCHES)
@@ -38,7 +39,9 @@ class Pressing:
             if _is_surely_a_commit(button, form)
         ]
         pressable = [
-            c for c in view.controls if c not in commits and not c.disabled and self._may_press(c, view)
+            c
+            for c in view.controls
+            if c not in commits and not c.disabled and may_press(c, view, self._journey)
         ]
         if not self._thorough:
             later = {
@@ -55,6 +58,7 @@ class Pressing:
         names, totals = Counter[str](), Counter(control.key[2] for control in pressable)
         rows: Counter[tuple[str, int, Effect | None]] = Counter()
         pressed: set[ControlKey] = set()
+        added = rows_added(view, graph)
         asked: defaultdict[str, set[tuple[object, ...]]] = defaultdict(set)
         for control in pressable:
             names[name := control.key[2]] += 1
@@ -62,8 +66,12 @@ class Pressing:
             is_dull = not is_named_action(control) and any(rows[*kind, effect] >= ROWS for effect in _DULL)
             if is_dull or NAMESAKES <= names[name] < totals[name] or spot_of(control) in graph.furniture:
                 continue
+            if is_idle(control, view, graph):
+                continue
             known = graph.effects.get((view.page, control.key))
-            is_another_row = control.key in pressed and known not in (Effect.PICKS, Effect.FILLS)
+            is_another_row = (control.key in pressed and known not in (Effect.PICKS, Effect.FILLS)) or (
+                known is Effect.NAVIGATES and control in added
+            )
             if self._confirms_something_new(control, view) or known is None or is_another_row:
                 pressed.add(control.key)
                 since = self._journey.driver.tab.timeline.now()
@@ -71,7 +79,8 @@ class Pressing:
                 if new := self._asked_since(since) - asked[name]:
                     asked[name] |= new
                     names[name] = min(names[name], 1)
-                rows[*kind, graph.effects.get((view.page, control.key))] += 1
+                rows[*kind, effect := graph.effects.get((view.page, control.key))] += 1
+                graph.idle_rows[_column_of(control, view)] += 1 if effect is Effect.NOTHING else -ROWS
 
     def _asked_since(self, since: float) -> set[tuple[object, ...]]:
         asks = asks_of(self._journey.driver.tab.timeline, since)
@@ -85,29 +94,53 @@ class Pressing:
         self._graph.confirmed.add(key)
         return is_new
 
-    def _may_press(self, control: Control, view: View) -> bool:
-        if control.takes_a_value or control.options or self._graph.avoids(control.name):
-            return False
-        if control.role == "link":  # those that lead to a route are opened instead
-            return (
-                control.href.partition("#")[0] in ("", view.screen.url.partition("#")[0])
-                and "#/" not in control.href
-            )
-        is_chosen = control.on and control.role in ("tab", "radio", "button")
-        is_account = any(names_address(control.name, w.address) for w in self._journey.driver.tab.wallets)
-        is_way_in = control.name in self._graph.connect_labels or (is_account and _is_on_top(control))
-        is_a_preset = wording.FIELD_HELPER.match(control.name) and any(
-            c.takes_a_value for c in view.screen.reachable
+
+def may_press(control: Control, view: View, journey: Journey) -> bool:
+    if control.takes_a_value or control.options or journey.graph.avoids(control.name):
+        return False
+    if control.role == "link":  # those that lead to a route are opened instead
+        return (
+            control.href.partition("#")[0] in ("", view.screen.url.partition("#")[0])
+            and "#/" not in control.href
         )
-        # A dialog that a page starts with has to be got past.
-        closes = dismisses(control) and bool(view.state.reach)
-        return not (
-            is_chosen
-            or is_way_in
-            or closes
-            or (_NEVER.search(control.name) and not wording.SIGN_IN.search(control.name))
-            or (is_a_preset and not control.point)
-        )
+    is_chosen = control.on and control.role in ("tab", "radio", "button")
+    is_account = any(names_address(control.name, w.address) for w in journey.driver.tab.wallets)
+    is_way_in = control.name in journey.graph.connect_labels or (is_account and _is_on_top(control))
+    is_a_preset = wording.FIELD_HELPER.match(control.name) and any(
+        c.takes_a_value for c in view.screen.reachable
+    )
+    # A dialog that a page starts with has to be got past.
+    closes = dismisses(control) and bool(view.state.reach)
+    return not (
+        is_chosen
+        or is_way_in
+        or closes
+        or (_NEVER.search(control.name) and not wording.SIGN_IN.search(control.name))
+        or (is_a_preset and not control.point)
+    )
+
+
+def rows_added(view: View, graph: AppGraph) -> list[Control]:
+    """The two ends of each list that has grown by what the user has done. One of them is the user's own."""
+    lists: defaultdict[ControlKey, list[Control]] = defaultdict(list)
+    for control in view.controls:
+        lists[control.key].append(control)
+    return [
+        end
+        for key, rows in lists.items()
+        if len(rows) > graph.rows.setdefault((view.screen.route, key), len(rows)) and view.state.history
+        for end in (rows[0], rows[-1])
+    ]
+
+
+def is_idle(control: Control, view: View, graph: AppGraph) -> bool:
+    """Whether it only looks like a button, as the cells above it have turned out to."""
+    return not is_named_action(control) and graph.idle_rows[_column_of(control, view)] >= _IDLE_ROWS
+
+
+def _column_of(control: Control, view: View) -> tuple[object, ...]:
+    is_a_cell = control.style.startswith(("td ", "th ", "tr "))
+    return view.page, control.section, control.style, len(control.path), is_a_cell or control.box[0] // 10
 
 
 def _is_surely_a_commit(button: Control, form: Form) -> bool:

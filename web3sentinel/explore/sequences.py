@@ -1,11 +1,12 @@
 """Which earlier action may be what another one needs, and which actions only repeat others."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from web3sentinel.explore.graph import Action, AppGraph, Candidate, History
+from web3sentinel.explore.graph import Action, AppGraph, Candidate, History, Place
 from web3sentinel.page import wording
 from web3sentinel.page.forms import can_act, is_named_action
-from web3sentinel.page.routes import page_of
+from web3sentinel.page.routes import page_of, with_ids_of
 from web3sentinel.page.screen import Control, has_letters, plain_name
 
 _PROVIDERS = 6
@@ -44,6 +45,28 @@ def all_that_provides(start: History, graph: AppGraph) -> History:
         key=lambda a: (not a.recipe.first_request, bool(wording.UNDOING.search(a.name)), len(a.history)),
     )
     return joined([start, *(action.history for action in ordered[:_PROVIDERS])])
+
+
+def as_done_to_its_item(place: Place, graph: AppGraph) -> History:
+    """Its user's history, and then what others did on the pages of another item, done to this one."""
+    own, history = place.state.route, place.state.history
+    done = {
+        episode.name
+        for episode in history
+        if episode.route and with_ids_of(own, episode.route) == episode.route
+    }
+    actions = sorted(filter(provides, graph.actions), key=lambda action: len(action.history))
+    for episode in (action.episode for action in actions if action.episode not in history):
+        route = with_ids_of(own, episode.route or "")
+        if (
+            route
+            and route != episode.route
+            and episode.name not in done
+            and not wording.UNDOING.search(episode.name)
+        ):
+            done.add(episode.name)
+            history = (*history, replace(episode, route=route))
+    return history
 
 
 def is_wanting(candidate: Candidate, graph: AppGraph) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from web3sentinel.check.rule import Recipe
 from web3sentinel.errors import StepFailed
-from web3sentinel.explore.choices import choice_named_in, ticks_for
+from web3sentinel.explore.choices import open_choices, ticks_for
 from web3sentinel.explore.clues import clues_for, evident_amounts, for_a_real_spender
 from web3sentinel.explore.effects import fresh_controls
 from web3sentinel.explore.entries import Entries, Entry, Slot
@@ -34,6 +34,7 @@ class Solution:
     blank: Screen
     approval: Attempt | None
     """The go in which the approval that it needs was asked for."""
+    has_a_price: bool
 
 
 @dataclass(frozen=True)
@@ -90,9 +91,11 @@ class Solver:
                     entries.again(better)
                     await self._set_up()
                     continue
-                has_amount = any(slot.purpose == "amount" for slot in entries.slots)
-                recipe = recipe if has_amount else replace(recipe, amount=None)
-                return Solution(self._state, recipe, attempt, self._blank, self._approval)
+                purposes = {slot.purpose for slot in entries.slots}
+                recipe = recipe if "amount" in purposes else replace(recipe, amount=None)
+                return Solution(
+                    self._state, recipe, attempt, self._blank, self._approval, "price" in purposes
+                )
             if onward := self._onward(attempt, recipe):
                 return onward
             await journey.judge(self._candidate.key)
@@ -101,14 +104,12 @@ class Solver:
             self._note_failure(attempt, is_first=not go)
             # A transaction costs more than a go that the page stops, and the chain's word is the surer.
             is_news = entries.hear(entry, feedback := feedback_of(attempt, self._blank))
-            if not self._asked_for and (choice := choice_named_in(feedback, self._form, self._raw)):
-                self._asked_for = [Click(target=self._raw.target_for(choice), optional=True)]
-                entries.again(entry)
-            quiet = (
-                0
-                if is_news
-                else quiet + (3 if (attempt.moment.presses and not attempt.complaints) or attempt.asks else 1)
-            )
+            if not self._asked_for and not attempt.evidence:
+                self._asked_for = open_choices(self._form, self._raw, journey.graph, feedback)
+                if self._asked_for:
+                    entries.again(entry)
+            is_costly = (attempt.moment.presses and not attempt.complaints) or attempt.asks
+            quiet = 0 if is_news else quiet + (2 if is_costly else 1)
             # A page may take in a new balance or allowance only when it is loaded.
             if has_changed := await journey.fund() or (is_first_approval and not attempt.main):
                 entries.again(entry)

@@ -11,18 +11,19 @@ from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore.effects import fresh_controls, press, put_back, try_as_picker
 from web3sentinel.explore.graph import Candidate, Effect, State
 from web3sentinel.explore.journey import Journey
-from web3sentinel.explore.offers import Offers, View
-from web3sentinel.explore.pressing import Pressing, is_promising, spot_of
+from web3sentinel.explore.offers import Offers, View, is_beside
+from web3sentinel.explore.pressing import Pressing, is_idle, is_promising, rows_added, spot_of
 from web3sentinel.page import wording
 from web3sentinel.page.forms import forms_on, is_named_action
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import leads_to_a_route, page_of, route_of
-from web3sentinel.page.screen import Control, ControlKey, Screen, has_letters, label_shape
+from web3sentinel.page.screen import Control, ControlKey, Screen, label_shape
 from web3sentinel.records.chain_steps import WALLET
 from web3sentinel.records.steps import Click, Scroll
 from web3sentinel.records.urls import origin_of
 
 MAX_DEPTH = 5
+_MODES_COMBINED = 2
 _OF_ITS_PAGE = (Effect.COMMITS, Effect.IS_REFUSED, Effect.EDITS, Effect.PICKS)
 _NEVER = wording.listed("leave", "destructive", "connect")
 
@@ -69,7 +70,7 @@ class Survey:
                 deeper += [control] * await self._learn(control, view)
         self._offers.note(view)
         if view.depth < MAX_DEPTH:
-            for control in chain(deeper, self._to_reopen(view)):
+            for control in chain(deeper, self._to_reopen(view), self._to_combine(view)):
                 with self._unless_it_is_out_of_reach():
                     await self._look_behind(control, view)
             with self._unless_it_is_out_of_reach():
@@ -108,7 +109,9 @@ class Survey:
         if effect is Effect.NAVIGATES or (not is_promising(control, view) and effect not in _OF_ITS_PAGE):
             graph.furniture.add(spot_of(control))
         unknown = [
-            c for c in fresh_controls(before, after) if not c.href and (view.page, c.key) not in graph.effects
+            c
+            for c in fresh_controls(before, after)
+            if not c.href and (view.page, c.key) not in graph.effects and not is_idle(c, view, graph)
         ]
         is_a_forms_own = control.filled and any(control == form.commit for form in forms_on(view.screen))
         has_more = (
@@ -123,9 +126,8 @@ class Survey:
             await self._enter(control, view, before)  # no form is waiting to be noted, so this saves a reload
             has_more = False
         await put_back(journey, before, now)
-        return has_more or (
-            effect is Effect.SWITCHES and bool(unknown or (has_letters(control.name) and forms_on(after)))
-        )
+        may_change_a_form = any(is_beside(control, form, after) for form in forms_on(after))
+        return has_more or (effect is Effect.SWITCHES and (bool(unknown) or may_change_a_form))
 
     def _has_led_on(self, control: Control, before: Screen, after: Screen) -> bool:
         """A form or a review may look like another, and yet do something else."""
@@ -136,12 +138,15 @@ class Survey:
     async def _enter(self, control: Control, view: View, before: Screen) -> None:
         self._reopened.add((view.page, control.key))
         step = Click(target=view.screen.target_for(control))
-        await self._look(View(view.state.then(str(step), step), self._journey.screen, before, control))
+        is_a_mode = view.opener and (view.page, view.opener.key) in self._graph.modes
+        mode = view.mode if is_a_mode and control not in view.controls else ""
+        await self._look(View(view.state.then(str(step), step), self._journey.screen, before, control, mode))
 
     async def _look_behind(self, control: Control, view: View) -> None:
         before, now, effect = await self._press(control, view, from_scratch=True)
         is_new = self._has_led_on(control, before, self._journey.screen)
-        if effect is Effect.SWITCHES or (is_new and effect in (Effect.OPENS, Effect.NOTHING)):
+        is_a_mode = (view.page, control.key) in self._graph.modes and control not in view.controls
+        if effect is Effect.SWITCHES or ((is_new or is_a_mode) and effect in (Effect.OPENS, Effect.NOTHING)):
             await self._enter(control, view, before)
         await put_back(self._journey, before, now)
 
@@ -200,17 +205,32 @@ class Survey:
 
     def _to_reopen(self, view: View) -> Iterator[Control]:
         """What they show may have changed with what the user has done."""
+        added = rows_added(view, self._graph)
         for control in view.controls if view.state.history and not self._thorough else ():
             key = (view.page, control.key)
             opens = self._graph.effects.get(key) is Effect.OPENS and not control.disabled
             if (
                 opens
                 and is_promising(control, view)
-                and key not in self._reopened
+                and (key not in self._reopened or control in added)
                 and spot_of(control) not in self._graph.furniture
             ):
                 self._reopened.add(key)
                 yield control
+
+    def _to_combine(self, view: View) -> list[Control]:
+        """With "Withdraw" chosen, the switch between two tokens leads to a fourth form."""
+        modes, screen = self._graph.modes, view.screen
+        if view.earlier_mode or not view.opener or (view.page, view.opener.key) not in modes:
+            return []
+        chosen = screen.counterpart(view.opener) or view.opener
+        forms = [form for form in forms_on(screen) if is_beside(chosen, form, screen)]
+        return [
+            control
+            for control in screen.reachable
+            if (view.page, control.key) in modes and not control.disabled and not _are_a_set(control, chosen)
+            if any(is_beside(control, form, screen) for form in forms)
+        ][:_MODES_COMBINED]
 
 
 def linked_routes(screen: Screen) -> list[str]:
@@ -220,6 +240,11 @@ def linked_routes(screen: Screen) -> list[str]:
     return [
         route_of(link.href) for link in own if not _NEVER.search(f"{link.name} {urlsplit(link.href).path}")
     ]
+
+
+def _are_a_set(one: Control, other: Control) -> bool:
+    """As the tabs of one row are, of which only one can be chosen."""
+    return one.path[:-1] == other.path[:-1] or (one.path[:-2], one.box[1]) == (other.path[:-2], other.box[1])
 
 
 def _can_go_on(view: Screen, screen: Screen, wanted: Control) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from web3sentinel.explore.funds import Funds, Token
@@ -18,6 +18,8 @@ class Variant:
     """For each picker: an option, or None to leave it."""
     scale: Decimal | None = None
     """By which to change an amount that the page has filled in."""
+    price: Decimal = Decimal(1)
+    """Of the market's."""
     is_spare: bool = False
     """It is tried only while nothing else has gone through."""
 
@@ -45,6 +47,11 @@ def variants_of(place: Place, funds: Funds, native: str) -> list[Variant]:
         for option in _others(picker)[:_OPTIONS] if index not in of_tokens else ():
             variants.append(Variant((*first[:index], option, *first[index + 1 :]), is_spare=index > 1))
     return list(dict.fromkeys(variants))
+
+
+def at_other_prices(variant: Variant) -> list[Variant]:
+    """An order at one of them is filled. At the other it rests, and can be changed or cancelled."""
+    return [replace(variant, price=Decimal(share), is_spare=False) for share in ("0.8", "1.25")]
 
 
 def shows(label: str, option: str) -> bool:

@@ -4,6 +4,8 @@ from web3sentinel.page import wording
 from web3sentinel.page.forms import can_act, is_approval, prominence
 from web3sentinel.page.screen import Control, Screen, has_letters, shape
 
+_LONGEST_LABEL = 8
+
 
 def is_working(before: Screen, screen: Screen, button: Control) -> bool:
     """Whether the page says, in words or states that it did not have before, that it is still at it."""
@@ -34,7 +36,11 @@ def confirmation(before: Screen, screen: Screen) -> Control | None:
     new = [c for c in screen.reachable if (c.ref, shape(c.name)) not in known]
     if any(c.takes_a_value and not c.value and not c.disabled for c in new):
         return None  # a form to fill, not a review
-    appeared = [c for c in new if can_act(c) and not wording.PENDING.search(c.name) and not c.opens]
+    appeared = [
+        c
+        for c in new
+        if can_act(c) and not (wording.PENDING.search(c.name) or c.opens or _is_a_toast(c, screen))
+    ]
     in_dialog = [c for c in appeared if c.dialog and has_letters(c.name) and before.at(c.ref) is None]
     named = [c for c in appeared if wording.CONFIRM.search(c.name)] or [
         c for c in in_dialog if wording.ACTION.search(c.name) or is_approval(c)
@@ -69,6 +75,12 @@ def _main_button(buttons: list[Control], screen: Screen, before: Screen) -> Cont
     if not any(digits in shown for digits in typed) and not any(button.filled for button in buttons):
         return None
     return max(reversed(buttons), key=prominence, default=None)
+
+
+def _is_a_toast(control: Control, screen: Screen) -> bool:
+    """A message that a press puts away, whatever it tells the user to do next."""
+    is_announced = any(line.announced and line.control == control.ref for line in screen.lines)
+    return bool(control.shown) and (is_announced or len(control.name.split()) > _LONGEST_LABEL)
 
 
 def _tells_of_a_failure(before: Screen, screen: Screen) -> bool:

@@ -30,6 +30,12 @@ def page_of(route: str) -> str:
     return _PARAMETER.sub("", plain).rstrip("/#") or "/"
 
 
+def with_ids_of(other: str, route: str) -> str | None:
+    """The route for the other's item: /pool/7/add for /pool/7 and /pool/12/add. None if it has no such."""
+    item, own = (re.match(rf"(.*?[/=])({_ID})(?=[/?#&]|$)", one) for one in (other, route))
+    return item[0] + route[own.end() :] if item and own and item[1] == own[1] else None
+
+
 def leads_to_a_route(href: str) -> bool:
     """As opposed to a file, or a place on a page such as "#faq". "#/path" is a route."""
     parts = urlsplit(href)
