@@ -8,6 +8,13 @@ function freshUuid() {
   return "xxxxxxxx-xxxx-4xxx-axxx-xxxxxxxxxxxx".replace(/x/g, () => String(digits.pop()));
 }
 
+/** What is left of `window.web3`, by which older dApps tell that there is a wallet.
+ * @param {object} currentProvider @param {Persona} persona */
+function shimWeb3(currentProvider, { rdns }) {
+  const value = { currentProvider, ...(rdns === "io.metamask" && { __isMetaMaskShim__: true }) };
+  Object.defineProperty(window, "web3", { value, configurable: true, writable: true });
+}
+
 /** @param {string} path @param {Persona[]} personas */
 function installWallets(path, personas) {
   const call = openChannel(
@@ -23,6 +30,7 @@ function installWallets(path, personas) {
   for (const [index, { globals }] of [...personas.entries()].reverse()) {
     for (const name of globals) Reflect.set(window, name, wallets[index].provider);
   }
+  shimWeb3(wallets[0].provider, personas[0]);
   personas.forEach(({ name, icon, rdns }, index) => {
     const detail = Object.freeze({ info: { uuid: freshUuid(), name, icon, rdns }, provider: wallets[index].provider });
     const announce = () => dispatchEvent(new CustomEvent("eip6963:announceProvider", { detail }));

@@ -11,6 +11,7 @@ from playwright.async_api import Error as PlaywrightError
 from web3sentinel.drive.tab import Tab
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.page import wording
+from web3sentinel.page.forms import can_act, dismisses, prominence
 from web3sentinel.page.screen import Control, Screen, has_letters, shape
 from web3sentinel.page.wallet_controls import connect_buttons, is_pressed, other_account_button
 from web3sentinel.records.requests import asks_of
@@ -52,14 +53,19 @@ async def connect_wallet(
         pressed_before = (c for c in seen.reachable if c.name in tab.user.connect_labels and not c.disabled)
         return connect_buttons(seen) or list(pressed_before)
 
+    def greets(seen: Screen) -> bool:
+        """An address may also be on the page as an owner's, beside the button that connecting removes."""
+        is_waiting = any(control.name in tab.user.connect_labels for control in asks(seen))
+        return seen.shows_address(wallet.address) and not is_waiting
+
     def is_remembered(seen: Screen) -> bool:
-        return not asks(seen) or seen.shows_address(wallet.address)
+        return not asks(seen) or greets(seen)
 
     if wallet.permits(origin_of(screen.url)):
         if not is_remembered(screen):  # many apps take a moment
             await tab.until(is_remembered, _RECONNECT_SECONDS)
             first = screen = await tab.settle()
-        if screen.shows_address(wallet.address) and not _wallet_entries(screen, wallet, in_dialog=True):
+        if greets(screen) and not _wallet_entries(screen, wallet, in_dialog=True):
             return False
     partings = 0
     while request() is None:
@@ -124,11 +130,7 @@ def _guesses(first: Screen, screen: Screen, wallet: Wallet, tries: Counter[str])
     fresh = [
         c for c in screen.reachable if c.role == "button" and not c.disabled and not tries[shape(c.name)]
     ]
-    harmless = [
-        c
-        for c in fresh
-        if not (wording.DESTRUCTIVE.search(c.name) or wording.ACTION.search(c.name) or _is_rival(c, wallet))
-    ]
+    harmless = [control for control in fresh if not (_is_risky(control) or _is_rival(control, wallet))]
     harmless.sort(
         key=lambda c: (first.at(c.ref) is not None, not has_letters(c.name), not c.landmark, not c.filled)
     )
@@ -148,19 +150,33 @@ def _next_clicks(first: Screen, screen: Screen, wallet: Wallet, *, guess: bool) 
         beside = connect_buttons(screen) if entries[0].ref in known else []
         return entries + [c for c in beside if c in enabled and not _is_rival(c, wallet)]
     appeared = [control for control in enabled if control.ref not in known]
-    for pattern, controls in [
-        (wording.WALLET_FAMILY, appeared),
-        (wording.CONNECT, appeared or enabled),
-        (wording.CONSENT, [control for control in enabled if control.dialog]),
-        (wording.DISMISS, [control for control in enabled if control.dialog]),
-        (wording.CONNECT, enabled),
-        (wording.MAYBE_CONNECT, enabled if guess else []),
-    ]:
-        if found := [
-            c for c in controls if is_pressed(c) and pattern.search(c.name) and not _is_rival(c, wallet)
-        ]:
-            return found
-    return []
+    pressable = [control for control in enabled if is_pressed(control) and not _is_rival(control, wallet)]
+    in_dialog = [control for control in pressable if control.dialog]
+
+    def named(pattern: re.Pattern[str], among: list[Control]) -> list[Control]:
+        return [control for control in among if control in pressable and pattern.search(control.name)]
+
+    return (
+        named(wording.WALLET_FAMILY, appeared)
+        or named(wording.CONNECT, appeared or enabled)
+        or named(wording.CONSENT, in_dialog)
+        or _ways_past(in_dialog, is_our_doing=not first.dialog_controls)
+        or named(wording.CONNECT, enabled)
+        or named(wording.MAYBE_CONNECT, enabled if guess else [])
+    )
+
+
+def _ways_past(dialog: list[Control], *, is_our_doing: bool) -> list[Control]:
+    """A dialog that the connect button has opened is a step on the way. One that greets us is in the way."""
+    closing = [control for control in dialog if dismisses(control)]
+    harmless = (c for c in reversed(dialog) if can_act(c) and has_letters(c.name) and not _is_risky(c))
+    onward = sorted(harmless, key=prominence, reverse=True)[:1]
+    return onward + closing if is_our_doing else closing + onward
+
+
+def _is_risky(control: Control) -> bool:
+    acts = wording.ACTION.search(control.name) and not wording.CONFIRM.search(control.name)
+    return bool(acts or wording.DESTRUCTIVE.search(control.name) or wording.LEAVE.search(control.name))
 
 
 def _wallet_entries(screen: Screen, wallet: Wallet, *, in_dialog: bool = False) -> list[Control]:

@@ -47,11 +47,14 @@ class Completer:
                 if (history := sequences.as_done_to_its_item(place, self._graph)) != place.state.history:
                     self._try(candidate, replace(place, state=place.state.after(history)), Urgency.LONG_SHOT)
 
-    def try_with_unissued_tokens(self) -> None:
-        if (wanting := sequences.wanting(self._graph)) and self._exploration.funds.want_the_unissued():
+    def try_with_unearned_tokens(self) -> None:
+        graph = self._graph
+        if sequences.stuck_pages(graph) and self._exploration.funds.want_the_unearned():
             self._tried.clear()
-            for candidate in wanting:
+            for candidate in sequences.wanting(graph):
                 self._try(candidate, candidate.places[0], Urgency.LONG_SHOT)
+            for state in dict.fromkeys(place.state for place in graph.still_locked.values()):
+                self.mapper.put_off(state, None)
 
     def _found(self, candidate: Candidate) -> None:
         place = candidate.places[-1]

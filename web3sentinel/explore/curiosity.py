@@ -9,7 +9,7 @@ from web3sentinel.explore.graph import AppGraph, Effect
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.offers import View
 from web3sentinel.explore.pressing import is_idle, may_press, spot_of
-from web3sentinel.explore.survey import linked_routes
+from web3sentinel.explore.survey import links_on
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import dismisses, forms_on
@@ -56,7 +56,8 @@ class Curiosity:
             return _UNKNOWN * (is_loose and purpose_of(control, screen) not in ("search", "secret"))
         if control.options:
             return _LIKELY * (len(control.options) > 1 and not control.disabled and not control.landmark)
-        if control.role == "link" and (route := route_of(control.href)) in linked_routes(screen):
+        if control.role == "link" and control in links_on(screen):
+            route = route_of(control.href)
             is_left_out = graph.avoids(route) or route == screen.route
             return 0 if is_left_out else _UNLIKELY if route in graph.routes else _POSSIBLE
         if dismisses(control):

@@ -25,6 +25,8 @@ from web3sentinel.trace.trace import Moment
 _REACTION_SECONDS = 1.0
 _REFUSALS = 20
 _NEAR = 150
+_OF_AN_EDITOR = 3
+"""How many controls may come in place of a figure: its field, and such as "Max"."""
 
 
 async def press(journey: Journey, control: Control) -> Effect:
@@ -133,7 +135,11 @@ def _effect_of(moment: Moment, journey: Journey) -> Effect:
     if moment.failed_estimate:
         return Effect.IS_REFUSED
     fresh = [other for other in fresh_controls(before, after) if other.ref != control.ref]
-    if after.at(control.ref) is None and any(_replaces(field, control) for field in fresh):
+    if (
+        after.at(control.ref) is None
+        and len(fresh) <= _OF_AN_EDITOR
+        and any(_replaces(f, control) for f in fresh)
+    ):
         return Effect.EDITS
     if _has_filled(before, after) and not any(other.takes_a_value for other in fresh):
         return Effect.FILLS

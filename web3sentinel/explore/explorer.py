@@ -55,7 +55,7 @@ class Explorer:
             yield True
             self._completer.mapper.let_time_pass()
             yield True
-        self._completer.try_with_unissued_tokens()
+        self._completer.try_with_unearned_tokens()
         yield True
         Wanderers(self.exploration, self.queue, self._completer.complete).set_off()
 

@@ -22,7 +22,8 @@ _KIT = 6
 """Of a list of tokens, this many are dealt before any is chosen."""
 _RECENT_BLOCKS = 1_000
 _TRACES_AT_ONCE = 40
-_ABOUT_A_HOLDER = ("0x70a08231", "0xdd62ed3e", "0x23b872dd")  # balanceOf, allowance, transferFrom
+_ALLOWANCE = "0xdd62ed3e"
+_ABOUT_A_HOLDER = ("0x70a08231", _ALLOWANCE, "0x23b872dd")  # with balanceOf and transferFrom
 _NAMES_WHAT_BACKS_IT = (
     "0x0dfe1681",  # token0()
     "0x38d52e0f",  # asset()
@@ -53,6 +54,12 @@ class Funds:
         self.tokens: dict[str, Token] = {}
         self.kit: list[str] = []
         """What each user is dealt."""
+        self._earned: set[str | None] = set()
+        self._spendable: set[str] = set()
+        """Those whose allowance a page has read."""
+        self._spenders: set[str] = set()
+        self._computed: set[str] = set()
+        """They compute their balances, so only the app can give any."""
         self._examined: set[str] = set()
         self._traced: set[ChainRead] = set()
         self._learning = asyncio.Lock()
@@ -67,16 +74,21 @@ class Funds:
         if address not in self.kit and not self.tokens[address].is_a_share:
             self.kit.append(address)
 
-    def want_the_unissued(self) -> bool:
-        """As a last resort, once no action has been seen to mint them. Whether there are any."""
-        size = len(self.kit)
-        for token in [token for token in self.tokens.values() if token.is_unissued][:_KIT]:
-            self.want(token.address)
-        return len(self.kit) > size
+    def want_the_unearned(self) -> bool:
+        """As a last resort, those that no action has paid out, such as a farm's LP tokens. Whether any."""
+        tokens = [
+            t for t in self.tokens.values() if t.address not in {*self.kit, *self._earned, *self._computed}
+        ]
+        wanted = [
+            t.address for t in tokens if t.is_unissued or (t.is_a_share and t.address in self._spendable)
+        ]
+        self.kit += wanted[:_KIT]
+        return bool(wanted)
 
     def note_earned(self, request: WalletRequest) -> None:
         """A token that is minted in return for a payment is a share, whatever it looked like."""
         effects, account = request.effects, request.account or ""
+        self._earned |= {c.token for c in (effects.changes_of(account) if effects else ()) if c.raw > 0}
         if effects and any(change.raw < 0 for change in effects.changes_of(account)):
             minted = (
                 e.address
@@ -95,7 +107,9 @@ class Funds:
             for call in list(self._new_calls(timeline, wallet.lower()))[-_TRACES_AT_ONCE:]:
                 with contextlib.suppress(ChainError):
                     trace = await chain.rpc("debug_traceCall", call, "latest", {"tracer": "callTracer"})
-                    await self._add(list(dict.fromkeys(_tokens_in(trace, wallet.lower()))))
+                    frames = list(_calls_about(trace, wallet.lower()))
+                    self._note_allowances(frames)
+                    await self._add(list(dict.fromkeys(to_checksum_address(frame["to"]) for frame in frames)))
             approved = [ask.intent.to for ask in asks_of(timeline, 0) if is_approval(ask) and ask.intent]
             await self._add([address for address in approved if address])
 
@@ -108,7 +122,8 @@ class Funds:
                 if await chain.balance(wallet, address) < wanted.raw:
                     await chain.deal(address, wallet, wanted.raw)
                 dealt.add(address)
-            except ChainError:  # it computes its balances, so only the app can give any
+            except ChainError:
+                self._computed.add(address)
                 self.tokens[address].is_a_share = True
                 self.kit = [other for other in self.kit if other != address]
         return any(address in dealt for address in missing)
@@ -129,6 +144,16 @@ class Funds:
                 self._traced.add(anyones)
                 yield read.as_call
 
+    def _note_allowances(self, frames: list[dict[str, Any]]) -> None:
+        """A token that takes other tokens in is a pool's or a vault's share."""
+        for frame in (frame for frame in frames if frame["input"].startswith(_ALLOWANCE)):
+            token, spender = frame["to"], f"0x{frame['input'][98:138]:0>40}"
+            self._spendable.add(to_checksum_address(token))
+            self._spenders |= {to_checksum_address(spender)} if spender != token.lower() else set()
+        for share in filter(None, map(self.tokens.get, self._spenders)):
+            if not share.is_a_share:
+                share.is_a_share, self.kit = True, [other for other in self.kit if other != share.address]
+
     async def _add(self, addresses: list[str]) -> None:
         await self._examine(addresses)
         plain = [token for token in self.choices if token.address in addresses]
@@ -147,7 +172,7 @@ class Funds:
             counts = await _transfers_of(chain, [token.address for token in found])
             for token in found:
                 token.transfers = counts[token.address.lower()]
-                token.is_a_share = token.is_a_share or await self._holds_others(chain, token)
+                token.is_a_share |= token.address in self._spenders or await self._holds_others(chain, token)
 
     async def _holds_others(self, chain: Chain, token: Token) -> bool:
         """More than the dust that people send to a token's address by mistake."""
@@ -166,14 +191,14 @@ def deal_step(address: str) -> Deal:
     return Deal(token=address, amount=DEALT_AMOUNT)
 
 
-def _tokens_in(frame: dict[str, Any], wallet: str) -> Iterator[str]:
+def _calls_about(frame: dict[str, Any], wallet: str) -> Iterator[dict[str, Any]]:
     data = frame.get("input", "")
     is_about_us = data.startswith(_ABOUT_A_HOLDER) and data[34:74] == wallet[2:]
     has_code = frame.get("output", "0x") != "0x" or frame.get("error") or data.startswith(_ABOUT_A_HOLDER[2])
     if is_about_us and has_code and frame["type"] != "DELEGATECALL":
-        yield to_checksum_address(frame["to"])
+        yield frame
     for inner in frame.get("calls") or ():
-        yield from _tokens_in(inner, wallet)
+        yield from _calls_about(inner, wallet)
 
 
 async def _token_at(chain: Chain, address: str) -> Token | None:

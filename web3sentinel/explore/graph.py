@@ -189,6 +189,10 @@ class AppGraph:
     """Routes that lead to another site, or to where another route does."""
     need_a_history: set[str] = field(default_factory=set)
     """Routes that only an action has led to."""
+    links: dict[str, State] = field(default_factory=dict)
+    """By route: the state that a press on its link leads to."""
+    only_by_link: set[str] = field(default_factory=set)
+    """Routes that do not hold when they are opened by their address."""
     entry: str | None = None
     """A route on which the wallet can be connected."""
     unconnectable: set[str] = field(default_factory=set)

@@ -86,13 +86,15 @@ class Exploration:
         parts = [
             Part((deal_step(token),), token in needed, token in needed) for token in sorted({*needed, *dealt})
         ]
-        parts += [Part((*self._way_to(e.route), *e.steps)) for e in state.history]
-        parts.append(Part(self._way_to(state.route), matters=True))
+        parts += [Part((*self.way_to(e.route), *e.steps)) for e in state.history]
+        parts.append(Part(self.way_to(state.route), matters=True))
         parts += [Part(state.reach)] if state.reach else []
         parts += [Part(tuple(here), matters=True)]
         return Plot(tuple(parts), reconnects=self.graph.forgets_connection)
 
-    def _way_to(self, route: str | None) -> tuple[Step, ...]:
+    def way_to(self, route: str | None) -> tuple[Step, ...]:
+        if route in self.graph.only_by_link:
+            return *self.way_to((link := self.graph.links[route]).route), *link.reach
         if not route or (entry := self.graph.entry) is None:
             return (Open(url=route),) if route else ()
         if page_of(route) in self.graph.unconnectable:
@@ -253,6 +255,11 @@ class Journey:
 
     async def _enter(self, route: str, *, is_open: bool = False) -> None:
         driver, graph = self.driver, self.graph
+        if route in graph.only_by_link:
+            await self._enter((link := graph.links[route]).route)
+            await driver.perform_all(link.reach)
+            await driver.look_again(_LOADING_SECONDS)
+            return
         is_stranger = graph.entry is not None and not driver.tab.user.wallet.is_connected
         if not is_open and not (is_stranger and page_of(route) in graph.unconnectable):
             await self.open(route)

@@ -1,10 +1,11 @@
 """The jobs that map the app: a first visit to each route, and another look after each action."""
 
+import contextlib
 from collections.abc import Callable
 from functools import partial
 
 from web3sentinel.confirm.shrinking import Plot
-from web3sentinel.errors import Unresponsive
+from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore import sequences
 from web3sentinel.explore.effects import fresh_controls
 from web3sentinel.explore.graph import Action, Candidate, Episode, History, State
@@ -14,7 +15,7 @@ from web3sentinel.explore.survey import Survey
 from web3sentinel.explore.waits import Wait, waits_for
 from web3sentinel.page.routes import page_of, with_ids_of
 from web3sentinel.page.screen import Screen
-from web3sentinel.records.steps import Open, WalletAction
+from web3sentinel.records.steps import Click, Open, WalletAction
 from web3sentinel.records.urls import origin_of
 
 _PAGES_REVISITED = 6
@@ -29,11 +30,12 @@ class Mapper:
         self._landed: set[str] = set()
         self._waits: dict[tuple[History, str], list[Wait]] = {}
 
-    def found_route(self, route: str, seen_in: State | None) -> None:
+    def found_route(self, route: str, seen_in: State | None, link: Click | None = None) -> None:
         graph, history = self._graph, seen_in.history if seen_in else ()
         is_another_item = graph.has_one_like(route) and not history
         if graph.add_route(route, even_if_alike=bool(history)):
             state = State(route, history, parent=seen_in, via=f"open {route}") if history else State(route)
+            graph.links |= {route: seen_in.then(str(link), link)} if seen_in and link else {}
             graph.need_a_history |= {route} if history else set()
             visit, urgency = (
                 graph.routes[route],
@@ -121,13 +123,18 @@ class Mapper:
             visit = graph.routes[state.route]
             if is_new:
                 await journey.open(state.route)
-                if self._is_an_alias(journey.screen):
-                    visit.error, visit.title = None, journey.screen.title
+                if origin_of(journey.screen.url) != origin_of(self._environment.url):
+                    visit.error = None
                     graph.aliases.add(state.route)
                     return
                 await self._exploration.findings.judge(journey.driver, Plot.of([Open(url=state.route)]))
             await journey.arrive(state, is_open=is_new)
+            await self._insist_on(state, journey)
             visit.error, visit.title = None, journey.screen.title
+            if is_new and journey.screen.route in self._landed:
+                graph.aliases.add(state.route)
+                return
+            self._landed.add(journey.screen.route)
             visit.screenshot = await self._environment.screenshot(journey.driver)
             await journey.judge()
             if not graph.config.enabled:
@@ -140,15 +147,23 @@ class Mapper:
                 Job(Urgency.PROBE, "", "switch the account", partial(self._switch_account, state))
             )
 
-    def _is_an_alias(self, screen: Screen) -> bool:
-        """Whether a route has led to another site, or to where another route has."""
-        is_known = screen.route in self._landed
-        self._landed |= {screen.route} if self._has_content(screen) else set()
-        return is_known or origin_of(screen.url) != origin_of(self._environment.url)
-
-    def _has_content(self, screen: Screen) -> bool:
-        """A gated app sends a stranger from every route to the one that asks for a wallet."""
-        return self._graph.entry is None or any(control.takes_a_value for control in screen.controls)
+    async def _insist_on(self, state: State, journey: Journey) -> None:
+        """Some apps send whoever opens a route to their first page, since the wallet is not connected yet."""
+        graph = self._graph
+        if page_of(journey.screen.route) == state.page or graph.entry is None or state.route == graph.entry:
+            return
+        ways, name = (
+            (graph.only_by_link, state.route)
+            if state.route in graph.links
+            else (graph.unconnectable, state.page)
+        )
+        if name not in ways:
+            ways.add(name)
+            with contextlib.suppress(StepFailed):
+                await journey.arrive(state)
+            if page_of(journey.screen.route) != state.page:
+                ways.discard(name)
+                await journey.arrive(state)
 
     async def _switch_account(self, state: State) -> None:
         async with self._exploration.journey("switch the account") as journey:

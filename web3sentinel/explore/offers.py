@@ -126,11 +126,14 @@ class Offers:
         strays = [
             c
             for c in view.reachable[view.reachable.index(first) :]
-            if form.box in c.path and can_act(c) and has_letters(c.name) and c not in form.buttons
+            if (form.box in c.path or (c.dialog and len(forms_on(view)) == 1)) and c not in form.buttons
+            if can_act(c) and has_letters(c.name)
             if self._graph.effects.get((page, c.key)) in _UNDECIDED
             and (c.disabled or not form.commit.disabled)
         ]
-        for button in filter(self._may_try, [*form.actions, *strays[:2]]):
+        for button in filter(
+            self._may_try, [*form.actions, *sorted(strays, key=prominence, reverse=True)[:2]]
+        ):
             is_commit = button == form.commit
             if button.disabled and all(field.disabled for field in form.fields):
                 self._note_locked(state, page, button)

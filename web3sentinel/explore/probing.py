@@ -48,7 +48,7 @@ async def probe(exploration: Exploration, action: Action) -> str | None:
 def _probes_of(action: Action, journey: Journey) -> list[Probe]:
     """A form with an approval step of its own gets the bad amounts twice: before approving, and after."""
     recipe, rulebook = action.recipe, journey.exploration.findings.rulebook
-    asked = (_with_the_way_back(steps, action) for rule in rulebook for steps in rule.probes(recipe))
+    asked = (_with_the_way_back(steps, action, journey) for rule in rulebook for steps in rule.probes(recipe))
     probes = [Probe(steps) for steps in asked if all(_is_possible(step, action, journey) for step in steps)]
     varied = [probe for probe in probes if _varies_the_amount(probe, action) and not probe.is_in_earnest]
     if not action.approves_apart or not varied:
@@ -59,13 +59,11 @@ def _probes_of(action: Action, journey: Journey) -> list[Probe]:
     return [*probes[:middle], *again, *probes[middle:]]
 
 
-def _with_the_way_back(steps: Sequence[Step], action: Action) -> list[Step]:
+def _with_the_way_back(steps: Sequence[Step], action: Action, journey: Journey) -> list[Step]:
     """A rule knows the form, but not how a page that has been reloaded comes to show it."""
-    return [
-        one
-        for step in steps
-        for one in ([step, Connect(), *action.state.reach] if step == Reload() else [step])
-    ]
+    state, exploration = action.state, journey.exploration
+    way = exploration.way_to(state.route) if state.route in exploration.graph.only_by_link else [Connect()]
+    return [one for step in steps for one in ([step, *way, *state.reach] if step == Reload() else [step])]
 
 
 def _is_possible(step: Step, action: Action, journey: Journey) -> bool:

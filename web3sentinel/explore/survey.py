@@ -29,7 +29,7 @@ _NEVER = wording.listed("leave", "destructive", "connect")
 
 
 class Listener(Protocol):
-    def found_route(self, route: str, state: State) -> None: ...
+    def found_route(self, route: str, state: State, link: Click) -> None: ...
 
     def found(self, candidate: Candidate) -> None:
         """It is new, or has a new place."""
@@ -56,10 +56,13 @@ class Survey:
         await self._look(View(state, self._journey.screen, known, None))
 
     def note_links(self, state: State) -> None:
-        for route in linked_routes(self._journey.screen):
+        screen = self._journey.screen
+        for link in links_on(screen):
+            route = route_of(link.href)
             for wallet in self._journey.driver.tab.wallets:
                 route = re.sub(wallet.address, WALLET, route, flags=re.IGNORECASE)
-            self._listener.found_route(route, state)
+            if route not in self._graph.routes:
+                self._listener.found_route(route, state, Click(target=screen.target_for(link)))
 
     async def _look(self, view: View) -> None:
         self.note_links(view.state)
@@ -85,10 +88,10 @@ class Survey:
         if control.landmark:
             graph.furniture.add(spot_of(control))
         before, now, effect = await self._press(control, view)
-        after = journey.screen
+        after, step = journey.screen, Click(target=before.target_for(now))
         await journey.judge((view.page, label_shape(control.name)))
         if effect in (Effect.OPENS, Effect.NAVIGATES):
-            self.note_links(view.state)
+            self.note_links(view.state.then(str(step), step))
         if (
             effect is Effect.OPENS
             and not is_named_action(control)
@@ -100,7 +103,7 @@ class Survey:
             and origin_of(after.url) == origin_of(before.url)
             and after.url != before.url
         ):
-            self._listener.found_route(after.route, view.state)
+            self._listener.found_route(after.route, view.state, step)
         elif effect in (Effect.COMMITS, Effect.IS_REFUSED, Effect.NOTHING):
             self._offers.note_button(view, control, effect)
         elif effect is Effect.OPENS and not self._has_led_on(control, before, after):
@@ -233,13 +236,12 @@ class Survey:
         ][:_MODES_COMBINED]
 
 
-def linked_routes(screen: Screen) -> list[str]:
+def links_on(screen: Screen) -> list[Control]:
+    """Those to the app's own routes."""
     own = [
         c for c in screen.controls if leads_to_a_route(c.href) and origin_of(c.href) == origin_of(screen.url)
     ]
-    return [
-        route_of(link.href) for link in own if not _NEVER.search(f"{link.name} {urlsplit(link.href).path}")
-    ]
+    return [link for link in own if not _NEVER.search(f"{link.name} {urlsplit(link.href).path}")]
 
 
 def _are_a_set(one: Control, other: Control) -> bool:

@@ -7,8 +7,8 @@ from web3sentinel.confirm.shrinking import Plot
 from web3sentinel.drive.connecting import NoConnectButton
 from web3sentinel.errors import AppUnreachable, NotConnected, StepFailed
 from web3sentinel.explore.journey import Exploration
-from web3sentinel.explore.survey import linked_routes
-from web3sentinel.page.routes import page_of
+from web3sentinel.explore.survey import links_on
+from web3sentinel.page.routes import page_of, route_of
 from web3sentinel.records.steps import Connect, Open
 
 _ROUTES_TRIED = 6
@@ -31,7 +31,8 @@ async def find_way_in(exploration: Exploration, routes: Iterable[str]) -> None:
                 await findings.judge(driver, Plot.of([Open(url=route)]))
                 if not driver.tab.wallets:
                     return
-                waiting += [link for link in linked_routes(journey.screen) if not graph.avoids(link)]
+                linked = (route_of(link.href) for link in links_on(journey.screen))
+                waiting += [other for other in linked if not graph.avoids(other)]
                 await driver.perform(Connect())
             except (StepFailed, NotConnected) as error:
                 if refusal is None or not isinstance(error, NoConnectButton | StepFailed):
