@@ -54,3 +54,53 @@ contract InviteClub {
         isMember[msg.sender] = true;
     }
 }
+
+/// @notice Anyone can start a fund, and pay it out to themselves once somebody has given to it.
+contract Fundraisers {
+    address[] public founderOf;
+    mapping(uint256 fund => uint256) public raised;
+
+    function count() external view returns (uint256) {
+        return founderOf.length;
+    }
+
+    function create() external {
+        founderOf.push(msg.sender);
+    }
+
+    function contribute(uint256 fund) external payable {
+        require(fund < founderOf.length && msg.value > 0, "nothing to give");
+        raised[fund] += msg.value;
+    }
+
+    function payOut(uint256 fund) external {
+        require(founderOf[fund] == msg.sender, "not the founder");
+        require(raised[fund] > 0, "nothing raised");
+        uint256 amount = raised[fund];
+        delete raised[fund];
+        payable(msg.sender).transfer(amount);
+    }
+}
+
+/// @notice A bid of 100 or more is filled at once. A lower one rests until it is cancelled.
+contract OrderBook {
+    mapping(address account => uint256) public restingPrice;
+
+    event Filled(address indexed account, uint256 size);
+    event Rested(address indexed account, uint256 size, uint256 price);
+
+    function bid(uint256 size, uint256 price) external {
+        require(size > 0 && price > 0, "empty order");
+        if (price >= 100e18) {
+            emit Filled(msg.sender, size);
+        } else {
+            restingPrice[msg.sender] = price;
+            emit Rested(msg.sender, size, price);
+        }
+    }
+
+    function cancel() external {
+        require(restingPrice[msg.sender] > 0, "no order");
+        delete restingPrice[msg.sender];
+    }
+}

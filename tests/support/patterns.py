@@ -36,6 +36,14 @@ EXPECTED = {
     "timelock": {"stake(uint256)", "claim()"},
     "shares": {_DEPOSIT, "redeem(uint256)"},
     "foreign": {_DEPOSIT},
+    "two-switches": {"buyTokens()", "sellTokens(uint256)", _DEPOSIT, "withdraw(uint256)"},
+    "own-item": {"create()", "contribute(uint256)", "payOut(uint256)"},
+    "gated-route": {_DEPOSIT},
+    "plain-choice": {"betYes(uint256)"},
+    "farm": {_DEPOSIT},
+    "side-dialog": {"betYes(uint256)", "betNo(uint256)"},
+    "toast": {_DEPOSIT},
+    "resting-order": {"bid(uint256,uint256)", "cancel()"},
     "invite": set(),  # With INVITE_CODE, join(bytes32).
 }
 
@@ -64,7 +72,7 @@ def _set_up(name, on):
         case "minimum-amount":
             pledged, lent = on.token("WETH"), on.token("LUSD")
             on.stock(lent, on.contract("desk", "LoanDesk", pledged.address, lent.address))
-        case "plain-captions":
+        case "plain-captions" | "two-switches":
             token, _ = on.vault("CORN")
             stall = on.contract("stall", "TokenStall", token.address)
             on.stock(token, stall)
@@ -73,11 +81,19 @@ def _set_up(name, on):
             on.contract("notary", "Notary")
         case "one-off-items":
             on.contract("shop", "PrintShop")
+        case "own-item":
+            on.send(on.contract("funds", "Fundraisers").functions.create())
+        case "resting-order":
+            on.contract("book", "OrderBook")
+        case "farm":
+            token = on.token("USDC", 6)
+            on.deposit(token, share := on.listed(on.deploy("ShareVault", token.address)), 50_000_000 * 10**6)
+            on.contract("farm", "Vault", share.address)
         case "scrolling-list":
             on.contract("ballot", "Ballot")
         case "invite":
             on.contract("club", "InviteClub", hashlib.sha256(INVITE_CODE.encode().ljust(32, b"\0")).digest())
-        case "yes-no-bet":
+        case "yes-no-bet" | "plain-choice" | "side-dialog":
             on.contract("book", "BetBook", on.token("USDC", 6).address)
         case "timelock":
             token = on.token("OAK")

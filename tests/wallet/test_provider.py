@@ -37,6 +37,8 @@ def test_announcement_and_flags(visit, persona, name, rdns, version):
     is_rabby = persona == "rabby"
     flags = "[ethereum.isMetaMask, 'isRabby' in ethereum, window.rabby === ethereum]"
     assert dapp.page.evaluate(flags) == [True, is_rabby, is_rabby]
+    shim = "[web3.currentProvider === ethereum, '__isMetaMaskShim__' in web3]"
+    assert dapp.page.evaluate(shim) == [True, not is_rabby]
     assert dapp.ask("web3_clientVersion").startswith(version)
     dapp.page.reload()
     assert dapp.page.evaluate(DISCOVER)[0]["uuid"] != info["uuid"]

@@ -12,7 +12,7 @@ from web3sentinel.drive.tab import Tab
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.page import wording
 from web3sentinel.page.forms import can_act, dismisses, prominence
-from web3sentinel.page.screen import Control, Screen, has_letters, shape
+from web3sentinel.page.screen import Control, Screen, has_letters, names_address, shape
 from web3sentinel.page.wallet_controls import connect_buttons, is_pressed, other_account_button
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import quoted
@@ -75,7 +75,8 @@ async def connect_wallet(
             first = screen = await _let_go_of(tab, account, screen)
         # A returning user's app connects with no prompt, so there is no request to see.
         permitted = wallet.permits(origin_of(screen.url))
-        if permitted and (clicked or not asks(screen)) and not _wallet_entries(screen, wallet):
+        is_midway = screen.dialog_controls and asks(screen) and not _shows_in_a_dialog(screen, wallet)
+        if permitted and (clicked or not asks(screen)) and not (is_midway or _wallet_entries(screen, wallet)):
             break
         # Its list of wallets, or buttons such as "Sign in with Ethereum", may stay on the page for good.
         greeted = screen.shows_address(wallet.address) and not first.shows_address(wallet.address)
@@ -105,7 +106,8 @@ async def connect_wallet(
     if (asked := request()) and asked.outcome == "rejected" and not asked.injected:
         raise NotConnected(f"The wallet did not connect: {asked.error}")
     gone = {control.name for control in first.controls} - {control.name for control in screen.controls}
-    tab.user.connect_labels.update(name for name in clicked[-2:] if name and name in gone)
+    ways_in = [*filter(wording.CONNECT.search, clicked), *clicked[-2:]]
+    tab.user.connect_labels.update(name for name in ways_in if name and name in gone)
     return bool(clicked)
 
 
@@ -187,7 +189,20 @@ def _wallet_entries(screen: Screen, wallet: Wallet, *, in_dialog: bool = False) 
         c for c in pressable if wording.ANY_INJECTED_WALLET.search(c.name) and not _is_rival(c, wallet)
     ]
     # The shortest name is the entry itself: "MetaMask" before "MetaMask SDK" or "Use MetaMask Mobile".
-    return sorted(by_brand, key=lambda control: len(control.name)) or generic
+    by_brand.sort(key=lambda control: len(control.name))
+    return by_brand or generic or [c for c in pressable if c.dialog and _is_under_its_name(c, screen, wallet)]
+
+
+def _is_under_its_name(button: Control, screen: Screen, wallet: Wallet) -> bool:
+    """As in a list of cards, each with a wallet's name and a "Connect" button."""
+    above = [line.text for line in screen.lines[: button.after_lines] if line.control is None][-2:]
+    brands = [brand.casefold() for text in above for brand in _BRANDS.findall(text)]
+    is_one_of_several = sum(other.name == button.name for other in screen.reachable) > 1
+    return is_one_of_several and brands[-1:] == [wallet.persona.key]
+
+
+def _shows_in_a_dialog(screen: Screen, wallet: Wallet) -> bool:
+    return names_address(" ".join(line.text for line in screen.lines if line.dialog), wallet.address)
 
 
 _NOT_AN_ENTRY = wording.words(r"install|download|get|add|learn|what|help|disconnect|connected|0x\w+")

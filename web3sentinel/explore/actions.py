@@ -21,7 +21,8 @@ from web3sentinel.records.steps import Submit, quoted
 from web3sentinel.records.timeline import GuardDecision, WalletRequest
 from web3sentinel.trace.attempt import UNNAMED, Attempt
 
-_OF_ANY_TOKEN = ("0x095ea7b3", "0xa9059cbb")  # approve, transfer
+APPROVE = "0x095ea7b3"
+_OF_ANY_TOKEN = (APPROVE, "0xa9059cbb")  # and transfer
 _PRICE = wording.listed("price_field")
 _PRICE_MOVE_PERCENT = "2"
 _KEY_OF_A_BUTTON = 3
@@ -88,8 +89,11 @@ def _name_of(attempt: Attempt, candidate: Candidate) -> str:
 async def _with_what_it_moves(recipe: Recipe, attempt: Attempt, journey: Journey) -> Recipe:
     dealt = [amount for amount in attempt.moved if amount.token in journey.exploration.funds.kit]
     paid = [one for one in attempt.moved if -one.value == recipe.value and (one in dealt or not one.token)]
+    # A button such as "Claim" may stand in a form without reading its fields.
+    is_blank = all(ask.method == SENDING[0] and words_of(ask) == [0] for ask in attempt.main) and attempt.main
     return replace(
         recipe,
+        amount=None if is_blank else recipe.amount,
         tokens=dealt,
         spends=paid[:1],
         price_move=await _price_move(attempt, journey),

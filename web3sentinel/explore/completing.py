@@ -186,6 +186,7 @@ class Completer:
                 self._queue.add(self._job(Urgency.OTHER_VARIANT, candidate, place, [variant]))
 
     async def complete(self, journey: Journey, candidate: Candidate, solution: Solution) -> None:
+        is_its_first = not candidate.actions
         action, new = await actions_in(solution, candidate, journey)
         for request in solution.attempt.main:
             self._exploration.funds.note_earned(request)
@@ -200,6 +201,8 @@ class Completer:
         if (action in new and (candidate, plain_name(action.name)) not in self._followed_up) or is_otherwise:
             self._followed_up.add((candidate, plain_name(action.name)))
             await self._follow_up(journey, action, solution)
+        elif is_its_first and action.outcome == "mined":  # it may be one step of several in this form
+            self.mapper.look_in_place(action, solution.blank, await journey.driver.look_again(1, paced=True))
         if new:
             await journey.judge(candidate.key)
 
@@ -218,7 +221,7 @@ class Completer:
             await self.mapper.note_waits(journey, action.history, mined[-1])
         self.mapper.look_in_place(action, solution.blank, left_on_screen)
         if has_changed_something:
-            self.mapper.look_again(action, left_on_screen.route, later=journey.has_strayed)
+            self.mapper.look_again(action, solution.blank, left_on_screen, later=journey.has_strayed)
         for candidate in list(self._graph.candidates.values()) if has_changed_something else ():
             await self._try_after(candidate, action)
 

@@ -7,9 +7,9 @@ from collections.abc import Hashable
 from web3sentinel.explore import sequences
 from web3sentinel.explore.graph import AppGraph, Effect
 from web3sentinel.explore.journey import Journey
+from web3sentinel.explore.links import links_on
 from web3sentinel.explore.offers import View
 from web3sentinel.explore.pressing import is_idle, may_press, spot_of
-from web3sentinel.explore.survey import links_on
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import dismisses, forms_on
@@ -19,7 +19,7 @@ from web3sentinel.page.screen import Control, Screen, shape
 _UNKNOWN, _LIKELY, _POSSIBLE, _UNLIKELY = 4.0, 2.0, 0.3, 0.03
 _WORTH_A_MOVE, _WORTH_A_MOVE_IF_STUCK = 0.5, 0.1
 _NEAR = 400
-_CHANGES_THE_SCREEN = (Effect.OPENS, Effect.SWITCHES, Effect.PICKS, Effect.EDITS, Effect.EXTENDS)
+CHANGES_THE_SCREEN = (Effect.OPENS, Effect.SWITCHES, Effect.PICKS, Effect.EDITS, Effect.EXTENDS)
 
 
 class Curiosity:
@@ -70,7 +70,8 @@ class Curiosity:
         self, button: Control, view: View, own: list[Control], has_changed: bool
     ) -> float:
         graph, effect = self._graph, self._graph.effects.get((view.page, button.key))
-        known = [c for c in graph.candidates.values() if any(p.button.key == button.key for p in c.places)]
+        candidates = (candidate for candidate in graph.candidates.values() if not candidate.is_ruled_out)
+        known = [c for c in candidates if any(place.button.key == button.key for place in c.places)]
         if any(sequences.is_wanting(candidate, graph) for candidate in known):
             return _UNKNOWN
         if known or effect is Effect.COMMITS:
@@ -85,8 +86,8 @@ class Curiosity:
         if effect is None:
             return _UNKNOWN
         if any(button.distance(other) < _NEAR for other in own):
-            return _LIKELY if effect in _CHANGES_THE_SCREEN else _POSSIBLE
-        return _POSSIBLE if effect in _CHANGES_THE_SCREEN else _UNLIKELY
+            return _LIKELY if effect in CHANGES_THE_SCREEN else _POSSIBLE
+        return _POSSIBLE if effect in CHANGES_THE_SCREEN else _UNLIKELY
 
 
 def look_of(screen: Screen) -> Hashable:

@@ -12,6 +12,7 @@ from web3sentinel.explore.graph import Effect, Picker
 from web3sentinel.explore.journey import Journey
 from web3sentinel.page import wording
 from web3sentinel.page.forms import dismisses, forms_on, is_named_action
+from web3sentinel.page.progress import is_in_a_toast
 from web3sentinel.page.routes import page_of, route_pattern
 from web3sentinel.page.screen import Control, Screen, has_letters, shape
 from web3sentinel.records.numbers import without_numbers
@@ -46,14 +47,16 @@ async def press(journey: Journey, control: Control) -> Effect:
 
 
 def fresh_controls(before: Screen, screen: Screen) -> list[Control]:
-    """Those that are new, or have a new label or have been enabled. A toast's close button is neither."""
+    """Those that are new, or have a new label or have been enabled. A toast is none of these."""
     new, known = (
         screen.new_controls(before),
         {(control.key, control.disabled) for control in before.reachable},
     )
     known |= {(control.key, True) for control in before.reachable}
     return [
-        c for c in screen.reachable if (c in new or (c.key, c.disabled) not in known) and not dismisses(c)
+        c
+        for c in screen.reachable
+        if (c in new or (c.key, c.disabled) not in known) and not (dismisses(c) or is_in_a_toast(c, screen))
     ]
 
 

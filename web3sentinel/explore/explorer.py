@@ -53,10 +53,10 @@ class Explorer:
         for _ in range(2):
             self._completer.try_after_all_that_provides()
             yield True
+            self._completer.try_with_unearned_tokens()
+            yield True
             self._completer.mapper.let_time_pass()
             yield True
-        self._completer.try_with_unearned_tokens()
-        yield True
         Wanderers(self.exploration, self.queue, self._completer.complete).set_off()
 
     async def _do(self, job: Job) -> None:

@@ -141,6 +141,8 @@ class Candidate:
     """The wallet itself turns its request down, as malformed or unsupported, so no other action can help."""
     failed_calls: list[dict[str, Any]] = field(default_factory=list)
     """The transactions of its first try that reverted."""
+    heard: set[str] = field(default_factory=set)
+    """What the page and the chain said to its first try."""
     tries_after: int = 0
     """After how many other actions it has been given a second try."""
     asked_for: set[tuple[str, ...]] = field(default_factory=set)
@@ -207,6 +209,8 @@ class AppGraph:
     """Unpromising controls that a job has been queued for."""
     confirmed: set[tuple[str, ControlKey]] = field(default_factory=set)
     """The controls whose review step has been confirmed."""
+    behind: dict[tuple[str, ControlKey], list[list[ControlKey]]] = field(default_factory=dict)
+    """The controls that each look behind an opener has shown."""
     modes: set[tuple[str, ControlKey]] = field(default_factory=set)
     """The tabs and switches that turn a form into another."""
     rows: dict[tuple[str, ControlKey], int] = field(default_factory=dict)

@@ -15,7 +15,7 @@ from web3sentinel.drive.driver import Driver
 from web3sentinel.errors import ChainError, StepFailed, Unresponsive
 from web3sentinel.explore.funds import Funds, deal_step
 from web3sentinel.explore.graph import AppGraph, Episode, History, State
-from web3sentinel.page.routes import page_of
+from web3sentinel.page.routes import page_of, route_of
 from web3sentinel.page.screen import Screen, shape
 from web3sentinel.page.wallet_controls import connect_buttons, other_account_button
 from web3sentinel.records.requests import SENDING, asks_of, is_approval
@@ -164,6 +164,18 @@ class Journey:
         self.state = state
         if (chain := self.anvil) and self.is_on_a_fork and self._first_block == "latest":
             self._first_block = await chain.rpc("eth_blockNumber")
+
+    async def cross_to(self, state: State) -> None:
+        """As `arrive`, but by a link on this page if there is one, which saves loading the app again."""
+        links = (c for c in self.screen.reachable if c.href and route_of(c.href) == state.route)
+        if (link := next(links, None)) and not await self.restore_wallet():
+            with contextlib.suppress(StepFailed):
+                await self.driver.perform(Click(target=self.screen.target_for(link)))
+                await self.driver.look_again(_LOADING_SECONDS)
+            if self.screen.route == state.route and not await self.fund():
+                self.state, self.here = state, []
+                return
+        await self.arrive(state)
 
     async def do(self, steps: Iterable[Step]) -> None:
         for step in steps:

@@ -7,6 +7,7 @@ from functools import partial
 from web3sentinel.confirm.shrinking import Plot
 from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore import sequences
+from web3sentinel.explore.actions import APPROVE
 from web3sentinel.explore.effects import fresh_controls
 from web3sentinel.explore.graph import Action, Candidate, Episode, History, State
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
@@ -59,13 +60,15 @@ class Mapper:
         )
         self._look_around((flow,), state, skip="")
 
-    def look_again(self, action: Action, landed: str, *, later: bool) -> None:
+    def look_again(self, action: Action, blank: Screen, left_on_screen: Screen, *, later: bool) -> None:
         """At its own page and the one that it has led to, and then at the others."""
         state, urgency = action.state, Urgency.ODD_CORNER if later else Urgency.FOLLOW_UP
-        is_known = landed in self._graph.routes and page_of(landed) != state.page
+        landed = left_on_screen.route
+        is_known = landed in self._graph.routes and page_of(landed) != page_of(blank.route)
         work = partial(self._survey_again, action.history, [state.route, *[landed] * is_known], state)
         self._queue.add(Job(urgency, state.page, f"look after {action.episode.name}", work, state.page))
-        self._look_around(action.history, state, skip=state.route)
+        if action.selector != APPROVE:
+            self._look_around(action.history, state, skip=state.route)
 
     def look_in_place(self, action: Action, blank: Screen, left_on_screen: Screen) -> None:
         """At what it has left on screen, which may live only in the page's memory."""
@@ -181,9 +184,8 @@ class Mapper:
     async def _survey_again(self, history: History, routes: list[str], parent: State) -> None:
         async with self._exploration.journey(f"after {history[-1].name}", history) as journey:
             for route in routes:
-                await journey.arrive(
-                    state := State(route, history, parent=parent, via=f"after {history[-1].name}")
-                )
+                state = State(route, history, parent=parent, via=f"after {history[-1].name}")
+                await journey.cross_to(state)
                 await journey.judge()
                 await self.survey(journey, state)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from web3sentinel.explore.graph import AppGraph, Effect, State
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.offers import View
+from web3sentinel.explore.second_looks import rows_added
 from web3sentinel.page import wording
 from web3sentinel.page.forms import Form, dismisses, forms_on, is_named_action
 from web3sentinel.page.progress import confirmation
@@ -44,15 +45,18 @@ class Pressing:
             if c not in commits and not c.disabled and may_press(c, view, self._journey)
         ]
         if not self._thorough:
-            later = {
-                (view.page, c.key)
+            # An icon that only a user's own doing has brought up is about what they have done.
+            dull = [
+                c
                 for c in pressable
-                if not is_promising(c, view) and spot_of(c) not in graph.furniture
-            }
+                if not is_promising(c, view)
+                and (c.landmark or not view.state.history or (view.page, c.key) in graph.put_off)
+            ]
+            later = {(view.page, c.key) for c in dull if spot_of(c) not in graph.furniture}
             if later - graph.effects.keys() - graph.put_off:
                 graph.put_off |= later
                 self._put_off(view.state, view.parent)
-            pressable = [control for control in pressable if is_promising(control, view)]
+            pressable = [control for control in pressable if control not in dull]
         # What switches the view comes last, since that is the hardest to undo.
         pressable.sort(key=lambda c: (c.landmark, c.role in ("tab", "radio") or c.on is not None))
         names, totals = Counter[str](), Counter(control.key[2] for control in pressable)
@@ -118,19 +122,6 @@ def may_press(control: Control, view: View, journey: Journey) -> bool:
         or (_NEVER.search(control.name) and not wording.SIGN_IN.search(control.name))
         or (is_a_preset and not control.point)
     )
-
-
-def rows_added(view: View, graph: AppGraph) -> list[Control]:
-    """The two ends of each list that has grown by what the user has done. One of them is the user's own."""
-    lists: defaultdict[ControlKey, list[Control]] = defaultdict(list)
-    for control in view.controls:
-        lists[control.key].append(control)
-    return [
-        end
-        for key, rows in lists.items()
-        if len(rows) > graph.rows.setdefault((view.screen.route, key), len(rows)) and view.state.history
-        for end in (rows[0], rows[-1])
-    ]
 
 
 def is_idle(control: Control, view: View, graph: AppGraph) -> bool:

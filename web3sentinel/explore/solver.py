@@ -15,7 +15,7 @@ from web3sentinel.explore.variants import Variant, shows
 from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import Form, form_of, is_named_action
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Control, Screen, shape
 from web3sentinel.records.requests import SENDING
 from web3sentinel.records.steps import Click, Select, Slide, Step, Submit, Target, Type, Upload, quoted
 from web3sentinel.records.timeline import WalletRequest
@@ -109,6 +109,10 @@ class Solver:
                 if self._asked_for:
                     entries.again(entry)
             is_costly = (attempt.moment.presses and not attempt.complaints) or attempt.asks
+            is_news &= not (
+                self._candidate.has_been_tried and {*map(shape, feedback)} <= self._candidate.heard
+            )
+            self._candidate.heard |= set() if self._candidate.has_been_tried else {*map(shape, feedback)}
             quiet = 0 if is_news else quiet + (2 if is_costly else 1)
             # A page may take in a new balance or allowance only when it is loaded.
             if has_changed := await journey.fund() or (is_first_approval and not attempt.main):
@@ -158,11 +162,9 @@ class Solver:
         if (found := self._blank.counterpart(anchor)) is None:
             raise StepFailed("It is not there for this user.")
         form = form_of(self._blank, found) if place.fields else None
-        button = (
-            found
-            if not place.fields
-            else (form and place.is_commit and form.commit) or self._blank.counterpart(place.button)
-        )
+        # The label of a form's only button may be its status.
+        main = form.commit if form and place.is_commit and len(form.actions) == 1 else None
+        button = main or self._blank.counterpart(place.button) if place.fields else found
         if button is None:
             raise StepFailed("Its button is not there for this user.")
         fields = form.fields if form else list(filter(None, map(self._blank.counterpart, place.fields)))

@@ -5,27 +5,25 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Protocol
-from urllib.parse import urlsplit
 
 from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore.effects import fresh_controls, press, put_back, try_as_picker
 from web3sentinel.explore.graph import Candidate, Effect, State
 from web3sentinel.explore.journey import Journey
+from web3sentinel.explore.links import links_on, without_most_items
 from web3sentinel.explore.offers import Offers, View, is_beside
-from web3sentinel.explore.pressing import Pressing, is_idle, is_promising, rows_added, spot_of
-from web3sentinel.page import wording
+from web3sentinel.explore.pressing import Pressing, is_idle, is_promising, spot_of
+from web3sentinel.explore.second_looks import may_show_news, modes_to_combine, rows_added
 from web3sentinel.page.forms import forms_on, is_named_action
 from web3sentinel.page.progress import confirmation
-from web3sentinel.page.routes import leads_to_a_route, page_of, route_of
+from web3sentinel.page.routes import page_of, route_of
 from web3sentinel.page.screen import Control, ControlKey, Screen, label_shape
 from web3sentinel.records.chain_steps import WALLET
 from web3sentinel.records.steps import Click, Scroll
 from web3sentinel.records.urls import origin_of
 
 MAX_DEPTH = 5
-_MODES_COMBINED = 2
 _OF_ITS_PAGE = (Effect.COMMITS, Effect.IS_REFUSED, Effect.EDITS, Effect.PICKS)
-_NEVER = wording.listed("leave", "destructive", "connect")
 
 
 class Listener(Protocol):
@@ -57,7 +55,7 @@ class Survey:
 
     def note_links(self, state: State) -> None:
         screen = self._journey.screen
-        for link in links_on(screen):
+        for link in without_most_items(links_on(screen)):
             route = route_of(link.href)
             for wallet in self._journey.driver.tab.wallets:
                 route = re.sub(wallet.address, WALLET, route, flags=re.IGNORECASE)
@@ -73,7 +71,7 @@ class Survey:
                 deeper += [control] * await self._learn(control, view)
         self._offers.note(view)
         if view.depth < MAX_DEPTH:
-            for control in chain(deeper, self._to_reopen(view), self._to_combine(view)):
+            for control in chain(deeper, self._to_reopen(view), modes_to_combine(view, self._graph)):
                 with self._unless_it_is_out_of_reach():
                     await self._look_behind(control, view)
             with self._unless_it_is_out_of_reach():
@@ -124,7 +122,7 @@ class Survey:
             has_more
             and view.depth < MAX_DEPTH
             and not forms_on(view.screen)
-            and _shows_the_same(view.screen, before)
+            and self._shows_the_same(view, before)
         ):
             await self._enter(control, view, before)  # no form is waiting to be noted, so this saves a reload
             has_more = False
@@ -148,6 +146,7 @@ class Survey:
     async def _look_behind(self, control: Control, view: View) -> None:
         before, now, effect = await self._press(control, view, from_scratch=True)
         is_new = self._has_led_on(control, before, self._journey.screen)
+        self._graph.behind.setdefault((view.page, control.key), []).append(_outline(self._journey.screen))
         is_a_mode = (view.page, control.key) in self._graph.modes and control not in view.controls
         if effect is Effect.SWITCHES or ((is_new or is_a_mode) and effect in (Effect.OPENS, Effect.NOTHING)):
             await self._enter(control, view, before)
@@ -179,7 +178,7 @@ class Survey:
         """Loading is most of the cost, so the page is reloaded only if earlier presses are in the way."""
         journey = self._journey
         is_fresh = await journey.restore_wallet() or not _can_go_on(view.screen, journey.screen, control)
-        if is_fresh := is_fresh or (from_scratch and not _shows_the_same(view.screen, journey.screen)):
+        if is_fresh := is_fresh or (from_scratch and not self._shows_the_same(view, journey.screen)):
             await journey.arrive(view.state)
         try:
             return await self._press_here(control, view)
@@ -206,47 +205,31 @@ class Survey:
         except StepFailed:
             pass
 
+    def _shows_the_same(self, view: View, screen: Screen) -> bool:
+        def setting(control: Control) -> object:
+            is_a_switch = self._graph.effects.get((view.page, control.key)) is Effect.SWITCHES
+            return control.role, control.on, is_a_switch and control.on is None and control.style
+
+        old, new = ([setting(c) for c in one.reachable if not c.landmark] for one in (view.screen, screen))
+        return screen.route == view.screen.route and old == new and _fields(screen) == _fields(view.screen)
+
     def _to_reopen(self, view: View) -> Iterator[Control]:
         """What they show may have changed with what the user has done."""
         added = rows_added(view, self._graph)
         for control in view.controls if view.state.history and not self._thorough else ():
             key = (view.page, control.key)
             opens = self._graph.effects.get(key) is Effect.OPENS and not control.disabled
+            is_due = control in added or (
+                key not in self._reopened and may_show_news(control, view, self._graph)
+            )
             if (
                 opens
+                and is_due
                 and is_promising(control, view)
-                and (key not in self._reopened or control in added)
                 and spot_of(control) not in self._graph.furniture
             ):
                 self._reopened.add(key)
                 yield control
-
-    def _to_combine(self, view: View) -> list[Control]:
-        """With "Withdraw" chosen, the switch between two tokens leads to a fourth form."""
-        modes, screen = self._graph.modes, view.screen
-        if view.earlier_mode or not view.opener or (view.page, view.opener.key) not in modes:
-            return []
-        chosen = screen.counterpart(view.opener) or view.opener
-        forms = [form for form in forms_on(screen) if is_beside(chosen, form, screen)]
-        return [
-            control
-            for control in screen.reachable
-            if (view.page, control.key) in modes and not control.disabled and not _are_a_set(control, chosen)
-            if any(is_beside(control, form, screen) for form in forms)
-        ][:_MODES_COMBINED]
-
-
-def links_on(screen: Screen) -> list[Control]:
-    """Those to the app's own routes."""
-    own = [
-        c for c in screen.controls if leads_to_a_route(c.href) and origin_of(c.href) == origin_of(screen.url)
-    ]
-    return [link for link in own if not _NEVER.search(f"{link.name} {urlsplit(link.href).path}")]
-
-
-def _are_a_set(one: Control, other: Control) -> bool:
-    """As the tabs of one row are, of which only one can be chosen."""
-    return one.path[:-1] == other.path[:-1] or (one.path[:-2], one.box[1]) == (other.path[:-2], other.box[1])
 
 
 def _can_go_on(view: Screen, screen: Screen, wanted: Control) -> bool:
@@ -257,13 +240,6 @@ def _can_go_on(view: Screen, screen: Screen, wanted: Control) -> bool:
         and (now.key, now.on, now.disabled) == (wanted.key, wanted.on, False)
     )
     return is_there and page_of(screen.route) == page_of(view.route) and _fields(screen) == _fields(view)
-
-
-def _shows_the_same(view: Screen, screen: Screen) -> bool:
-    def states(of: Screen) -> list[object]:
-        return [(control.role, control.on) for control in of.reachable]
-
-    return screen.route == view.route and states(screen) == states(view) and _fields(screen) == _fields(view)
 
 
 def _outline(screen: Screen) -> list[ControlKey]:

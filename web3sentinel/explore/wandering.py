@@ -12,7 +12,7 @@ from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore import sequences
 from web3sentinel.explore.actions import episode_of, function_of
 from web3sentinel.explore.clues import clues_for
-from web3sentinel.explore.curiosity import Curiosity, look_of
+from web3sentinel.explore.curiosity import CHANGES_THE_SCREEN, Curiosity, look_of
 from web3sentinel.explore.effects import press
 from web3sentinel.explore.entries import Entries
 from web3sentinel.explore.graph import MAX_HISTORY, Candidate, Effect, Place, State
@@ -22,6 +22,7 @@ from web3sentinel.explore.offers import View
 from web3sentinel.explore.solver import Onward, Solution, Solver
 from web3sentinel.explore.variants import Variant, at_other_prices
 from web3sentinel.page.forms import Form, form_of
+from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Control, plain_name
 from web3sentinel.records.steps import Select, Step, Type
 
@@ -105,6 +106,8 @@ class _Walk:
         journey, screen = self._journey, self._journey.screen
         journey.state, journey.here = state, []
         form = form_of(learned := self._graph.as_learned(screen), learned.at(control.ref) or control)
+        if self._graph.effects.get((page_of(screen.route), control.key)) in CHANGES_THE_SCREEN:
+            form = None
         if control.options:
             await journey.do(
                 [Select(target=screen.target_for(control), option=self._lot.choice(control.options))]
@@ -126,9 +129,9 @@ class _Walk:
 
     async def _submit(self, place: Place) -> bool:
         journey, name = self._journey, place.button.name
-        trial = Candidate(
-            (place.state.page, "wandering", plain_name(name)), name, [place], seems_an_action=False
-        )
+        labels = [plain_name(journey.screen.label_of(field)) for field in place.fields[:1]]
+        key = (page_of(journey.screen.route), "wandering", plain_name(name), *labels)
+        trial = Candidate(key, name, [place], seems_an_action=False)
         result = await Solver(journey, trial, place, Variant(), is_there=True).solve(_GOES)
         if isinstance(result, Onward):
             self._went(place.state, *result.state.reach[len(place.state.reach) :])

@@ -7,7 +7,7 @@ from web3sentinel.confirm.shrinking import Plot
 from web3sentinel.drive.connecting import NoConnectButton
 from web3sentinel.errors import AppUnreachable, NotConnected, StepFailed
 from web3sentinel.explore.journey import Exploration
-from web3sentinel.explore.survey import links_on
+from web3sentinel.explore.links import links_on
 from web3sentinel.page.routes import page_of, route_of
 from web3sentinel.records.steps import Connect, Open
 

@@ -4,7 +4,7 @@ from web3sentinel.page import wording
 from web3sentinel.page.forms import can_act, is_approval, prominence
 from web3sentinel.page.screen import Control, Screen, has_letters, shape
 
-_LONGEST_LABEL = 8
+_WORDS_OF_A_MESSAGE = 3
 
 
 def is_working(before: Screen, screen: Screen, button: Control) -> bool:
@@ -39,7 +39,7 @@ def confirmation(before: Screen, screen: Screen) -> Control | None:
     appeared = [
         c
         for c in new
-        if can_act(c) and not (wording.PENDING.search(c.name) or c.opens or _is_a_toast(c, screen))
+        if can_act(c) and not (wording.PENDING.search(c.name) or c.opens or is_in_a_toast(c, screen))
     ]
     in_dialog = [c for c in appeared if c.dialog and has_letters(c.name) and before.at(c.ref) is None]
     named = [c for c in appeared if wording.CONFIRM.search(c.name)] or [
@@ -77,10 +77,15 @@ def _main_button(buttons: list[Control], screen: Screen, before: Screen) -> Cont
     return max(reversed(buttons), key=prominence, default=None)
 
 
-def _is_a_toast(control: Control, screen: Screen) -> bool:
+def is_in_a_toast(control: Control, screen: Screen) -> bool:
     """A message that a press puts away, whatever it tells the user to do next."""
-    is_announced = any(line.announced and line.control == control.ref for line in screen.lines)
-    return bool(control.shown) and (is_announced or len(control.name.split()) > _LONGEST_LABEL)
+    boxes = [
+        box
+        for ref in control.path
+        if (box := screen.at(ref)) and len(box.shown.split()) >= _WORDS_OF_A_MESSAGE
+    ]
+    announced = {line.control for line in screen.lines if line.announced} if boxes else ()
+    return any(not box.dialog and (box.landmark or box.ref in announced) for box in boxes)
 
 
 def _tells_of_a_failure(before: Screen, screen: Screen) -> bool:

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 _ID = r"\d+|0x[0-9a-fA-F]+|[0-9a-f-]{16,}"
 _TICKER = r"[a-z]{0,2}[A-Z][A-Z0-9]{1,6}"
-_PARAMETER = re.compile(rf"/(?:{_ID}|{_TICKER}|\$wallet)(?:[-_](?:{_ID}|{_TICKER}))*(?=[/#]|$)")
+_PARAMETER = re.compile(rf"/(?:{_ID}|{_TICKER}|\$wallet)(?:(?:[-_]|%20)(?:{_ID}|{_TICKER}))*(?=[/#]|$)")
 _A_FILE = re.compile(r"\.(?!html?$|php$)[a-z][a-z0-9]{1,4}$")
 
 
