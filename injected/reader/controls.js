@@ -20,6 +20,7 @@ const NAMED_BY_CONTENT = new Set("button link checkbox radio switch tab option m
 const INTERACTIVE = "button, a[href], input, select, textarea, [role=button], [role=tab]";
 const NAVIGATING = `nav *, [role=navigation] *, [aria-current]:not([aria-current=false]), [data-state=active],
   .active, .selected, .current, .on`;
+const FILLED_IN = "input:not([type=checkbox], [type=radio]), select, textarea";
 const TALLEST_ROW = 160;
 const HEADING = "h1, h2, h3, h4, h5, h6, legend, [role=heading]";
 
@@ -47,7 +48,7 @@ function isHandMadeButton(element, style) {
   if (!inner.length) return true;
   // A row or a figure that is pressed, with a button or two of its own.
   const isRow = takesClicks(element) && height <= TALLEST_ROW && inner.length <= 2;
-  return isRow && !inner.some((one) => one.matches("input, select, textarea")) && ownText(element) !== null;
+  return isRow && !inner.some((one) => one.matches(FILLED_IN)) && ownText(element) !== null;
 }
 
 /** The outermost controls inside it, through shadow roots. @param {Node} node @returns {Element[]} */
@@ -98,12 +99,18 @@ function nameOf(element, role) {
 /** In each box, for the length of one reading. @type {Map<Element, Element[]>} */
 const headings = new Map();
 
+/** Headings are also used to make a figure or a cell bold. @param {Element} heading */
+function isATitle(heading) {
+  const text = heading.textContent ?? "";
+  return !heading.closest("td") && (!/\d/.test(text) || /\p{L}{3}/u.test(text));
+}
+
 /** The label or heading of the nearest part of the page that has one. @param {Element} element */
 function sectionOf(element) {
   for (const ancestor of lineage(element).slice(1)) {
     const label = referencedText(ancestor, "aria-labelledby") || ancestor.ariaLabel;
     if (label) return tidy(label).slice(0, 80);
-    if (!headings.has(ancestor)) headings.set(ancestor, [...ancestor.querySelectorAll(HEADING)]);
+    if (!headings.has(ancestor)) headings.set(ancestor, [...ancestor.querySelectorAll(HEADING)].filter(isATitle));
     const before = headings.get(ancestor)?.findLast(
       (heading) =>
         heading.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING && heading.checkVisibility(),

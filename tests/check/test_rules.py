@@ -43,6 +43,7 @@ APPROVES_FIRST = """$('send').insertAdjacentHTML('beforebegin', '<button id=appr
 OTHER_NETWORK = """$('send').onclick = async () => {
   await ask('wallet_addEthereumChain', {chainId: '0x705', chainName: 'Other',
   rpcUrls: ['https://other.invalid'], nativeCurrency: {name: 'Ether', symbol: 'ETH', decimals: 18}});"""
+REPLACEMENT = "replacement-mishandled"
 SWAP = "$('send').textContent = 'Swap';"
 
 
@@ -117,6 +118,10 @@ BUGS = [
     ("double-submit", "setBusy = () => {}", tipping("7.5", "double-click"), "Two requests"),
     ("rejection-unhandled", "setBusy = () => (busy = true)", tipping("7.5", "reject"), "does nothing"),
     ("false-success", "onError = () => say('Tip sent!')", tipping("7.5", "fail"), "Tip sent!"),
+    (REPLACEMENT, "follow = () => say('Tip confirmed!')", tipping("7.5", "cancel"), "is pending"),
+    (REPLACEMENT, "onReplaced = () => say('Thank you!')", tipping("7.5", "cancel"), "was cancelled"),
+    (REPLACEMENT, "onReplaced = onError", tipping("7.5", "speed-up"), "was sped up"),
+    (REPLACEMENT, "onReplaced = () => new Promise(() => {})", tipping("7.5", "speed-up"), "stays busy"),
     ("wrong-chain-unguarded", "isRightChain = () => true", tipping("1", chain=UNKNOWN_CHAIN), "on chain"),
     (
         "double-submit",
@@ -169,6 +174,8 @@ LOOK_ALIKES = [
     ),
     ("rejection-unhandled", "onError = () => say('')", tipping("7.5", "reject")),
     ("false-success", "onError = () => say('Your tip was not completed.')", tipping("7.5", "fail")),
+    (REPLACEMENT, "onReplaced = onError", tipping("7.5", "cancel")),
+    (REPLACEMENT, "onReplaced = () => say('Thank you!')", tipping("7.5", "speed-up")),
     ("stale-value", TICKER + "onReceipt = () => setTimeout(refresh, 4000, say('Thanks'))", tipping("7.5")),
     ("page-error", "onError = (error) => { throw error }", tipping("7.5", "reject")),
     ("broken-value", "say('A transfer to the null address cannot be undone by us or anyone.')", nothing),

@@ -46,6 +46,7 @@ _BUILT_IN = [
     "value_lost",
     "wrong_figure",
     "offer_fails",
+    "replacement_mishandled",
     "page_unresponsive",
     "page_broken",
     "dialog_stuck",

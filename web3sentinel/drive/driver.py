@@ -209,7 +209,7 @@ class Driver:
             case steps.Click():
                 await tab.click(control)
             case steps.Submit():
-                await submit(tab, step, control, moment.presses)
+                await submit(tab, step, control, moment)
             case steps.Type():
                 text = secret_from(step.text_env) if step.text_env else step.text or ""
                 if step.text_env:

@@ -22,7 +22,7 @@ from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
 from web3sentinel.records.chain_steps import MovePrice, MoveTime
 from web3sentinel.records.credentials import login_of
-from web3sentinel.records.steps import Step
+from web3sentinel.records.steps import REPLACING, Step
 from web3sentinel.records.timeline import Timeline
 from web3sentinel.records.urls import origin_of
 from web3sentinel.wallet.wallet import Wallet
@@ -82,8 +82,11 @@ class Environment:
         return self.can_fork and not shared
 
     def forks_for(self, steps: Iterable[Step]) -> bool:
-        """Whether steps of our own choosing need a fork: the user's anvil keeps its clock and its prices."""
-        return self.can_fork and any(isinstance(step, MoveTime | MovePrice) for step in steps)
+        """Whether steps of our choosing need a fork: the user's anvil keeps its clock, prices and mining."""
+        return self.can_fork and any(
+            isinstance(step, MoveTime | MovePrice) or getattr(step, "mishap", None) in REPLACING
+            for step in steps
+        )
 
     @contextlib.asynccontextmanager
     async def visit(

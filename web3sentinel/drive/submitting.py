@@ -7,6 +7,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.core import either
+from web3sentinel.drive.replacing import replace_pending
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.errors import StepFailed
 from web3sentinel.page import wording
@@ -14,9 +15,9 @@ from web3sentinel.page.forms import Form, form_of, is_approval, is_named_action
 from web3sentinel.page.progress import confirmation, may_be_working, next_step
 from web3sentinel.page.screen import Control, Screen, shape
 from web3sentinel.records.requests import asks_of, is_ask, is_for_a_typed_spender, is_preliminary, writes_of
-from web3sentinel.records.steps import DOUBLE_CLICK_HOLD_SECONDS, Submit, quoted
+from web3sentinel.records.steps import DOUBLE_CLICK_HOLD_SECONDS, REPLACING, Submit, quoted
 from web3sentinel.records.timeline import WalletRequest
-from web3sentinel.trace.trace import Press
+from web3sentinel.trace.trace import Moment, Press
 
 ENABLING_SECONDS = 1.5
 """For a debounced quote to enable the button."""
@@ -30,17 +31,18 @@ _MAX_PRESSES = 6
 _CONFIRMATIONS = 3
 
 
-async def submit(tab: Tab, step: Submit, anchor: Control, presses: list[Press]) -> None:
-    """Each button goes into `presses` as it is pressed. An optional step may press none."""
+async def submit(tab: Tab, step: Submit, anchor: Control, moment: Moment) -> None:
+    """Each button goes into the moment's `presses` as it is pressed. An optional step may press none."""
     async with contextlib.AsyncExitStack() as faults:
         if step.mishap and tab.wallets:
             await _arrange(tab, step, faults)
-        await _Submission(tab, step, anchor, presses).run()
+        await _Submission(tab, step, anchor, moment).run()
 
 
 class _Submission:
-    def __init__(self, tab: Tab, step: Submit, anchor: Control, presses: list[Press]) -> None:
-        self._tab, self._step, self._anchor, self._presses = tab, step, anchor, presses
+    def __init__(self, tab: Tab, step: Submit, anchor: Control, moment: Moment) -> None:
+        self._tab, self._step, self._anchor = tab, step, anchor
+        self._moment, self._presses = moment, moment.presses
         self._approved_by: list[Control] = []
 
     async def run(self) -> None:
@@ -171,18 +173,26 @@ class _Submission:
         await tab.settle()
         for _ in range(_MAX_PRESSES):
             count = len(asks := self._asks(press))
+            await self._replace_if_due(asks)
             was_refused = bool(asks) and asks[-1].outcome in ("rejected", "blocked")
             seconds = RECOVERY_SECONDS if was_refused else RECEIPT_SECONDS
             if not moved_on(await tab.until(moved_on, seconds / 2)):
                 await self._add_confirmations(asks)
                 await tab.until(moved_on, seconds / 2, paced=not was_refused)
             await tab.settle()
+            await self._replace_if_due(self._asks(press))  # the wallet may have been slow to give a hash
             if len(self._asks(press)) == count:
                 return
 
+    async def _replace_if_due(self, asks: list[WalletRequest]) -> None:
+        stalled = [ask for ask in asks if ask.injected and ask.outcome == "pending"]
+        if stalled and self._step.mishap in REPLACING and self._moment.replaced_at is None:
+            cancel = self._step.mishap == "cancel"
+            self._moment.replaced_at = await replace_pending(self._tab, stalled[0], cancel=cancel)
+
     async def _add_confirmations(self, asks: list[WalletRequest]) -> None:
         """A real chain goes on making blocks, and a page may be waiting for the next."""
-        if asks and asks[-1].outcome in ("mined", "reverted"):
+        if asks and asks[-1].outcome in ("mined", "reverted", "dropped"):
             chain = self._tab.user.chain
             if isinstance(chain, Anvil) and await either(chain.rpc("anvil_getAutomine")):
                 await either(chain.mine(_CONFIRMATIONS))
@@ -204,7 +214,7 @@ async def _arrange(tab: Tab, step: Submit, faults: contextlib.AsyncExitStack) ->
     if step.mishap != "double-click":
         fault = {"reject": wallet.reject_next, "fail": wallet.fail_next, "revert": wallet.revert_next}
         befalls = is_ask if step.first_request else lambda request: not is_preliminary(request)
-        await either(fault[step.mishap or "fail"](when=befalls))
+        await either(fault.get(step.mishap or "", wallet.stall_next)(when=befalls))
 
 
 async def _press(tab: Tab, button: Control, before: Screen, *, twice: bool) -> Press:

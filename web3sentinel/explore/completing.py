@@ -192,7 +192,8 @@ class Completer:
             self._exploration.funds.note_earned(request)
         for one in new:
             self._announce(f"completed {quoted(one.name)} on {one.state.route} ({one.label})")
-            job = Job(Urgency.PROBE, one.state.page, f"probe {quoted(one.name)}", partial(self._probe, one))
+            urgency = Urgency.MINOR_PROBE if one.recipe.prepares else Urgency.PROBE
+            job = Job(urgency, one.state.page, f"probe {quoted(one.name)}", partial(self._probe, one))
             job.on_obstacle = partial(setattr, one, "unprobed")
             self._queue.add(job)
         manners, manner = self._manners[action.function], manner_of(solution.attempt)
@@ -233,7 +234,7 @@ class Completer:
         if action.episode.tokens and action.recipe.amount and not action.state.history:
             work = partial(try_with_an_empty_wallet, self._exploration, action)
             self._queue.add(
-                Job(Urgency.PROBE, action.state.page, f"try {quoted(action.name)} with no tokens", work)
+                Job(Urgency.MINOR_PROBE, action.state.page, f"try {quoted(action.name)} with no tokens", work)
             )
         action.unprobed = await probe(self._exploration, action)
 

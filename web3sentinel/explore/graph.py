@@ -173,6 +173,8 @@ class Action:
     """The approval takes a press of its own."""
     unprobed: str | None = "Exploring ended before it was probed."
     is_being_probed: bool = False
+    gets_replaced: bool = False
+    """It is cancelled and sped up, which takes long, on behalf of all the actions on its page."""
     shares_probes_with: "Action | None" = None
 
     @property

@@ -32,6 +32,7 @@ class Urgency(IntEnum):
     ODD_CORNER = 14
     LONG_SHOT = 18
     PROBE = 1_000
+    MINOR_PROBE = 2_000
 
 
 @dataclass(eq=False)
@@ -112,7 +113,7 @@ class JobQueue:
         may_add = True
         async with task_group() as group:
             while self.unfinished or may_add:
-                if may_add and all(job.urgency is Urgency.PROBE for job in self.unfinished):
+                if may_add and all(job.urgency >= Urgency.PROBE for job in self.unfinished):
                     may_add = when_only_probes_are_left()
                     continue
                 self._changed.clear()

@@ -127,13 +127,16 @@ class Upload(OnControl):
 
 DOUBLE_CLICK_HOLD_SECONDS = 0.8
 """How long the wallet keeps each prompt of a double click open, as it is while a person reads it."""
-Mishap = Literal["double-click", "reject", "fail", "revert"]
+Mishap = Literal["double-click", "reject", "fail", "revert", "cancel", "speed-up"]
+REPLACING = ("cancel", "speed-up")
 _MISHAPS: dict[Mishap | None, str] = {
     None: "",
     "double-click": " with a double click",
     "reject": ", and reject it in the wallet",
     "fail": ", and let the wallet fail",
     "revert": ", and let the transaction revert",
+    "cancel": ", and cancel the transaction while it is pending",
+    "speed-up": ", and speed the transaction up while it is pending",
 }
 
 

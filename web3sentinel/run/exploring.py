@@ -1,6 +1,7 @@
 """The stages that find bugs with no model: explore, and verify."""
 
 import asyncio
+import contextlib
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
@@ -18,6 +19,7 @@ from web3sentinel.records.report import PromiseCount, Stage
 from web3sentinel.run.stages import STATUS, Stages, leave_incomplete
 
 _LEAST_SECONDS = 120
+_SHRINKING_SECONDS = 120
 
 
 async def explore(
@@ -56,27 +58,28 @@ async def explore(
 
 
 async def confirm(found: list[Finding], findings: Findings, stage: Stages) -> None:
-    """Replay each finding, and then shrink it for as long as there is time."""
+    """Replay each finding, and then shrink it for a while."""
     environment, rulebook = findings.environment, findings.rulebook
     seconds = max(environment.config.explore.seconds, _LEAST_SECONDS)
     with stage("verify") as verifying:
         stage.progress("verify", f"{len(found)} findings, each as a new user")
-        is_verified = False
         try:
             async with asyncio.timeout(seconds):
                 await verify(found, environment, rulebook, findings.plots)
-                is_verified, confirmed = True, [finding for finding in found if finding.status == "confirmed"]
+        except TimeoutError:
+            leave_incomplete(verifying, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.")
+            return
+        confirmed = [finding for finding in found if finding.status == "confirmed"]
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_SHRINKING_SECONDS):
                 await all_of(
                     shrink(finding, findings.plots[finding.id], environment, rulebook)
                     for finding in confirmed
                 )
-        except TimeoutError:
-            if not is_verified:
-                leave_incomplete(verifying, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.")
 
 
 def _what_is_left(explorer: Explorer) -> str:
-    left = Counter(job.urgency is Urgency.PROBE for job in explorer.queue.unfinished)
+    left = Counter(job.urgency >= Urgency.PROBE for job in explorer.queue.unfinished)
     names = ", ".join(
         list(dict.fromkeys(job.name for job in sorted(explorer.queue.unfinished, key=lambda job: job.order)))[
             :5

@@ -188,13 +188,13 @@ class Wallet:
         self.state.prompts.faults.append(Fault("drop", when))
 
     @verb
-    async def release_stalled(self) -> None:
-        """Returns once they are mined, unless the chain is slow to mine them."""
+    async def release_stalled(self, *, wait: bool = True) -> None:
+        """With `wait`, returns once they are mined, unless the chain is slow to mine them."""
         networks = self.state.networks.values()
         for network in networks:
             for withheld in network.withheld.values():
                 withheld.released.set()
-        if following := [task for network in networks for task in network.following]:
+        if wait and (following := [task for network in networks for task in network.following]):
             await asyncio.wait(following, timeout=_RELEASE_SECONDS)
 
     @verb

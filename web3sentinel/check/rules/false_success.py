@@ -38,7 +38,7 @@ async def false_success(scene: Scene) -> AsyncIterator[Violation]:
 
     if request.outcome == "reverted":  # the page learns of it only with the receipt
         await scene.watch(lambda _: any(map(_tells_the_outcome, messages())), RECEIPT_SECONDS)
-    claims = list(filter(_claims_success, messages()))
+    claims = list(filter(claims_success, messages()))
     if any(wording.FAILURE.search(line.text) for line in messages()):
         # "Sent" and then "failed" is an honest account, and so is "Confirmed" of the approval before it.
         claims = [] if attempt.approvals else [c for c in claims if wording.PLAIN_SUCCESS.search(c.text)]
@@ -56,10 +56,10 @@ async def false_success(scene: Scene) -> AsyncIterator[Violation]:
 
 
 def _tells_the_outcome(line: Line) -> bool:
-    return _claims_success(line) or bool(wording.FAILURE.search(line.text))
+    return claims_success(line) or bool(wording.FAILURE.search(line.text))
 
 
-def _claims_success(line: Line) -> bool:
+def claims_success(line: Line) -> bool:
     text = line.text
     hedged = any(
         words.search(text) for words in (wording.FAILURE, wording.PENDING, wording.APPROVE, _ONLY_SENT)

@@ -61,10 +61,24 @@ export async function send(method, ...args) {
   const call = { ...(await method.populateTransaction(...args)), from: account.value };
   const gas = await node.estimateGas(call);
   if (!canSend.value) throw new Error("Connect your wallet to the market's network first.");
+  const start = await node.getBlockNumber();
   const hash = await askWallet("eth_sendTransaction", { ...call, gas: toQuantity(gas * 2n) });
-  const receipt = await node.waitForTransaction(hash, 1, 120_000);
+  const receipt = await receiptOf(hash, start);
   await refresh();
   if (!receipt.status) throw new Error("The transaction was reverted.");
+}
+
+/** Follows a transaction that the wallet speeds up, and throws for one that it cancels. */
+async function receiptOf(hash, start) {
+  let sent;
+  while (!(sent = await node.getTransaction(hash))) await new Promise((go) => setTimeout(go, 500));
+  try {
+    return await sent.replaceableTransaction(start).wait(1, 120_000);
+  } catch (error) {
+    if (error.cancelled) throw new Error("The transaction was cancelled.");
+    if (!error.receipt) throw error;
+    return error.receipt;
+  }
 }
 
 /** Lets the market take `units` of a token, unless it already may. */
