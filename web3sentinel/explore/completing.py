@@ -19,6 +19,8 @@ from web3sentinel.records.steps import quoted
 
 _GOES = {"first": 14, "again": 6, "variant": 4}
 _MANNERS = 3
+_TRIES_IN_VAIN = 2
+"""After so many, it waits for a user who has done all that may provide for it."""
 _CATCHING_UP_SECONDS = 3.0
 
 
@@ -96,13 +98,27 @@ class Completer:
     def _try(self, candidate: Candidate, place: Place, urgency: Urgency) -> None:
         state = place.state
         way = (candidate, state.route, state.history, str(state.reach), *place.button.box)
-        if way not in self._tried and len(state.history) <= MAX_HISTORY:
-            self._tried.add(way)
+        if (
+            (way not in self._tried or urgency is Urgency.LONG_SHOT)
+            and (*way, urgency) not in self._tried
+            and len(state.history) <= MAX_HISTORY
+        ):
+            self._tried |= {way, (*way, urgency)}
             # A second row with the same button may call another function.
             is_another_row = not place.fields and state is candidate.places[0].state
             job = self._job(urgency, candidate, place, None)
+            first = candidate.places[0]
+            is_a_repeat = urgency is Urgency.SECOND_TRY and (state.route, place.button.disabled) == (
+                first.state.route,
+                first.button.disabled,
+            )
             job.is_moot = lambda: (
-                (not candidate.is_open or candidate.is_beyond_the_wallet) and not is_another_row
+                not is_another_row
+                and (
+                    not candidate.is_open
+                    or candidate.is_beyond_the_wallet
+                    or (is_a_repeat and candidate.tries_in_vain >= _TRIES_IN_VAIN)
+                )
             )
             if not candidate.has_been_tried:
                 job.spot, job.work_in_passing = state, partial(self._solve_in_passing, candidate, place)
@@ -139,6 +155,7 @@ class Completer:
                 solver = Solver(journey, candidate, place, variants[0])
                 result = await solver.solve(goes)
                 candidate.has_been_tried = True
+                candidate.tries_in_vain += not solver.has_heard_news and goes == _GOES["again"]
                 if isinstance(result, Solution):
                     await self.complete(journey, candidate, result)
                     variants = variants + at_other_prices(variants[0]) * (result.has_a_price and is_first)

@@ -96,11 +96,7 @@ async def put_back(journey: Journey, before: Screen, opener: Control) -> None:
     )
     if (screen.dialog_controls and not before.dialog_controls) or is_covered:
         await close_dialog(driver.tab)
-    elif (
-        screen.url == before.url
-        and screen.new_controls(before)
-        and (way_back := _way_back(before, screen, opener))
-    ):
+    elif screen.url == before.url and (way_back := _way_back(before, screen, opener)):
         with contextlib.suppress(PlaywrightError, StepFailed):
             await driver.tab.click(way_back)
     else:
@@ -112,9 +108,11 @@ async def put_back(journey: Journey, before: Screen, opener: Control) -> None:
 def _way_back(before: Screen, screen: Screen, opener: Control) -> Control | None:
     """The tab that was chosen before, or else the control that has opened a menu or a section."""
     chosen = [
-        now for control in before.reachable if control.on and (now := screen.at(control.ref)) and not now.on
+        now
+        for control in before.reachable
+        if control.on and control.role != "checkbox" and (now := screen.at(control.ref)) and not now.on
     ]
-    has_only_added = all(screen.at(control.ref) for control in before.reachable)
+    has_only_added = screen.new_controls(before) and all(screen.at(c.ref) for c in before.reachable)
     is_a_toggle = has_only_added and (opener.opens or not is_named_action(opener))
     return next(iter(chosen), screen.at(opener.ref) if is_a_toggle else None)
 
@@ -207,7 +205,11 @@ def _rows_among(controls: list[Control]) -> list[Control]:
     def kind(row: Control) -> tuple[str, int, int]:
         return row.role, len(row.path), round(row.height / 8)
 
-    named = [control for control in controls if not control.takes_a_value and control.name]
+    named = [
+        control
+        for control in controls
+        if not control.takes_a_value and control.name and control.role != "tab"
+    ]
     commonest = Counter(map(kind, named)).most_common(1)
     return [row for row in named if kind(row) == commonest[0][0]]
 

@@ -143,6 +143,8 @@ class Candidate:
     """The transactions of its first try that reverted."""
     heard: set[str] = field(default_factory=set)
     """What the page and the chain said to its first try."""
+    tries_in_vain: int = 0
+    """How many of its second tries have got no other answer than the first."""
     tries_after: int = 0
     """After how many other actions it has been given a second try."""
     asked_for: set[tuple[str, ...]] = field(default_factory=set)

@@ -29,7 +29,7 @@ class Urgency(IntEnum):
     SECOND_TRY = 4
     OTHER_VARIANT = 5
     ELSEWHERE = 6
-    ODD_CORNER = 14
+    ODD_CORNER = 10
     LONG_SHOT = 18
     PROBE = 1_000
     MINOR_PROBE = 2_000

@@ -74,7 +74,7 @@ class Offers:
                     kind := (*(shape(learned.label_of(f)) for f in form.fields), shape(form.commit.name))
                 ] += 1
                 if kinds[kind] <= _FORMS_OF_A_KIND:
-                    self._note_form(state, learned, form, view.mode, kinds[kind])
+                    self._note_form(state, learned, form, self._mode_of(form, view, learned), kinds[kind])
                     if opener and _has_turned_a_form(view, form):
                         self._graph.modes.add((page, opener.key))
         of_forms = {button.ref for form in forms for button in form.buttons}
@@ -109,6 +109,13 @@ class Offers:
             effect is Effect.IS_REFUSED and (_is_named_like_an_action(button) or button.filled)
         )
         self._add(key, name, place, seems_an_action=seems)
+
+    def _mode_of(self, form: Form, view: View, screen: Screen) -> str:
+        """By its tabs, where nothing else has set it, so that two ways to one form make one candidate."""
+        tabs = [c for c in screen.reachable if c.role == "tab" and c.on and c.dialog and form.commit.dialog]
+        opener = view.opener
+        is_switched = opener and opener.role != "tab" and opener.dialog
+        return " ".join(plain_name(tab.name) for tab in tabs) if tabs and not is_switched else view.mode
 
     def _note_locked(self, state: State, page: str, button: Control) -> None:
         if _is_named_like_an_action(button):

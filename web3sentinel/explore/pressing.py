@@ -1,5 +1,6 @@
 """Which controls of a state are worth pressing, and in what order."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
@@ -11,6 +12,7 @@ from web3sentinel.page import wording
 from web3sentinel.page.forms import Form, dismisses, forms_on, is_named_action
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.screen import Control, ControlKey, Screen, has_letters, names_address
+from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.requests import asks_of
 
 NAMESAKES = 3
@@ -18,6 +20,9 @@ NAMESAKES = 3
 ROWS = 6
 """Of a list's rows with different names that all do the same kind of thing, this many stand for all."""
 _IDLE_ROWS = 2
+_FIGURES_OF_A_MARKET = 3
+_TICKER = re.compile(r"[a-z]{0,2}[A-Z]{2,6}\b")
+_NATIVE = re.compile(r"\b(ETH|BNB|MATIC|POL|AVAX)\b")
 _HEADER_HEIGHT = 90
 _FEW_CONTROLS = 6
 _DULL = (Effect.NOTHING, Effect.NAVIGATES, Effect.SWITCHES)
@@ -62,7 +67,7 @@ class Pressing:
         names, totals = Counter[str](), Counter(control.key[2] for control in pressable)
         rows: Counter[tuple[str, int, Effect | None]] = Counter()
         pressed: set[ControlKey] = set()
-        added = rows_added(view, graph)
+        added, spare = rows_added(view, graph), spare_rows(view)
         asked: defaultdict[str, set[tuple[object, ...]]] = defaultdict(set)
         for control in pressable:
             names[name := control.key[2]] += 1
@@ -70,7 +75,7 @@ class Pressing:
             is_dull = not is_named_action(control) and any(rows[*kind, effect] >= ROWS for effect in _DULL)
             if is_dull or NAMESAKES <= names[name] < totals[name] or spot_of(control) in graph.furniture:
                 continue
-            if is_idle(control, view, graph):
+            if is_idle(control, view, graph) or control in spare:
                 continue
             known = graph.effects.get((view.page, control.key))
             is_another_row = (control.key in pressed and known not in (Effect.PICKS, Effect.FILLS)) or (
@@ -122,6 +127,15 @@ def may_press(control: Control, view: View, journey: Journey) -> bool:
         or (_NEVER.search(control.name) and not wording.SIGN_IN.search(control.name))
         or (is_a_preset and not control.point)
     )
+
+
+def spare_rows(view: View) -> list[Control]:
+    """In a table of markets, the first two rows and the one of the chain's own currency stand for all."""
+    tables: defaultdict[tuple[object, ...], list[Control]] = defaultdict(list)
+    for row in view.controls:
+        if len(numbers_in(row.shown)) >= _FIGURES_OF_A_MARKET and not row.dialog and _TICKER.match(row.shown):
+            tables[row.style, len(row.path), row.box[0] // 10].append(row)
+    return [row for rows in tables.values() for row in rows[2:] if not _NATIVE.search(row.shown)]
 
 
 def is_idle(control: Control, view: View, graph: AppGraph) -> bool:

@@ -9,7 +9,7 @@ from web3sentinel.page.forms import can_act, is_named_action
 from web3sentinel.page.routes import page_of, with_ids_of
 from web3sentinel.page.screen import Control, has_letters, plain_name
 
-_PROVIDERS = 6
+_PROVIDERS, _ALLOWANCES = 6, 2
 _TRIES_AFTER_ONE_ACTION = 5
 _PERSONAL = wording.words(
     "portfolio|positions?|account|dashboard|orders?|my|me|wallet|rewards?|claims?|profile"
@@ -40,11 +40,11 @@ def may_enable(action: Action, candidate: Candidate) -> bool:
 def all_that_provides(start: History, graph: AppGraph) -> History:
     """One action of each form, those that give or allow before those that spend."""
     firsts = {action.candidate: action for action in reversed(graph.actions) if provides(action)}.values()
-    ordered = sorted(
-        firsts,
-        key=lambda a: (not a.recipe.first_request, bool(wording.UNDOING.search(a.name)), len(a.history)),
-    )
-    return joined([start, *(action.history for action in ordered[:_PROVIDERS])])
+    ordered = sorted(firsts, key=lambda a: (bool(wording.UNDOING.search(a.name)), len(a.history)))
+    allowing = [action for action in ordered if action.recipe.first_request]
+    others = {action.function: action for action in reversed(ordered) if action not in allowing}.values()
+    chosen = [*allowing[:_ALLOWANCES], *sorted(others, key=ordered.index)][:_PROVIDERS]
+    return joined([start, *(action.history for action in chosen)])
 
 
 def as_done_to_its_item(place: Place, graph: AppGraph) -> History:

@@ -64,6 +64,7 @@ class Solver:
         self._asked_for: list[Click] = []
         self._approval: Attempt | None = None
         self.last_request: WalletRequest | None = None
+        self.has_heard_news = False
         self.has_written = False
         """The app's server has turned a go down."""
 
@@ -109,10 +110,7 @@ class Solver:
                 if self._asked_for:
                     entries.again(entry)
             is_costly = (attempt.moment.presses and not attempt.complaints) or attempt.asks
-            is_news &= not (
-                self._candidate.has_been_tried and {*map(shape, feedback)} <= self._candidate.heard
-            )
-            self._candidate.heard |= set() if self._candidate.has_been_tried else {*map(shape, feedback)}
+            is_news &= self._is_new_to_the_candidate(feedback)
             quiet = 0 if is_news else quiet + (2 if is_costly else 1)
             # A page may take in a new balance or allowance only when it is loaded.
             if has_changed := await journey.fund() or (is_first_approval and not attempt.main):
@@ -120,6 +118,14 @@ class Solver:
             if go + 1 < goes and (has_changed or await self._is_spoilt(attempt)):
                 await self._set_up()
         return None
+
+    def _is_new_to_the_candidate(self, feedback: list[str]) -> bool:
+        candidate, heard = self._candidate, set(map(shape, feedback))
+        if not candidate.has_been_tried:
+            candidate.heard |= heard
+        is_new = not candidate.has_been_tried or not heard <= candidate.heard
+        self.has_heard_news |= is_new
+        return is_new
 
     async def _set_up(self) -> None:
         """Come to the blank form, and set its pickers."""

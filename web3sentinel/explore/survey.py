@@ -122,6 +122,7 @@ class Survey:
             has_more
             and view.depth < MAX_DEPTH
             and not forms_on(view.screen)
+            and journey.screen is after
             and self._shows_the_same(view, before)
         ):
             await self._enter(control, view, before)  # no form is waiting to be noted, so this saves a reload

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from itertools import pairwise
 from typing import Literal
 
 from web3sentinel.page import wording
@@ -50,6 +51,7 @@ _NUMERIC_HINT = re.compile(r"^\W*\d[\d.,]*\s|\b(decimal|numeric)\b")
 _COUNTER = re.compile(r"(?i)(?<![a-z])id[-_:]\d+")
 """As in the ids that a component library numbers, which say nothing of the field."""
 _NOT_MONEY = re.compile(r"\d\s?(%|[x\u00d7](?!\w))")
+_WHOLE = wording.listed("whole")
 _PRICE = wording.listed("not_a_balance")
 _BOXES_AROUND = 3
 
@@ -59,11 +61,18 @@ def purpose_of(field: Control, screen: Screen) -> Purpose:
         return _BY_TYPE.get(field.type, "search")
     hints = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _COUNTER.sub("", field.hints))
     is_numeric = field.role in ("spinbutton", "slider") or bool(_NUMERIC_HINT.search(field.hints))
+    is_numeric |= _has_a_preset(field, screen)
     for text in (field.name, hints, screen.label_of(field)):
         for purpose, pattern in _BY_WORDS:
             if pattern.search(text) and not (is_numeric and purpose in ("text", "address", "url")):
                 return purpose
     return "amount" if is_numeric else "text" if not field.style.startswith("input") else "unknown"
+
+
+def _has_a_preset(field: Control, screen: Screen) -> bool:
+    """Whether "Max" comes right after it."""
+    following = (later for one, later in pairwise(screen.controls) if one.ref == field.ref)
+    return any(later.role == "button" and _WHOLE.fullmatch(later.name) for later in following)
 
 
 def amount_field(form: Form, screen: Screen) -> Control | None:

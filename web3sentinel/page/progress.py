@@ -85,7 +85,7 @@ def is_in_a_toast(control: Control, screen: Screen) -> bool:
         if (box := screen.at(ref)) and len(box.shown.split()) >= _WORDS_OF_A_MESSAGE
     ]
     announced = {line.control for line in screen.lines if line.announced} if boxes else ()
-    return any(not box.dialog and (box.landmark or box.ref in announced) for box in boxes)
+    return any((box.landmark and not box.dialog) or box.ref in announced for box in boxes)
 
 
 def _tells_of_a_failure(before: Screen, screen: Screen) -> bool:

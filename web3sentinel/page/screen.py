@@ -294,7 +294,9 @@ class Screen:
             if self.find(by_caption := Target(name=caption)) == control:
                 return by_caption
         alike = [c for c in self.controls if _plain(c.name) == _plain(control.name)]
-        role = control.role if not control.name or any(c.role != control.role for c in alike) else None
+        # A tab shares its name with a button that comes only once the tab is chosen.
+        is_ambiguous = not control.name or control.role == "tab" or any(c.role != control.role for c in alike)
+        role = control.role if is_ambiguous else None
         alike = [c for c in alike if c.role == control.role]
         # Namesakes on other tabs are out of sight now, and a field's name is often just "Amount".
         within = control.section if any(c.section != control.section for c in alike) else None
