@@ -149,7 +149,7 @@ def _is_alone(button: Control, box: int, later: list[Control]) -> bool:
     before = later[: later.index(button)]
     is_first = not any(can_act(c) and prominence(c) >= prominence(button) for c in before)
     has_own_fields = any(c.takes_a_value for c in before)
-    return is_first and has_own_fields and box in button.path
+    return is_first and (has_own_fields or button.dialog or button.disabled) and box in button.path
 
 
 def _with_peers(best: Control, buttons: list[Control], later: list[Control]) -> list[Control]:
