@@ -162,6 +162,7 @@ function describeControl(element, role, style) {
     wired: isWired(element),
     least: field.min || element.ariaValueMin || "",
     most: field.max || element.ariaValueMax || "",
+    step: field.type === "number" ? field.step || (unvalidated ? "" : "1") : "",
     accept: field.accept ?? "",
     focused: element.matches(":focus"),
     box: boxOf(element),

@@ -43,22 +43,41 @@ DIALOGS = """<button id="open">Connect wallet</button><p>%s</p>
 </script>"""
 
 
-@pytest.mark.parametrize("is_returning", [False, True])
-def test_it_goes_through_terms_and_a_list_of_cards(chain, chromium, site, cleanup, is_returning):
-    sentinel = cleanup.enter_context(Sentinel(chain, wallet=Wallet(connected=is_returning)))
-    page = sentinel.new_page(chromium)
-    cleanup.callback(page.context.close)
-    page.goto(site(DIALOGS % ""))
-    connect(page)
-    assert page.evaluate("window.account") == sentinel.wallet.address.lower()
+ONBOARDING = """<button id="open">Connect wallet</button>
+<dialog id="setup">Create your trading account. <button id="go">Continue</button></dialog><script>
+  const accounts = (method) => ethereum.request({ method });
+  document.querySelector("#open").onclick = async () => {
+    [window.account] = await accounts("eth_accounts");
+    if (!account) [window.account] = await accounts("eth_requestAccounts");
+    setup.showModal();
+  };
+  go.onclick = () => ethereum.request({ method: "eth_sendTransaction", params: [{ from: account }] });
+</script>"""
 
 
-def test_an_address_on_the_page_is_no_greeting_while_the_connect_button_stays(chain, chromium, site, cleanup):
+@pytest.fixture
+def user(chain, chromium, cleanup):
     sentinel = cleanup.enter_context(Sentinel(chain))
     page = sentinel.new_page(chromium)
     cleanup.callback(page.context.close)
-    url = site(DIALOGS % f"Created by {sentinel.wallet.address}")
+    return page, sentinel.wallet
+
+
+@pytest.mark.parametrize("text", ["", "Created by {address}"], ids=["plain", "with the user's address"])
+def test_new_and_returning_users_go_through_terms_and_a_list_of_cards(user, site, text):
+    page, wallet = user
+    url = site(DIALOGS % text.format(address=wallet.address))
     for _ in range(2):
         page.goto(url)
         connect(page)
-        assert page.evaluate("window.account") == sentinel.wallet.address.lower()
+        assert page.evaluate("window.account") == wallet.address.lower()
+
+
+def test_a_dialog_that_follows_connecting_is_left_to_the_user(user, site):
+    page, wallet = user
+    url = site(ONBOARDING)
+    for _ in range(2):
+        page.goto(url)
+        connect(page)
+        assert page.is_visible("dialog")
+    assert "eth_sendTransaction" not in [request.method for request in wallet.requests]

@@ -19,6 +19,7 @@ class Checkpoint:
     account: Account
     permissions: dict[str, Permission | None]
     connect_labels: frozenset[str]
+    steps_to_connect: frozenset[str]
     date_ahead: int
 
     @classmethod
@@ -34,6 +35,7 @@ class Checkpoint:
             account=state.accounts[0],
             permissions=dict(state.permissions),
             connect_labels=frozenset(user.connect_labels),
+            steps_to_connect=frozenset(user.steps_to_connect),
             date_ahead=tab.reader.date_ahead,
         )
 
@@ -43,5 +45,6 @@ class Checkpoint:
 
     async def restore_page(self, tab: Tab) -> None:
         tab.user.connect_labels.update(self.connect_labels)
+        tab.user.steps_to_connect.update(self.steps_to_connect)
         if ahead := self.date_ahead - self.chain.time_stood_still:
             await tab.reader.move_date(ahead)

@@ -12,7 +12,7 @@ from web3sentinel.drive.tab import Tab
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.page import wording
 from web3sentinel.page.forms import can_act, dismisses, prominence
-from web3sentinel.page.screen import Control, Screen, has_letters, names_address, shape
+from web3sentinel.page.screen import Control, Screen, has_letters, shape
 from web3sentinel.page.wallet_controls import connect_buttons, is_pressed, other_account_button
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import quoted
@@ -75,8 +75,9 @@ async def connect_wallet(
             first = screen = await _let_go_of(tab, account, screen)
         # A returning user's app connects with no prompt, so there is no request to see.
         permitted = wallet.permits(origin_of(screen.url))
-        is_midway = screen.dialog_controls and asks(screen) and not _shows_in_a_dialog(screen, wallet)
-        if permitted and (clicked or not asks(screen)) and not (is_midway or _wallet_entries(screen, wallet)):
+        # Of a dialog's buttons, only those are safe that have led to the wallet before. Another may send.
+        familiar = [c for c in screen.dialog_controls if c.name in tab.user.steps_to_connect and asks(screen)]
+        if permitted and (clicked or not asks(screen)) and not (familiar or _wallet_entries(screen, wallet)):
             break
         # Its list of wallets, or buttons such as "Sign in with Ethereum", may stay on the page for good.
         greeted = screen.shows_address(wallet.address) and not first.shows_address(wallet.address)
@@ -106,6 +107,7 @@ async def connect_wallet(
     if (asked := request()) and asked.outcome == "rejected" and not asked.injected:
         raise NotConnected(f"The wallet did not connect: {asked.error}")
     gone = {control.name for control in first.controls} - {control.name for control in screen.controls}
+    tab.user.steps_to_connect.update(clicked if asked else ())
     ways_in = [*filter(wording.CONNECT.search, clicked), *clicked[-2:]]
     tab.user.connect_labels.update(name for name in ways_in if name and name in gone)
     return bool(clicked)
@@ -199,10 +201,6 @@ def _is_under_its_name(button: Control, screen: Screen, wallet: Wallet) -> bool:
     brands = [brand.casefold() for text in above for brand in _BRANDS.findall(text)]
     is_one_of_several = sum(other.name == button.name for other in screen.reachable) > 1
     return is_one_of_several and brands[-1:] == [wallet.persona.key]
-
-
-def _shows_in_a_dialog(screen: Screen, wallet: Wallet) -> bool:
-    return names_address(" ".join(line.text for line in screen.lines if line.dialog), wallet.address)
 
 
 _NOT_AN_ENTRY = wording.words(r"install|download|get|add|learn|what|help|disconnect|connected|0x\w+")

@@ -20,6 +20,8 @@ class User:
     bridge: Bridge
     connect_labels: set[str] = field(default_factory=set)
     """The names of the buttons by which this user has connected, in whatever language."""
+    steps_to_connect: set[str] = field(default_factory=set)
+    """The names of all that was pressed on the way, such as a consent to terms."""
 
     @property
     def chain(self) -> Chain:

@@ -71,7 +71,7 @@ class Completer:
         """If the chain says that it helps. Where the page stopped it short of the chain, if it is near."""
         place, start = candidate.places[0], candidate.places[0].state.history
         may_be_helped = candidate.is_open and candidate.has_been_tried and not candidate.is_beyond_the_wallet
-        if not may_be_helped or action.episode in start:
+        if not (may_be_helped and candidate.seems_an_action) or action.episode in start:
             return
         if place.state.lives_in_the_page:
             self._try_in_place_after(candidate, action)
@@ -153,7 +153,11 @@ class Completer:
                 f"complete {quoted(candidate.name)}", place.state.history
             ) as journey:
                 solver = Solver(journey, candidate, place, variants[0])
-                result = await solver.solve(goes)
+                try:
+                    result = await solver.solve(goes)
+                finally:
+                    if solver.last_request:
+                        candidate.asked_for.add(await function_of(solver.last_request, journey))
                 candidate.has_been_tried = True
                 candidate.tries_in_vain += not solver.has_heard_news and goes == _GOES["again"]
                 if isinstance(result, Solution):
@@ -165,8 +169,6 @@ class Completer:
                     await self.mapper.survey(journey, result.state, result.known)
                 elif solver.has_written:
                     journey.driver.tab.timeline.uses_local_server = True
-                elif solver.last_request:
-                    candidate.asked_for.add(await function_of(solver.last_request, journey))
                 if journey.is_on_a_fork and not isinstance(result, Onward):
                     await self._queue.do_in_passing(place.state, journey)
         finally:
@@ -196,8 +198,10 @@ class Completer:
         self, candidate: Candidate, place: Place, variants: list[Variant], *, is_first: bool
     ) -> None:
         """One after another while none has gone through, and all at once from then on."""
+        variants = [variant for variant in variants if candidate.seems_an_action or not variant.is_spare]
         if candidate.is_open and variants and is_first:
-            self._queue.add(self._job(Urgency.FOLLOW_UP, candidate, place, variants))
+            urgency = Urgency.FOLLOW_UP if candidate.seems_an_action else Urgency.ODD_CORNER
+            self._queue.add(self._job(urgency, candidate, place, variants))
         elif candidate.actions and not (place.pickers and sequences.repeats_another(candidate)):
             for variant in (variant for variant in variants if not variant.is_spare):
                 self._queue.add(self._job(Urgency.OTHER_VARIANT, candidate, place, [variant]))
@@ -213,6 +217,8 @@ class Completer:
             job = Job(urgency, one.state.page, f"probe {quoted(one.name)}", partial(self._probe, one))
             job.on_obstacle = partial(setattr, one, "unprobed")
             self._queue.add(job)
+        if action not in new and not journey.has_strayed:
+            self._graph.repeats.append(action)
         manners, manner = self._manners[action.function], manner_of(solution.attempt)
         is_otherwise = manner not in manners and 0 < len(manners) < _MANNERS
         manners.add(manner)

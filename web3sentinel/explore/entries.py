@@ -221,7 +221,7 @@ class Entries:
                 ]
                 price = (_number(field.value) or next(iter(shown), Decimal(1))) * self._clues.price
                 return [
-                    self._written(Context(prec=3).multiply(price, Decimal(f)), field)
+                    self._written(_in_steps(Context(prec=3).multiply(price, Decimal(f)), field), field)
                     for f in ("1", "0.9", "1.1")
                 ]
             case "date":
@@ -291,6 +291,7 @@ class Entries:
 
     def _within_limits(self, field: Control, numbers: list[Decimal]) -> list[Decimal]:
         least, most = _number(field.least), _number(field.most)
+        numbers = [_in_steps(number, field) for number in numbers]
         fitting = [n for n in numbers if (least is None or n >= least) and (not most or n <= most)]
         return fitting or [least or most or numbers[0]]
 
@@ -304,6 +305,13 @@ def _number(text: str) -> Decimal | None:
     except InvalidOperation:
         return None
     return number if number.is_finite() and not text.startswith("0x") else None
+
+
+def _in_steps(number: Decimal, field: Control) -> Decimal:
+    step = _number(field.step)
+    return (
+        max((number / step).to_integral_value(ROUND_DOWN), Decimal(1)) * step if step and number else number
+    )
 
 
 def _words_of(slot: Slot) -> set[str]:

@@ -1,5 +1,6 @@
 """What is known of the app so far: its states, what each control does, and the actions that they offer."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -226,6 +227,8 @@ class AppGraph:
     locked: dict[tuple[str, str], Place] = field(default_factory=dict)
     """By page and name: buttons that are named like an action, and have only been seen disabled."""
     actions: list[Action] = field(default_factory=list)
+    repeats: list[Action] = field(default_factory=list)
+    """Other ways in which one of them has been done, such as with another token."""
 
     def add_route(self, route: str, *, even_if_alike: bool = False) -> bool:
         """Whether it is new, and to be visited."""
@@ -255,10 +258,14 @@ class AppGraph:
         """Without those whose namesake has been pressed or tried, in another row or another state."""
         tried = {plain_name(place.button.name) for one in self.candidates.values() for place in one.places}
         tried |= {plain_name(action.name) for action in self.actions}
+        # A shortcut to a form is often its button's name with an icon before it, or a line below.
+        verbs = {plain_name(action.name) for action in self.actions}
         return {
             (page, name): place
             for (page, name), place in self.locked.items()
-            if name not in tried and (page, place.button.key) not in self.effects
+            if name not in tried
+            and not verbs & {*re.findall(r"\w+", name)[:1]}
+            and (page, place.button.key) not in self.effects
         }
 
     def with_pickers(self, place: Place) -> Place:

@@ -90,7 +90,7 @@ class Offers:
         """One that has asked for something, been refused, or done nothing."""
         is_certain, parent, opener = effect is Effect.COMMITS, view.parent, view.opener
         forms = forms_on(self._graph.as_learned(view.screen))
-        if any(button.ref == other.ref for form in forms for other in form.buttons):
+        if any(button.ref == other.ref for form in forms if not form.is_read_only for other in form.buttons):
             return
         if not is_certain and not (can_act(button) and self._may_try(button) and not button.navigates):
             return
@@ -101,7 +101,7 @@ class Offers:
         name = opener.name if opener and is_review else button.name
         mode = plain_name(opener.name) if opener and button.dialog and not is_review else ""
         key = (
-            "" if button.landmark else view.page,
+            "" if button.landmark or (button.dialog and not view.state.reach) else view.page,
             mode,
             plain_name(name) or f"{button.icon} {button.box[0] // 100}",
         )
@@ -142,20 +142,30 @@ class Offers:
             self._may_try, [*form.actions, *sorted(strays, key=prominence, reverse=True)[:2]]
         ):
             is_commit = button == form.commit
-            if button.disabled and all(field.disabled for field in form.fields):
-                self._note_locked(state, page, button)
+            if form.is_read_only:  # a press on the others has told what they do
+                if button.disabled:
+                    self._note_locked(state, page, button)
                 continue
             # The label of a form's main button is often its status, so the fields name it.
             name = "" if is_commit and not is_named_action(button) else plain_name(button.name)
             labels = " ".join(plain_name(view.label_of(field)) for field in form.fields[:3])
             key = (page, mode, shape(first.section), labels, name, str(number))
             place = Place(state, button, tuple(form.fields), tuple(inside), page, is_commit=is_commit)
-            self._add(
-                key,
-                button.name,
-                place,
-                seems_an_action=is_named_action(button) or (is_commit and _stands_out(button)),
-            )
+            seems = is_named_action(button) or (is_commit and _stands_out(button))
+            self._add(key, button.name, place, seems_an_action=seems and not self._has_only_grown(key, place))
+
+    def _has_only_grown(self, key: tuple[str, ...], place: Place) -> bool:
+        """Whether it is a known form with more fields, as after a press on "Advanced"."""
+        own = Counter(field.key for field in place.fields)
+        return any(
+            (other.key[0], other.key[4:]) == (key[0], key[4:])
+            and first.fields
+            and first.state.history == place.state.history
+            and first.state.reach == place.state.reach[: len(first.state.reach)]
+            and Counter(field.key for field in first.fields) < own
+            for other in self._graph.candidates.values()
+            for first in other.places[:1]
+        )
 
     def _add(self, key: tuple[str, ...], name: str, place: Place, *, seems_an_action: bool) -> None:
         candidate = self._graph.candidates.setdefault(key, Candidate(key, name, [], seems_an_action))
@@ -186,11 +196,12 @@ def _is_same(one: Place, other: Place) -> bool:
 
 
 def _is_named_like_an_action(button: Control) -> bool:
-    """ "Claim" is, and "Claimed" or "Buy crypto ↗" is not."""
+    """ "Claim" is, and "Claimed", "Borrow APY" or "Buy crypto ↗" is not."""
     is_named = wording.ACTION.search(button.name) or wording.FAUCET.search(button.name) or is_approval(button)
     return (
         bool(is_named)
         and not wording.SUCCESS.search(button.name)
+        and not wording.A_RATE.search(button.name)
         and not button.navigates
         and not button.opens
     )

@@ -150,8 +150,10 @@ def _column_of(control: Control, view: View) -> tuple[object, ...]:
 
 def _is_surely_a_commit(button: Control, form: Form) -> bool:
     """Then pressing it with the form blank would teach nothing. "Add a link" may only add a row."""
-    return is_named_action(button) and (
-        button.filled or len(button.name.split()) == 1 or len(form.fields) == 1
+    return (
+        is_named_action(button)
+        and not form.is_read_only
+        and (button.filled or len(button.name.split()) == 1 or len(form.fields) == 1)
     )
 
 

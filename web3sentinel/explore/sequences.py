@@ -43,8 +43,14 @@ def all_that_provides(start: History, graph: AppGraph) -> History:
     ordered = sorted(firsts, key=lambda a: (bool(wording.UNDOING.search(a.name)), len(a.history)))
     allowing = [action for action in ordered if action.recipe.first_request]
     others = {action.function: action for action in reversed(ordered) if action not in allowing}.values()
-    chosen = [*allowing[:_ALLOWANCES], *sorted(others, key=ordered.index)][:_PROVIDERS]
+    paid = {token for action in others for token in _paid_in(action)}
+    refills = {_paid_in(a): a for a in graph.repeats if provides(a) and not paid.issuperset(_paid_in(a))}
+    chosen = [*allowing[:_ALLOWANCES], *sorted(others, key=ordered.index), *refills.values()][:_PROVIDERS]
     return joined([start, *(action.history for action in chosen)])
+
+
+def _paid_in(action: Action) -> frozenset[str | None]:
+    return frozenset(amount.token for amount in action.recipe.tokens if amount.raw < 0)
 
 
 def as_done_to_its_item(place: Place, graph: AppGraph) -> History:

@@ -14,7 +14,7 @@ from web3sentinel.explore.links import links_on, without_most_items
 from web3sentinel.explore.offers import Offers, View, is_beside
 from web3sentinel.explore.pressing import Pressing, is_idle, is_promising, spot_of
 from web3sentinel.explore.second_looks import may_show_news, modes_to_combine, rows_added
-from web3sentinel.page.forms import forms_on, is_named_action
+from web3sentinel.page.forms import dismisses, forms_on, is_named_action
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import page_of, route_of
 from web3sentinel.page.screen import Control, ControlKey, Screen, label_shape
@@ -139,7 +139,10 @@ class Survey:
 
     async def _enter(self, control: Control, view: View, before: Screen) -> None:
         self._reopened.add((view.page, control.key))
-        step = Click(target=view.screen.target_for(control))
+        # A dialog that a page starts with may be gone for a user who has done what it asks.
+        step = Click(
+            target=view.screen.target_for(control), optional=dismisses(control) and not view.state.reach
+        )
         is_a_mode = view.opener and (view.page, view.opener.key) in self._graph.modes
         mode = view.mode if is_a_mode and control not in view.controls else ""
         await self._look(View(view.state.then(str(step), step), self._journey.screen, before, control, mode))

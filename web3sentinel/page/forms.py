@@ -43,6 +43,11 @@ class Form:
         named = [button for button in self.actions if is_named_action(button)]
         return max(named, key=_submits, default=self.actions[-1])
 
+    @property
+    def is_read_only(self) -> bool:
+        """Then its buttons may have nothing to do with its fields."""
+        return all(field.disabled for field in self.fields)
+
     def lines(self, screen: Screen) -> list[Line]:
         return [line for line in screen.lines if self.box in line.path]
 

@@ -71,6 +71,8 @@ class Control:
     least: str
     most: str
     """The limits of a slider or a number, as the page states them."""
+    step: str = ""
+    """Of which its number must be a multiple."""
     accept: str
     """The kinds of file that it takes."""
     focused: bool

@@ -68,6 +68,7 @@ def _promises_something(button: Control, screen: Screen) -> bool:
         return True
     siblings = [c for c in screen.controls if c.role == "button" and c.path[:-1] == button.path[:-1]]
     later = screen.controls[screen.controls.index(button) :]
-    is_tab = len(siblings) > 1 and any(c.is_field or c.name == button.name for c in later[1:])
+    is_above_a_form = any(c.is_field or c.name == button.name for c in later[1:])
+    is_tab = len(siblings) > (1 if is_above_a_form else 2) or wording.A_RATE.search(button.name)
     acts = wording.ACTION.search(button.name) or wording.FAUCET.search(button.name)
     return bool(acts) and not is_tab and not button.navigates
