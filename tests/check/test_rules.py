@@ -44,6 +44,8 @@ OTHER_NETWORK = """$('send').onclick = async () => {
   await ask('wallet_addEthereumChain', {chainId: '0x705', chainName: 'Other',
   rpcUrls: ['https://other.invalid'], nativeCurrency: {name: 'Ether', symbol: 'ETH', decimals: 18}});"""
 REPLACEMENT = "replacement-mishandled"
+CALCULATOR = """$('tick').textContent = 'Your votes: 0';
+  $('amount').oninput = () => ($('tick').textContent = `Your votes: ${$('amount').value * 2}`)"""
 SWAP = "$('send').textContent = 'Swap';"
 
 
@@ -175,6 +177,8 @@ LOOK_ALIKES = [
     ("rejection-unhandled", "onError = () => say('')", tipping("7.5", "reject")),
     ("false-success", "onError = () => say('Your tip was not completed.')", tipping("7.5", "fail")),
     (REPLACEMENT, "onReplaced = onError", tipping("7.5", "cancel")),
+    ("negative-amount", f"{LENIENT} toWei = () => 10n ** 17n", tipping("-7.5")),
+    ("stale-value", CALCULATOR, tipping("7.5")),
     (REPLACEMENT, "onReplaced = () => say('Thank you!')", tipping("7.5", "speed-up")),
     ("stale-value", TICKER + "onReceipt = () => setTimeout(refresh, 4000, say('Thanks'))", tipping("7.5")),
     ("page-error", "onError = (error) => { throw error }", tipping("7.5", "reject")),

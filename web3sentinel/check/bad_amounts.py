@@ -1,7 +1,9 @@
 """Whether a form took an amount that it should have turned down."""
 
 import re
+from decimal import Decimal
 
+from web3sentinel.check.request_numbers import numbers_carried, power_of_ten
 from web3sentinel.check.rule import Violation
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Line
@@ -19,7 +21,7 @@ _LONGEST_GENERIC_FAILURE = 6
 def taken(attempt: Attempt, entered: Entered, *, kind: str) -> Violation | None:
     if not (attempt.undisturbed and entered.kept and attempt.button) or attempt.moment.unresponsive:
         return None
-    if not (actual := _what_happened(attempt, entered)):
+    if _is_of_another_form(attempt, entered) or not (actual := _what_happened(attempt, entered)):
         return None
     is_mild = attempt.approvals and not attempt.main and _warned(attempt, entered)
     return Violation(
@@ -32,6 +34,17 @@ def taken(attempt: Attempt, entered: Entered, *, kind: str) -> Violation | None:
         severity="low" if is_mild else None,
         only_if_completed=not attempt.evidence,
     )
+
+
+def _is_of_another_form(attempt: Attempt, entered: Entered) -> bool:
+    """The button has moved an amount that owes nothing to the field, which may only stand near it."""
+    text = entered.text.replace(",", ".")
+    # A lenient parser takes the number at the start, its whole part, or all the digits.
+    readings = [*re.findall(r"\d+\.\d+", text), *re.findall(r"\d+", text)[:1], re.sub(r"\D", "", text)]
+    typed = [Decimal(digits) for digits in readings if digits]
+    carried = [number.value for request in attempt.main for number in numbers_carried(request)]
+    is_used = any(power_of_ten(number, one) is not None for number in carried for one in typed)
+    return bool(attempt.went_through and attempt.moved) and not is_used
 
 
 def _what_happened(attempt: Attempt, entered: Entered) -> str | None:

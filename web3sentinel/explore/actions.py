@@ -35,8 +35,7 @@ async def actions_in(
 ) -> tuple[Action, list[Action]]:
     """Add the solution's function to the graph, and the approval before it. Returns it, and the new ones."""
     attempt, recipe, episode = solution.attempt, solution.recipe, episode_of(solution, candidate, journey)
-    asks = attempt.main or [ask for ask in attempt.asks if ask.outcome == "blocked"]
-    request = asks[-1] if asks else attempt.writes[-1]
+    request = last_request_of(attempt)
     is_preliminary = isinstance(request, WalletRequest) and (is_approval(request) or is_sign_in(request))
     name = _name_of(attempt, candidate)
     recipe = replace(
@@ -71,6 +70,11 @@ async def actions_in(
         if (known or one) not in candidate.actions:
             candidate.actions.append(known or one)
     return action, new
+
+
+def last_request_of(attempt: Attempt) -> WalletRequest | GuardDecision:
+    asks = attempt.main or [ask for ask in attempt.asks if ask.outcome == "blocked"]
+    return asks[-1] if asks else attempt.writes[-1]
 
 
 def episode_of(solution: Solution, candidate: Candidate, journey: Journey) -> Episode:

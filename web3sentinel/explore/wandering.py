@@ -10,7 +10,7 @@ from functools import partial
 
 from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore import sequences
-from web3sentinel.explore.actions import episode_of, function_of
+from web3sentinel.explore.actions import episode_of, function_of, last_request_of
 from web3sentinel.explore.clues import clues_for
 from web3sentinel.explore.curiosity import CHANGES_THE_SCREEN, Curiosity, look_of
 from web3sentinel.explore.effects import press
@@ -145,7 +145,7 @@ class _Walk:
     async def _note(self, solution: Solution, trial: Candidate) -> None:
         """As the action that was stuck, if it is one."""
         graph, attempt = self._graph, solution.attempt
-        function = await function_of((attempt.main or attempt.evidence)[-1], self._journey)
+        function = await function_of(last_request_of(attempt), self._journey)
         twins = [action for action in graph.actions if action.function == function]
         if twins:
             await self._wanderers.on_found(self._journey, twins[0].candidate, solution)

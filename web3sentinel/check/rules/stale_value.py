@@ -99,6 +99,9 @@ def _behind_a_reload(screen: Screen, reloaded: Screen, attempt: Attempt) -> Susp
     now = {figure.key: figure.number for figure in labelled_figures(screen)}
     before = labelled_figures(attempt.moment.before)
     still = [figure for figure in before if now.get(figure.key) == figure.number and not figure.line.live]
+    if attempt.entered:  # what the typing has brought up is lost in a reload, along with what was typed
+        blank = {figure.key: figure.number for figure in labelled_figures(attempt.entered.moment.before)}
+        still = [figure for figure in still if blank.get(figure.key, figure.number) == figure.number]
     fresh = {figure.key: figure for figure in labelled_figures(reloaded)}
     return {
         figure.key: (figure, f"{fresh[figure.key].line.text}, as after a reload.")
