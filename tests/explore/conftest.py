@@ -20,6 +20,7 @@ class Explored:
     actions: list
     findings: list
     asks: list
+    routes: list
 
     @property
     def completed(self):
@@ -53,6 +54,7 @@ def explore(anvil, tmp_path):
                 actions=coverage_of(explorer.exploration)[0],
                 findings=findings.merged(Baseline(), is_completed=partial(is_completed, explorer.graph)),
                 asks=[ask for visit in app.visits for ask in asks_of(visit.timeline, 0)],
+                routes=list(explorer.graph.routes),
             )
 
     return lambda url, *rules, **settings: block_on(run(url, rules, settings))

@@ -83,3 +83,28 @@ def test_neither_a_run_nor_its_replay_moves_the_clock_of_the_users_anvil(anvil, 
     assert replayed.code == ran.code == 0, replayed.output
     anvil.mine()
     assert anvil.web3.eth.get_block("latest").timestamp == pytest.approx(time.time(), abs=3600)
+
+
+def test_a_landing_page_that_leads_a_new_user_on_is_not_where_the_action_is(site, explore):
+    landing = """const jar = document.querySelector('section'), way = document.createElement('button');
+      const draw = () => ([jar.hidden, way.hidden] = [!location.hash, Boolean(location.hash)]);
+      way.textContent = 'Launch';
+      way.onclick = () => ((location.hash = '#/app'), draw(), $('connect').click());
+      $('connect').style.display = 'none';
+      document.body.append(way);
+      draw()"""
+    (tip,) = explore(site(tipjar(landing))).completed
+    assert (tip.route, tip.control) == ("/#/app", "Send tip")
+
+
+def test_of_a_long_list_of_pages_three_are_visited(site, explore):
+    names = ["oak", "ash", "elm", "fir", "yew", "box", "bay"]
+    rows = "".join(f'<li><a href="#/jars/{name}">Open</a></li>' for name in names)
+    menu = "".join(f'<a href="#/help/{name}">{name}</a> ' for name in names)
+    routes = explore(site(tipjar("", f"<ul>{rows}</ul><p>{menu}</p>")), explore={"enabled": False}).routes
+    assert sorted(route for route in routes if "jars" in route) == [
+        "/#/jars/ash",
+        "/#/jars/bay",
+        "/#/jars/oak",
+    ]
+    assert sum("help" in route for route in routes) == len(names)

@@ -134,7 +134,11 @@ class Mapper:
             await journey.arrive(state, is_open=is_new)
             await self._insist_on(state, journey)
             visit.error, visit.title = None, journey.screen.title
-            if is_new and journey.screen.route in self._landed:
+            if state.route == graph.entry and graph.config.enabled:
+                self._queue.add(
+                    Job(Urgency.PROBE, "", "switch the account", partial(self._switch_account, state))
+                )
+            if is_new and self._is_an_alias(state, journey.screen):
                 graph.aliases.add(state.route)
                 return
             self._landed.add(journey.screen.route)
@@ -145,10 +149,13 @@ class Mapper:
                 return
             await self.note_waits(journey, state.history)
             await self.survey(journey, state)
-        if state.route == graph.entry:
-            self._queue.add(
-                Job(Urgency.PROBE, "", "switch the account", partial(self._switch_account, state))
-            )
+
+    def _is_an_alias(self, state: State, screen: Screen) -> bool:
+        """A page that another leads on to is visited for itself, since a returning user may not be led on."""
+        if page_of(screen.route) == state.page or screen.route in self._landed:
+            return screen.route in self._landed
+        self.found_route(screen.route, None)
+        return screen.route in self._graph.routes and screen.route not in self._graph.aliases
 
     async def _insist_on(self, state: State, journey: Journey) -> None:
         """Some apps send whoever opens a route to their first page, since the wallet is not connected yet."""
