@@ -44,12 +44,9 @@ def watch(context: Any, timeline: Timeline) -> None:
     async def note_server(response: Response) -> None:
         """A service on another port that names no address, such as a feed of prices, is not the app's own."""
         is_own = origin_of(response.url) in [origin_of(page.url) for page in context.pages]
+        is_a_query = response.request.method != "GET"
         with contextlib.suppress(PlaywrightError):  # the page has moved on
-            if (
-                is_own
-                or response.request.method != "GET"
-                or _ADDRESS.search(response.url.encode() + await response.body())
-            ):
+            if is_own or is_a_query or _ADDRESS.search(response.url.encode() + await response.body()):
                 timeline.uses_local_server = True
 
     def on_failure(request: Any) -> None:

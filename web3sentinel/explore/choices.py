@@ -14,7 +14,8 @@ from web3sentinel.records.steps import Click
 _REACH = 300
 """Above or below the form's first field, in pixels."""
 _SETS = 2
-_QUIET = (None, Effect.NOTHING, Effect.SWITCHES)
+_QUIET = (Effect.NOTHING, Effect.SWITCHES)
+"""One that the survey has left alone may be one to avoid."""
 
 
 def ticks_for(form: Form, screen: Screen, *, every_box: bool) -> list[Click]:

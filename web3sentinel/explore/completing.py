@@ -97,29 +97,19 @@ class Completer:
 
     def _try(self, candidate: Candidate, place: Place, urgency: Urgency) -> None:
         state = place.state
-        way = (candidate, state.route, state.history, str(state.reach), *place.button.box)
-        if (
-            (way not in self._tried or urgency is Urgency.LONG_SHOT)
-            and (*way, urgency) not in self._tried
-            and len(state.history) <= MAX_HISTORY
-        ):
-            self._tried |= {way, (*way, urgency)}
-            # A second row with the same button may call another function.
-            is_another_row = not place.fields and state is candidate.places[0].state
+        # A long shot is taken even where a second try has been given up.
+        way = (
+            candidate,
+            state.route,
+            state.history,
+            str(state.reach),
+            *place.button.box,
+            urgency is Urgency.LONG_SHOT,
+        )
+        if way not in self._tried and len(state.history) <= MAX_HISTORY:
+            self._tried.add(way)
             job = self._job(urgency, candidate, place, None)
-            first = candidate.places[0]
-            is_a_repeat = urgency is Urgency.SECOND_TRY and (state.route, place.button.disabled) == (
-                first.state.route,
-                first.button.disabled,
-            )
-            job.is_moot = lambda: (
-                not is_another_row
-                and (
-                    not candidate.is_open
-                    or candidate.is_beyond_the_wallet
-                    or (is_a_repeat and candidate.tries_in_vain >= _TRIES_IN_VAIN)
-                )
-            )
+            job.is_moot = partial(_is_moot, candidate, place, urgency)
             if not candidate.has_been_tried:
                 job.spot, job.work_in_passing = state, partial(self._solve_in_passing, candidate, place)
             self._queue.add(job)
@@ -146,7 +136,7 @@ class Completer:
         goes = _GOES["variant" if variants else "again" if candidate.has_been_tried else "first"]
         if variants is None:
             place = self._graph.with_pickers(place)
-            variants = variants_of(place, self._exploration.funds, self._native)
+            variants = variants_of(place, self._exploration.funds, self._exploration.native)
         was_on_forks, is_first = self._environment.forks_by_default, not candidate.has_been_tried
         try:
             async with self._exploration.journey(
@@ -261,7 +251,13 @@ class Completer:
             )
         action.unprobed = await probe(self._exploration, action)
 
-    @property
-    def _native(self) -> str:
-        chains = self._environment.chains
-        return (chains[0].decoder.directory.native(0).symbol if chains else None) or "ETH"
+
+def _is_moot(candidate: Candidate, place: Place, urgency: Urgency) -> bool:
+    first = candidate.places[0]
+    if not place.fields and place.state is first.state:
+        return False  # a second row with the same button may call another function
+    looks_the_same = (place.state.route, place.button.disabled) == (first.state.route, first.button.disabled)
+    is_hopeless = (
+        urgency is Urgency.SECOND_TRY and looks_the_same and candidate.tries_in_vain >= _TRIES_IN_VAIN
+    )
+    return is_hopeless or not candidate.is_open or candidate.is_beyond_the_wallet

@@ -55,7 +55,8 @@ class Curiosity:
             is_loose = control.is_field and not control.disabled and control not in own and not control.value
             return _UNKNOWN * (is_loose and purpose_of(control, screen) not in ("search", "secret"))
         if control.options:
-            return _LIKELY * (len(control.options) > 1 and not control.disabled and not control.landmark)
+            options = [option for option in control.options if option and not graph.avoids(option)]
+            return _LIKELY * (len(options) > 1 and not control.disabled and not control.landmark)
         if control.role == "link" and control in links_on(screen):
             route = route_of(control.href)
             is_left_out = graph.avoids(route) or route == screen.route

@@ -20,6 +20,7 @@ from web3sentinel.records.timeline import WalletOutcome
 
 ROUTES_OF_A_PATTERN = 3
 MAX_HISTORY = 8
+_LONGEST_TITLE = 6
 NOT_REACHED = "Exploring ended before its turn."
 
 
@@ -258,14 +259,10 @@ class AppGraph:
         """Without those whose namesake has been pressed or tried, in another row or another state."""
         tried = {plain_name(place.button.name) for one in self.candidates.values() for place in one.places}
         tried |= {plain_name(action.name) for action in self.actions}
-        # A shortcut to a form is often its button's name with an icon before it, or a line below.
-        verbs = {plain_name(action.name) for action in self.actions}
         return {
             (page, name): place
             for (page, name), place in self.locked.items()
-            if name not in tried
-            and not verbs & {*re.findall(r"\w+", name)[:1]}
-            and (page, place.button.key) not in self.effects
+            if not {name, _title_in(name)} & tried and (page, place.button.key) not in self.effects
         }
 
     def with_pickers(self, place: Place) -> Place:
@@ -298,6 +295,12 @@ def _as_learned(control: Control, effect: Effect | None) -> Control:
         )
     is_part_of_a_form = effect in (Effect.PICKS, Effect.FILLS, Effect.SWITCHES, Effect.EXTENDS)
     return replace(control, on=False) if is_part_of_a_form and control.on is None else control
+
+
+def _title_in(name: str) -> str:
+    """Without an icon before it, or a sentence below it."""
+    words = re.findall(r"\w+", name)
+    return words[0] if len(words) > _LONGEST_TITLE else " ".join(words)
 
 
 def _kind_of(route: str) -> tuple[str, int]:

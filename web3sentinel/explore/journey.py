@@ -38,6 +38,12 @@ class Exploration:
     checkpoints: dict[History, tuple[Checkpoint, frozenset[str]]] = field(default_factory=dict)
     """Each with the tokens that its user has been dealt."""
 
+    @property
+    def native(self) -> str:
+        """The symbol of the chain's own currency."""
+        chains = self.findings.environment.chains
+        return (chains[0].decoder.directory.native(0).symbol if chains else None) or "ETH"
+
     @contextlib.asynccontextmanager
     async def journey(
         self,

@@ -22,7 +22,6 @@ ROWS = 6
 _IDLE_ROWS = 2
 _FIGURES_OF_A_MARKET = 3
 _TICKER = re.compile(r"[a-z]{0,2}[A-Z]{2,6}\b")
-_NATIVE = re.compile(r"\b(ETH|BNB|MATIC|POL|AVAX)\b")
 _HEADER_HEIGHT = 90
 _FEW_CONTROLS = 6
 _DULL = (Effect.NOTHING, Effect.NAVIGATES, Effect.SWITCHES)
@@ -67,7 +66,7 @@ class Pressing:
         names, totals = Counter[str](), Counter(control.key[2] for control in pressable)
         rows: Counter[tuple[str, int, Effect | None]] = Counter()
         pressed: set[ControlKey] = set()
-        added, spare = rows_added(view, graph), spare_rows(view)
+        added, spare = rows_added(view, graph), _spare_rows(view, self._journey.exploration.native)
         asked: defaultdict[str, set[tuple[object, ...]]] = defaultdict(set)
         for control in pressable:
             names[name := control.key[2]] += 1
@@ -129,13 +128,13 @@ def may_press(control: Control, view: View, journey: Journey) -> bool:
     )
 
 
-def spare_rows(view: View) -> list[Control]:
+def _spare_rows(view: View, native: str) -> list[Control]:
     """In a table of markets, the first two rows and the one of the chain's own currency stand for all."""
     tables: defaultdict[tuple[object, ...], list[Control]] = defaultdict(list)
     for row in view.controls:
         if len(numbers_in(row.shown)) >= _FIGURES_OF_A_MARKET and not row.dialog and _TICKER.match(row.shown):
             tables[row.style, len(row.path), row.box[0] // 10].append(row)
-    return [row for rows in tables.values() for row in rows[2:] if not _NATIVE.search(row.shown)]
+    return [row for rows in tables.values() for row in rows[2:] if native not in row.shown.split()]
 
 
 def is_idle(control: Control, view: View, graph: AppGraph) -> bool:

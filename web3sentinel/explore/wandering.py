@@ -108,24 +108,21 @@ class _Walk:
         form = form_of(learned := self._graph.as_learned(screen), learned.at(control.ref) or control)
         if self._graph.effects.get((page_of(screen.route), control.key)) in CHANGES_THE_SCREEN:
             form = None
-        if control.options:
-            await journey.do(
-                [Select(target=screen.target_for(control), option=self._lot.choice(control.options))]
-            )
-        elif control.is_field:
-            await journey.do(
-                [Type(target=screen.target_for(control), text=await self._text_for(control, state))]
-            )
+        if control.options or control.is_field:
+            await journey.do([await self._entry_for(control, state)])
         elif form or await press(journey, control) is Effect.COMMITS:
             fields, is_commit = tuple(form.fields if form else ()), not form or form.commit.ref == control.ref
             return await self._submit(Place(state, control, fields, page=state.page, is_commit=is_commit))
         self._went(state, *journey.here)
         return True
 
-    async def _text_for(self, field: Control, state: State) -> str:
+    async def _entry_for(self, field: Control, state: State) -> Step:
+        screen = self._journey.screen
+        if options := [option for option in field.options if option and not self._graph.avoids(option)]:
+            return Select(target=screen.target_for(field), option=self._lot.choice(options))
         form, variant = Form(field.path[-1], [field], [field]), self._lot.choice(at_other_prices(Variant()))
         clues = await clues_for(self._journey, state, form, Candidate(field.key, "", [], False), variant)
-        return Entries(form, self._journey.screen, clues).slots[0].values[0]
+        return Type(target=screen.target_for(field), text=Entries(form, screen, clues).slots[0].values[0])
 
     async def _submit(self, place: Place) -> bool:
         journey, name = self._journey, place.button.name
