@@ -44,6 +44,9 @@ def _is_of_another_form(attempt: Attempt, entered: Entered) -> bool:
     typed = [Decimal(digits) for digits in readings if digits]
     carried = [number.value for request in attempt.main for number in numbers_carried(request)]
     is_used = any(power_of_ten(number, one) is not None for number in carried for one in typed)
+    is_used |= any(
+        one / 2 < abs(amount.value) < one * 2 for amount in attempt.moved for one in typed
+    )  # with a fee
     return bool(attempt.went_through and attempt.moved) and not is_used
 
 

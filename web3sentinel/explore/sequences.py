@@ -97,13 +97,15 @@ def is_wanting(candidate: Candidate, graph: AppGraph) -> bool:
 
 
 def wanting(graph: AppGraph) -> list[Candidate]:
-    """Of those that have asked in vain for the same function, the first stands for all."""
+    """Of namesakes that have failed in the same way, the first stands for all."""
     found = sorted((c for c in graph.candidates.values() if is_wanting(c, graph)), key=lambda c: c.key)
-    return [
-        c
-        for index, c in enumerate(found)
-        if not any(c.asked_for & other.asked_for and c.name == other.name for other in found[:index])
-    ]
+    return [c for index, c in enumerate(found) if not any(_fail_alike(c, other) for other in found[:index])]
+
+
+def _fail_alike(one: Candidate, other: Candidate) -> bool:
+    is_one_form = one.key[0] == other.key[0] and one.key[2:] == other.key[2:] and one.has_been_tried
+    same_reason = is_one_form and one.reason == other.reason and not _differ_by_a_verb(one, other)
+    return one.name == other.name and bool(one.asked_for & other.asked_for or same_reason)
 
 
 def stuck_pages(graph: AppGraph) -> set[str]:

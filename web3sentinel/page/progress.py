@@ -36,11 +36,8 @@ def confirmation(before: Screen, screen: Screen) -> Control | None:
     new = [c for c in screen.reachable if (c.ref, shape(c.name)) not in known]
     if any(c.takes_a_value and not c.value and not c.disabled for c in new):
         return None  # a form to fill, not a review
-    appeared = [
-        c
-        for c in new
-        if can_act(c) and not (wording.PENDING.search(c.name) or c.opens or is_in_a_toast(c, screen))
-    ]
+    buttons = [c for c in new if can_act(c) and not (c.opens or c.point or is_in_a_toast(c, screen))]
+    appeared = [button for button in buttons if not wording.PENDING.search(button.name)]
     in_dialog = [c for c in appeared if c.dialog and has_letters(c.name) and before.at(c.ref) is None]
     named = [c for c in appeared if wording.CONFIRM.search(c.name)] or [
         c for c in in_dialog if wording.ACTION.search(c.name) or is_approval(c)
