@@ -12,6 +12,7 @@ const timers = new Map();
 let skipped = 0;
 let dateAhead = 0;
 let isDateMoved = false;
+let chainAhead = 0;
 
 /** @param {Timer} timer @param {number} delay */
 function schedule(timer, delay) {
@@ -61,9 +62,23 @@ function moveDate(milliseconds) {
     Date.now = () => realDate() + dateAhead;
     window.Date = new Proxy(Date, {
       construct: (type, args, made) => Reflect.construct(type, args.length ? args : [type.now()], made),
+      apply: (type) => String(new type(type.now())),
     });
   }
   dateAhead += milliseconds;
+}
+
+/** Share the chain's clock, which is so far ahead of the wall's. @param {number} seconds */
+function setClock(seconds) {
+  if (seconds !== chainAhead) moveDate((seconds - chainAhead) * 1000);
+  chainAhead = seconds;
+}
+
+/** Before the page's own scripts. If the clock has moved since the context began, the guard says so.
+ * @param {number} seconds */
+function startClock(seconds) {
+  const [loading] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  setClock(Number(loading?.serverTiming?.find(({ name }) => name === "web3sentinel-clock")?.description ?? seconds));
 }
 
 /** As if that time had passed with the lid closed: each timer that is due fires once. @param {number} milliseconds */

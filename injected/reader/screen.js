@@ -107,7 +107,8 @@ Object.defineProperty(window, Symbol.for("web3sentinel.reader"), {
     activity,
     isWired,
     skip,
-    moveDate,
+    setClock,
+    startClock,
     scrollable,
     scrollToEnd,
     /** @param {number} ref */

@@ -4,12 +4,15 @@ const MAX_REQUEST_CHARACTERS = 4_000_000;
 const NativeWebSocket = WebSocket;
 const { parse, stringify } = JSON;
 const soon = queueMicrotask.bind(window);
+const later = setTimeout.bind(window);
+const OFFLINE_POLL_MS = 20;
 
-/** @typedef {{accounts: string[], chainId: string, reachable: boolean}} WalletState */
-/** @typedef {{wallet: number, state?: WalletState, notification?: object}} Push */
+/** @typedef {{accounts: string[], chainId: string, reachable: boolean, troubled: string[], session?: object}} WalletState */
+/** @typedef {{wallet: number, state?: WalletState, notification?: object, scope?: string}} Push */
 
-/** @param {string} path @param {(push: Push) => void} onPush @param {() => void} onLost */
-function openChannel(path, onPush, onLost) {
+/** @param {string} path @param {string} offlineLine The name of a binding, for while the socket is held up.
+ * @param {(push: Push) => void} onPush @param {() => void} onLost */
+function openChannel(path, offlineLine, onPush, onLost) {
   const host = origin.startsWith("http") ? origin.replace("http", "ws") : "wss://wallet.invalid";
   const isThirdParty = window !== top && (origin === "null" || [...location.ancestorOrigins].at(-1) !== origin);
   /** @type {Map<number, {resolve: (result: any) => void, reject: (error: object) => void}>} */
@@ -17,8 +20,22 @@ function openChannel(path, onPush, onLost) {
   /** @type {string[]} */
   const outbox = [];
   let lastId = 0;
+  let frameKey = "";
+  let isOffline = false;
   // At once, because a <meta> content security policy applies only from when it is parsed.
   let socket = dial();
+
+  addEventListener("offline", keepInTouch);
+
+  async function keepInTouch() {
+    if (isOffline || !frameKey) return;
+    for (isOffline = true; !navigator.onLine; await new Promise((go) => later(go, OFFLINE_POLL_MS))) {
+      parse(await Reflect.get(window, offlineLine)(frameKey, `[${outbox.splice(0).join()}]`)).forEach(receive);
+    }
+    isOffline = false;
+    outbox.push("{}"); // which tells Python to use the socket again
+    flush();
+  }
 
   function dial() {
     const dialled = new NativeWebSocket(`${host}${path}${isThirdParty ? "?third-party" : ""}`);
@@ -40,10 +57,14 @@ function openChannel(path, onPush, onLost) {
     if (message.error) caller?.reject(message.error);
     else if (caller) caller.resolve(message.result);
     else if ("wallet" in message) onPush(message);
+    frameKey = message.frame ?? frameKey;
+    if (typeof message.clock === "number") Reflect.get(window, Symbol.for("web3sentinel.reader")).setClock(message.clock);
     if (message.ack) post(stringify({ ack: message.ack }));
   }
 
   function flush() {
+    if (!navigator.onLine) keepInTouch();
+    if (isOffline) return;
     if (socket.readyState === NativeWebSocket.CLOSED) socket = dial();
     if (socket.readyState !== NativeWebSocket.OPEN) return;
     while (outbox.length) {
@@ -58,13 +79,14 @@ function openChannel(path, onPush, onLost) {
     if (outbox.push(text) === 1) soon(flush);
   }
 
-  /** @param {number} wallet @param {string} method @param {unknown} params @returns {Promise<any>} */
-  return function call(wallet, method, params) {
+  /** @param {number} wallet @param {string} method @param {unknown} params @param {boolean} [multichain]
+   * @returns {Promise<any>} */
+  return function call(wallet, method, params, multichain) {
     return new Promise((resolve, reject) => {
       let text;
       try {
         // As text, so that params which Python cannot read spoil only their own request.
-        text = stringify({ id: ++lastId, wallet, method, params: stringify(params) ?? "null" });
+        text = stringify({ id: ++lastId, wallet, method, multichain, params: stringify(params) ?? "null" });
       } catch (error) {
         return reject({ code: -32603, message: /** @type {Error} */ (error).message });
       }

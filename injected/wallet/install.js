@@ -1,6 +1,6 @@
 // Put each wallet where dApps look for one: on `window`, and in EIP-6963 announcements.
 
-/** @typedef {{name: string, rdns: string, icon: string, flags: string[], globals: string[]}} Persona */
+/** @typedef {{name: string, rdns: string, icon: string, flags: string[], globals: string[], has_sessions: boolean}} Persona */
 
 /** crypto.randomUUID is missing on pages that are not secure. */
 function freshUuid() {
@@ -15,11 +15,17 @@ function shimWeb3(currentProvider, { rdns }) {
   Object.defineProperty(window, "web3", { value, configurable: true, writable: true });
 }
 
-/** @param {string} path @param {Persona[]} personas */
-function installWallets(path, personas) {
+/** @param {string} path @param {string} offlineLine @param {Persona[]} personas */
+function installWallets(path, offlineLine, personas) {
+  const streaming = personas.findIndex((persona) => persona.has_sessions);
+  const tellStreams = streaming < 0 ? null : openStreams((...request) => call(streaming, ...request));
   const call = openChannel(
     path,
-    (push) => wallets[push.wallet].receive(push),
+    offlineLine,
+    (push) => {
+      wallets[push.wallet].receive(push);
+      if (push.wallet === streaming) tellStreams?.(push);
+    },
     () => wallets.forEach((wallet) => wallet.lose()),
   );
   const wallets = personas.map(({ flags }, index) =>

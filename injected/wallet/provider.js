@@ -23,6 +23,7 @@ function createProvider(flags, call) {
   async function request(args) {
     const flaw = flawOf(args);
     if (flaw) throw Object.assign(new Error(flaw), { code: -32600, data: args });
+    if (state?.troubled.includes(args.method)) return call(args.method, args.params);
     if (state && args.method === "eth_chainId") return state.chainId;
     if (state && args.method === "eth_accounts") return [...state.accounts];
     return call(args.method, args.params);
@@ -118,9 +119,9 @@ function createProvider(flags, call) {
   }
 
   /** @param {Push} push */
-  function receive({ state, notification }) {
+  function receive({ state, notification, scope }) {
     if (state) update(state);
-    if (!notification) return;
+    if (!notification || scope) return;
     const payload = { jsonrpc: "2.0", method: "eth_subscription", params: notification };
     provider.emit("message", { type: payload.method, data: notification });
     provider.emit("data", payload);

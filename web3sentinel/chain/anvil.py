@@ -1,7 +1,7 @@
 """A local anvil: the only place where a send can land, and what a tester can do there."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
 from functools import cached_property
@@ -42,12 +42,14 @@ class Anvil(AnvilNode):
         super().__init__(fork_url=fork_url, fork_block=fork_block, chain_id=chain_id, state=state)
         self.funding: dict[str, Amount] = dict(fund or {})
         """What each of a wallet's accounts is topped up to, by token. "native" is the chain's currency."""
+        self.page_clocks: dict[Any, Callable[[int], Any]] = {}
+        """For each guarded context on this chain, what moves its clock by so many seconds."""
         self._snapshots = Snapshots(self)
         self._mining_before_pause: Mining | None = None
 
     async def _open(self, cleanup: AsyncExitStack) -> None:
         await super()._open(cleanup)
-        self._first_block = int(await self.rpc("eth_blockNumber"), 16) + 1
+        self.first_block = int(await self.rpc("eth_blockNumber"), 16) + 1
         cleanup.push_async_callback(self._hand_back)
         self._keepers = await cleanup.enter_async_context(AsyncExitStack())
 
@@ -159,9 +161,9 @@ class Anvil(AnvilNode):
     @verb
     async def events(self, event: str, *, contract: str | None = None) -> list[Event]:
         """Those of that name since the chain was started or attached to, oldest first."""
-        if await self.rpc("eth_blockNumber") == hex(self._first_block - 1):
+        if await self.rpc("eth_blockNumber") == hex(self.first_block - 1):
             return []
-        wanted = await self._contracts.log_filter(event, contract) | {"fromBlock": hex(self._first_block)}
+        wanted = await self._contracts.log_filter(event, contract) | {"fromBlock": hex(self.first_block)}
         return list(self._effects.events(await self.rpc("eth_getLogs", wanted)))
 
     def keeper(self, event: str, handler: Handler, *, contract: str | None = None) -> Scope[Keeper]:
@@ -208,7 +210,18 @@ class Anvil(AnvilNode):
     async def mine(self, blocks: int = 1) -> None:
         if blocks < 1:
             raise UsageError(f"Cannot mine {blocks} blocks.")
+        self.confirmations.stop()
         await self.rpc("anvil_mine", blocks)
+
+    @verb
+    async def reorg(self, blocks: int = 1) -> None:
+        """Replace the latest blocks by empty ones, and one more. Their transactions are lost."""
+        fork = (await self.rpc("anvil_metadata"))["forkedNetwork"]
+        own = int(await self.rpc("eth_blockNumber"), 16) - (fork["forkBlockNumber"] if fork else 0)
+        if not 1 <= blocks <= own:
+            raise UsageError(f"Cannot replace {blocks} blocks: this chain has mined {own}.")
+        await self.rpc("anvil_reorg", blocks, [])
+        await self.mine()
 
     @verb
     async def pause_mining(self) -> None:
@@ -234,7 +247,9 @@ class Anvil(AnvilNode):
             raise UsageError("Time only moves forward. To go back, use snapshot().")
         await either(self.rpc("evm_increaseTime", seconds))
         await either(self.mine())
-        if page is not None:
+        if page is not None and (move_clock := self.page_clocks.get(page.context)):
+            await either(move_clock(seconds))
+        elif page is not None:
             now = await either(page.evaluate("Date.now()")) / 1000
             await either(page.clock.set_system_time(now + seconds))
 

@@ -4,14 +4,17 @@ import atexit
 import os
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from web3sentinel.chain import precompiles
+from web3sentinel.chain.confirmations import Confirmations
 from web3sentinel.chain.node import PLAIN_READS, Chain
-from web3sentinel.chain.policy import MethodPolicy
+from web3sentinel.chain.policy import MethodPolicy, is_a_providers_own, is_send
+from web3sentinel.chain.rewinds import Rewinds
 from web3sentinel.chain.rpc import RpcError
 from web3sentinel.chain.state import chain_id_in, state_file
 from web3sentinel.chain.upstream import OUTAGE, Upstream
+from web3sentinel.chain.well_known import place_what_apps_expect
 from web3sentinel.core import Blocking
 from web3sentinel.errors import ChainError, NodeUnreachable, UsageError
 from web3sentinel.process.toolchain import find_anvil
@@ -25,6 +28,8 @@ _ARBITRUM_CHAINS = (42161, 42170, 421614)
 
 class AnvilNode(Chain):
     accepts_sends = True
+    _is_furnished: ClassVar[bool] = True
+    """If we start it, it gets the contracts that apps take for granted."""
 
     def __init__(
         self, *, fork_url: str | None, fork_block: int | None, chain_id: int | None, state: str | Path | None
@@ -40,6 +45,7 @@ class AnvilNode(Chain):
         self._upstream: Upstream | None = None
         self._is_arbitrum = False
         self.attached = False
+        self.rewinds, self.confirmations = Rewinds(self), Confirmations(self)
 
     @classmethod
     def attach(cls, url: str, *, chain_id: int | None = None) -> Self:
@@ -60,12 +66,8 @@ class AnvilNode(Chain):
         if not self.attached:
             self.url = await self._spawn(cleanup)
         await super()._open(cleanup)
-        try:
-            await self.rpc("anvil_metadata")
-        except RpcError:
-            raise UsageError(
-                f"The node at {node_label(self.url)} is not an anvil: it does not answer anvil_metadata."
-            ) from None
+        cleanup.callback(self.confirmations.stop)
+        await self._require_an_anvil()
         if self._state:  # or the clock would leap to today, and every oracle in the state be stale
             latest = await self.rpc("eth_getBlockByNumber", "latest", False)
             await self.rpc("evm_setTime", int(latest["timestamp"], 16))
@@ -73,6 +75,36 @@ class AnvilNode(Chain):
         self._is_arbitrum = self.chain_id in _ARBITRUM_CHAINS or arb_sys != "0x"
         if arb_sys == precompiles.PLACEHOLDER and not self.attached:
             await self.rpc("anvil_setCode", precompiles.ARB_SYS, precompiles.ARB_SYS_STAND_IN)
+        if self._is_furnished and not self.attached:
+            await place_what_apps_expect(self)
+
+    async def _require_an_anvil(self) -> None:
+        label = node_label(self.url)
+        try:
+            await self.rpc("anvil_metadata")
+        except RpcError:
+            raise UsageError(
+                f"The node at {label} is not an anvil: it does not answer anvil_metadata. "
+                f"Fork it instead, if it is Hardhat's or another: --fork {label}, or fork_url in Python."
+            ) from None
+
+    async def _request(self, method: str, params: Any) -> Any:
+        result = await super()._request(method, params)
+        await self.rewinds.note(method, params, result)
+        return result
+
+    @property
+    def provider(self) -> Chain | None:
+        """The node that it has forked, which alone knows the methods of its own."""
+        return self._upstream.node if self._upstream else None
+
+    async def note_page_request(self, method: str, params: Any) -> None:
+        if self.attached:  # its blocks are its owner's to make
+            return
+        if is_send(method):
+            self.confirmations.note_send()
+        else:
+            await self.confirmations.note_read(method, params)
 
     async def _spawn(self, cleanup: AsyncExitStack) -> str:
         if self._fork_url:
@@ -100,6 +132,8 @@ class AnvilNode(Chain):
         return f"http://{listening[1]}"
 
     async def read(self, method: str, params: Any = (), policy: MethodPolicy = PLAIN_READS) -> Any:
+        if self.provider and is_a_providers_own(method):
+            return await self.provider.read(method, params, policy)
         try:
             result = await super().read(method, params, policy)
         except RpcError as error:

@@ -7,7 +7,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from web3sentinel.chain.anvil import Anvil
+from web3sentinel.chain.node import Chain
 from web3sentinel.chain.phrases import quantity
+from web3sentinel.chain.rewinds import clock_ahead
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class SavedState:
 
 
 class Fork(Anvil):
+    _is_furnished = False  # it must behave as the chain that it stands for
+
     def __init__(self, base: Anvil, block: int) -> None:
         super().__init__(fork_url=base.url, fork_block=block, chain_id=base.chain_id, fund=base.funding)
         self._base = base
@@ -35,6 +39,10 @@ class Fork(Anvil):
         """The real network's node stays the one whose place this takes, and whose key is hidden."""
         return self._base.upstream_url or self._base.url
 
+    @property
+    def provider(self) -> Chain | None:
+        return self._base.provider
+
     async def give_gas_money(self, address: str) -> None:
         # An account that has acted comes from a saved state, and keeps what it has.
         if not quantity(await self.rpc("eth_getTransactionCount", address, "latest")):
@@ -42,7 +50,7 @@ class Fork(Anvil):
 
     async def saved(self) -> SavedState:
         saved_at = None if self._base.upstream_url else time.time()
-        return SavedState(await self.rpc("anvil_dumpState"), await _clock_ahead(self), saved_at)
+        return SavedState(await self.rpc("anvil_dumpState"), await clock_ahead(self), saved_at)
 
 
 class Forks:
@@ -60,7 +68,7 @@ class Forks:
     @asynccontextmanager
     async def lent(self, state: SavedState | None) -> AsyncIterator[Fork]:
         self._start = self._start or asyncio.create_task(self._block_and_clock())
-        block, clock_ahead = await asyncio.shield(self._start)
+        block, ahead = await asyncio.shield(self._start)
         fork = (
             self._idle.pop()
             if self._idle
@@ -69,17 +77,12 @@ class Forks:
         async with fork.snapshot():
             if state:
                 await fork.rpc("anvil_loadState", state.dump)
-                clock_ahead = state.clock_ahead - state.time_stood_still
-            await fork.rpc("evm_setTime", int(time.time()) + clock_ahead + 1)
+                ahead = state.clock_ahead - state.time_stood_still
+            await fork.rpc("evm_setTime", int(time.time()) + ahead + 1)
             # Pages take the time from the latest block, and a loaded one has no state to read at its number.
             await fork.mine()
             yield fork
         self._idle.append(fork)
 
     async def _block_and_clock(self) -> tuple[int, int]:
-        return quantity(await self._base.rpc("eth_blockNumber")), await _clock_ahead(self._base)
-
-
-async def _clock_ahead(chain: Anvil) -> int:
-    next_block = await chain.rpc("eth_getBlockByNumber", "pending", False)
-    return quantity(next_block["timestamp"]) - int(time.time())
+        return quantity(await self._base.rpc("eth_blockNumber")), await clock_ahead(self._base)

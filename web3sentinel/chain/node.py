@@ -90,6 +90,14 @@ class Chain(Resource):
         """An error to give instead, where anvil is why a read went wrong. `result` is None if it failed."""
         return None
 
+    @property
+    def provider(self) -> "Chain | None":
+        """The real network's node, if this chain is a fork that we started."""
+        return None
+
+    async def note_page_request(self, method: str, params: Any) -> None:
+        """Called for each read and send that a page makes of this chain, by whichever way."""
+
     async def send_raw(self, signed: bytes) -> str:
         """Submit a signed transaction, and return its hash."""
         raise SafetyError("This chain is read-only: sends land on an anvil or nowhere.")

@@ -24,7 +24,14 @@ READS = _names(
     eth_uninstallFilter eth_unsubscribe net_listening net_peerCount net_version
     web3_clientVersion web3_sha3
     eth_estimateUserOperationGas eth_getUserOperationByHash eth_getUserOperationReceipt
-    eth_supportedEntryPoints linea_estimateGas zks_estimateFee
+    eth_supportedEntryPoints pimlico_getUserOperationGasPrice rundler_maxPriorityFeePerGas
+    eth_getRawTransactionByHash linea_estimateGas pm_getPaymasterData pm_getPaymasterStubData
+    zks_L1BatchNumber zks_L1ChainId zks_estimateFee zks_estimateGasL1ToL2 zks_gasPerPubdata
+    zks_getAllAccountBalances zks_getBaseTokenL1Address zks_getBlockDetails zks_getBridgeContracts
+    zks_getBridgehubContract zks_getBytecodeByHash zks_getConfirmedTokens zks_getFeeParams
+    zks_getL1BatchBlockRange zks_getL1BatchDetails zks_getL1GasPrice zks_getL2ToL1LogProof
+    zks_getMainContract zks_getProof zks_getProtocolVersion zks_getRawBlockTransactions
+    zks_getTestnetPaymaster zks_getTransactionDetails
     """
 )
 
@@ -56,6 +63,7 @@ _ADMINISTRATION = re.compile(
     r"(admin|anvil|engine|evm|ganache|hardhat|miner|personal|tenderly)_\w+|eth_sign\w*|debug_set\w+"
 )
 _NODE_NAMESPACE = re.compile(r"(eth|net|web3|debug|trace|txpool|ots|wallet|mev|flashbots|pm|zks)_\w+")
+_ANVILS_NAMESPACE = re.compile(r"(eth|net|web3|debug|trace|txpool|ots|erigon|anvil)_")
 
 
 def _loosely(method: str) -> str:
@@ -74,6 +82,11 @@ def changes_state(method: str) -> bool:
 def is_for_a_node(method: str) -> bool:
     """Whether only a blockchain node would be asked this, whatever the URL."""
     return changes_state(method) or bool(_NODE_NAMESPACE.fullmatch(_loosely(method)))
+
+
+def is_a_providers_own(method: str) -> bool:
+    """Whether it is a read that no anvil knows, such as Alchemy's or a rollup's."""
+    return not _ANVILS_NAMESPACE.match(method)
 
 
 class MethodPolicy:

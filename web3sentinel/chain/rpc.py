@@ -11,7 +11,8 @@ import aiohttp
 
 from web3sentinel.chain.node_failures import Failure, failure_in
 from web3sentinel.errors import ChainError, NodeUnreachable
-from web3sentinel.records.urls import is_loopback, node_label
+from web3sentinel.process.trust import client_for
+from web3sentinel.records.urls import node_label
 
 TIMEOUT_SECONDS = 30
 _SHORT_WAITS, _LONG_WAITS = (0.2, 0.4, 0.8, 1.6), (0.25, 0.5, 1, 2, 4, 8)
@@ -56,9 +57,7 @@ class RpcClient:
         self._url, self._retries = url, retries
         self._is_down = False
         self._ids = itertools.count(1)
-        self._session = aiohttp.ClientSession(
-            timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS), trust_env=not is_loopback(url)
-        )
+        self._session = client_for(url, TIMEOUT_SECONDS)
 
     async def close(self) -> None:
         await self._session.close()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from web3sentinel.chain.node import Chain
-from web3sentinel.chain.phrases import quantity
+from web3sentinel.chain.rewinds import clock_ahead
 from web3sentinel.errors import ChainError
 
 
@@ -39,9 +39,8 @@ class Snapshots:
 
     @asynccontextmanager
     async def taken(self) -> AsyncIterator[None]:
-        chain, wall_time = self._chain, int(time.time())
-        next_block = await chain.rpc("eth_getBlockByNumber", "pending", False)
-        clock_offset = quantity(next_block["timestamp"]) - wall_time
+        chain = self._chain
+        clock_offset = await clock_ahead(chain)
         mining, waiting = await Mining.of(chain), await self._pool()
         self._open.append(snapshot := await chain.rpc("evm_snapshot"))
         try:

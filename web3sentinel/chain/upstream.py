@@ -35,7 +35,7 @@ class Upstream(Resource):
     """What anvil is told to fork."""
 
     def __init__(self, node_url: str, on_failure: Callable[[NodeUnreachable], None]) -> None:
-        self._node, self._on_failure = RemoteChain(node_url), on_failure
+        self.node, self._on_failure = RemoteChain(node_url), on_failure
         self._answered: set[str] = set()
         self.failure: NodeUnreachable | None = None
         """The latest, with its cause and its cure."""
@@ -43,7 +43,7 @@ class Upstream(Resource):
         """Each account that the fork has read, with its storage slots."""
 
     async def _open(self, cleanup: AsyncExitStack) -> None:
-        await cleanup.enter_async_context(self._node)
+        await cleanup.enter_async_context(self.node)
         path = f"/{secrets.token_urlsafe()}"
         app = web.Application()
         app.router.add_post(path, self._relay)
@@ -82,13 +82,13 @@ class Upstream(Resource):
         for attempt in range(_STATE_ATTEMPTS):
             await asyncio.sleep(attempt / 2)
             try:
-                return await self._node.read(method, params, _POLICY)
+                return await self.node.read(method, params, _POLICY)
             except RpcError as error:
                 if method not in _STATE_READS or not self._is_needed(method):
                     raise
                 code = error.code
         raise NodeUnreachable(
-            f"The node at {node_label(self._node.url)} refuses {method} (error {code}). "
+            f"The node at {node_label(self.node.url)} refuses {method} (error {code}). "
             "Check its key and its plan, or use an archive node."
         )
 

@@ -7,6 +7,7 @@ import atexit
 import gc
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -36,6 +37,23 @@ app.command()(mcp.mcp)
 app.command()(fleet.tick)
 app.command()(fleet.status)
 app.command()(fleet.schedule)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"web3sentinel {version('web3sentinel')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

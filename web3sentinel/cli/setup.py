@@ -38,12 +38,12 @@ def init(
 
 
 def doctor(fix: Annotated[bool, typer.Option("--fix", help="Install what is missing.")] = False) -> None:
-    """Check for the browser and anvil."""
+    """Check for the browser, anvil and Safe's contracts."""
     from playwright.sync_api import sync_playwright
 
     from web3sentinel.config.load import load_config
-    from web3sentinel.process.install import install_anvil, install_browser
-    from web3sentinel.process.toolchain import find_anvil, find_browser
+    from web3sentinel.process.install import install_anvil, install_browser, install_safe_contracts
+    from web3sentinel.process.toolchain import find_anvil, find_browser, find_safe_contracts
 
     configured = load_config().browser
     with sync_playwright() as playwright:
@@ -52,11 +52,14 @@ def doctor(fix: Annotated[bool, typer.Option("--fix", help="Install what is miss
         _check("browser", lambda: find_browser(playwrights, configured), lambda: install_browser(_ask), fix),
         _check("anvil", find_anvil, install_anvil, fix),
     ]
+    _check("Safe contracts", find_safe_contracts, install_safe_contracts, fix, is_optional=True)
     if not all(found):
         raise typer.Exit(ToolMissing.exit_code)
 
 
-def _check(tool: str, find: Callable[[], Path], install: Callable[[], None], fix: bool) -> bool:
+def _check(
+    tool: str, find: Callable[[], Path], install: Callable[[], None], fix: bool, *, is_optional: bool = False
+) -> bool:
     try:
         try:
             path = find()
@@ -67,7 +70,8 @@ def _check(tool: str, find: Callable[[], Path], install: Callable[[], None], fix
             install()
             path = find()
     except ToolMissing as error:
-        say(f"missing  {tool}: {error}", colour="red")
+        word, colour = ("optional", "yellow") if is_optional else ("missing ", "red")
+        say(f"{word} {tool}: {error}", colour=colour)
         return False
     say(f"ok       {tool}: {path}", colour="green")
     return True

@@ -13,6 +13,7 @@ from web3sentinel.errors import UsageError
 from web3sentinel.guard.settings import GuardSettings
 from web3sentinel.model.settings import ModelsConfig
 from web3sentinel.process.services import Service, Setup
+from web3sentinel.records.account_kinds import AccountKind
 from web3sentinel.records.chain_steps import CheckFigure, HumanAmount
 from web3sentinel.records.findings import Severity
 from web3sentinel.records.steps import Flow, Step
@@ -64,6 +65,7 @@ class WalletConfig(Strict):
     may_sign: list[str] = Field(default_factory=list)
     """Globs of what a supplied key may sign on a real chain id, beside a sign-in."""
     connected: bool = False
+    account: AccountKind = "plain"
 
 
 class Hints(Strict):

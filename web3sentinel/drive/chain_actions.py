@@ -62,9 +62,9 @@ async def _change(tab: Tab, chain: Anvil, step: steps.ChainStep) -> None:
         case steps.SwitchMining():
             await either(chain.pause_mining() if step.do == "pause_mining" else chain.resume_mining())
         case steps.MoveTime():
-            await either(chain.move_time(step.seconds))
-            if step.page_clock:
-                await tab.reader.move_date(step.seconds)
+            await either(chain.move_time(step.seconds, page=tab.page if step.page_clock else None))
+        case steps.Reorg():
+            await either(chain.reorg(step.blocks))
         case steps.MovePrice():
             await move_price(chain, step)
         case steps.Override():

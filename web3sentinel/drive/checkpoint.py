@@ -20,7 +20,6 @@ class Checkpoint:
     permissions: dict[str, Permission | None]
     connect_labels: frozenset[str]
     steps_to_connect: frozenset[str]
-    date_ahead: int
 
     @classmethod
     async def of(cls, tab: Tab) -> Self | None:
@@ -36,15 +35,12 @@ class Checkpoint:
             permissions=dict(state.permissions),
             connect_labels=frozenset(user.connect_labels),
             steps_to_connect=frozenset(user.steps_to_connect),
-            date_ahead=tab.reader.date_ahead,
         )
 
     def restore_wallet(self, wallet: Wallet) -> None:
         wallet.state.accounts, wallet.state.by_recency = [self.account], [self.account]
         wallet.state.permissions = dict(self.permissions)
 
-    async def restore_page(self, tab: Tab) -> None:
+    def restore_page(self, tab: Tab) -> None:
         tab.user.connect_labels.update(self.connect_labels)
         tab.user.steps_to_connect.update(self.steps_to_connect)
-        if ahead := self.date_ahead - self.chain.time_stood_still:
-            await tab.reader.move_date(ahead)

@@ -120,7 +120,7 @@ class Environment:
             try:
                 driver = Driver(page, self.url, root=self.config.root)
                 if checkpoint:
-                    await checkpoint.restore_page(driver.tab)
+                    checkpoint.restore_page(driver.tab)
                 await log_in(driver, self.config)
                 yield driver
             finally:
@@ -158,7 +158,7 @@ def new_wallets(config: Config, kind: type[Wallet] = Wallet) -> list[Wallet]:
     if not (given := config.wallet):
         return []
     key = secret_from(given.private_key_env) if given.private_key_env else None
-    return [kind(persona=given.persona, private_key=key, connected=given.connected, may_sign=given.may_sign)]
+    return [kind(private_key=key, **given.model_dump(exclude={"private_key_env"}))]
 
 
 def context_options(url: str, config: Config) -> dict[str, Any]:

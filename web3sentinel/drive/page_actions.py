@@ -153,9 +153,16 @@ async def act_in_wallet(tab: Tab, step: steps.WalletAction, patience: float) -> 
             await tab.until(lambda _: wallet.held, patience)
             if not wallet.held:
                 raise StepFailed("no request is waiting")
-            await either(getattr(wallet.held[0], step.action)())
+            await either(getattr(wallet.held[0], step.action)(**step.options))
+        case "speed_up" | "cancel" | "cosign":
+            await tab.until(lambda _: any(ask.outcome == "pending" for ask in wallet.requests), patience)
+            try:
+                await either(getattr(wallet, step.action)())
+            except UsageError as error:
+                raise StepFailed(str(error)) from None
         case _:
-            await either(getattr(wallet, step.action)(*([] if step.value is None else [step.value])))
+            values = [] if step.value is None else [step.value]
+            await either(getattr(wallet, step.action)(*values, **step.options))
 
 
 def own_url(tab: Tab, given: str, base_url: str) -> str:

@@ -33,8 +33,6 @@ class Reader:
         self._page, self._is_the_apps = page, is_the_apps
         self._frames: list[Frame] = [page.main_frame]
         self._stamp = ""
-        self.date_ahead = 0
-        """By how many seconds steps have moved the page's date."""
 
     async def read(self) -> dict[str, Any] | None:
         """The top page's reading, with those of its frames after it. None if nothing has changed."""
@@ -65,12 +63,6 @@ class Reader:
 
     async def scroll_to_end(self) -> None:
         await self._ask_all("scrollToEnd()")
-
-    async def move_date(self, seconds: int) -> None:
-        """In this page, and in each that the context opens later."""
-        self.date_ahead += seconds
-        await either(self._page.context.add_init_script(f"{READER}.moveDate({seconds * 1000})"))
-        await self._ask_all(f"moveDate({seconds * 1000})")
 
     async def element(self, ref: int) -> ElementHandle:
         number, own_ref = divmod(ref, REFS_OF_A_FRAME)

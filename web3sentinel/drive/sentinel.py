@@ -2,14 +2,17 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from playwright.async_api import Error as PlaywrightError
 
+from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.node import Chain
-from web3sentinel.core import Resource, core_loop, either, page_verb, verb
+from web3sentinel.core import Blocking, Resource, core_loop, either, page_verb, verb
+from web3sentinel.drive.page_clock import PageClock
 from web3sentinel.drive.reader import reader_script
 from web3sentinel.drive.user import User, register, user_of
 from web3sentinel.drive.watch import watch
@@ -21,7 +24,7 @@ from web3sentinel.guard.proxy import Proxy
 from web3sentinel.guard.settings import GuardSettings
 from web3sentinel.process.toolchain import find_browser
 from web3sentinel.records.timeline import Timeline
-from web3sentinel.wallet.bridge import Bridge
+from web3sentinel.wallet.bridge import OFFLINE_LINE, Bridge
 from web3sentinel.wallet.wallet import Wallet
 
 T = TypeVar("T")
@@ -82,6 +85,7 @@ class Sentinel(Resource):
             if not chain.started:  # one that the caller started is the caller's to close
                 await cleanup.enter_async_context(chain)
         await cleanup.enter_async_context(self.guard)
+        self._sharing = cleanup.enter_context(ExitStack())
         for wallet in self.wallets:
             await cleanup.enter_async_context(wallet.attached_to(self.chains, self.guard.policy))
 
@@ -113,7 +117,8 @@ class Sentinel(Resource):
             raise UsageError("The guard is the context's proxy. To go through another, set HTTPS_PROXY.")
         _require_chromium(browser.browser_type)
         timeline = Timeline()
-        bridge = Bridge(self.wallets, timeline, lambda url: self.guard.settings.stub_for("POST", url))
+        settings = self.guard.settings
+        bridge = Bridge(self.wallets, timeline, partial(settings.stub_for, "POST"), settings.app_origins)
         proxy = await either(self._open_proxy(timeline, bridge))
         # Playwright sends loopback through the proxy too, unless an environment variable says not to.
         route = {"server": proxy.url, "bypass": "<-loopback>"}
@@ -126,13 +131,26 @@ class Sentinel(Resource):
         except BaseException:
             await either(context.close())
             raise
-        if self.wallets:
-            await either(context.add_init_script(bridge.script))
-        await either(context.add_init_script(reader_script()))
+        await self._inject(context, bridge)
         watch(context, timeline)
         register(context, User(self.chains, self.wallets, self.guard, timeline, bridge))
         self._timelines[context] = timeline
         return page
+
+    async def _inject(self, context: Any, bridge: Bridge) -> None:
+        if self.wallets:
+            await either(context.expose_function(OFFLINE_LINE, partial(self._exchange_offline, bridge)))
+            await either(context.add_init_script(bridge.script))
+        sharing = self._sharing.enter_context(ExitStack())
+        context.on("close", lambda _: sharing.close())
+        anvils = [chain for chain in self.chains if isinstance(chain, Anvil)]
+        clock = PageClock(context, bridge, blocking=isinstance(self, Blocking))
+        starting = await clock.share(anvils, sharing)
+        await either(context.add_init_script(f"{reader_script()};\n{starting}"))
+
+    @verb
+    async def _exchange_offline(self, bridge: Bridge, key: str, text: str) -> str:
+        return await bridge.exchange_offline(key, text)
 
     @verb
     async def _open_proxy(self, timeline: Timeline, bridge: Bridge) -> Proxy:

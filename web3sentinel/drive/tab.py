@@ -243,7 +243,8 @@ class Tab:
         return int((await self.reader.activity())["changes"])
 
     def _is_calm(self, activity: dict[str, Any]) -> bool:
-        is_unmined = any(r.outcome == "pending" and not r.injected for r in self.timeline.of(WalletRequest))
+        pending = (request for request in self.timeline.of(WalletRequest) if request.outcome == "pending")
+        is_unmined = any(not (request.injected or request.awaits_owner) for request in pending)
         return not (activity["computing"] or is_unmined or self._longest_wait() is not None)
 
     def _longest_wait(self) -> float | None:

@@ -4,7 +4,7 @@ import aiohttp
 
 from web3sentinel.errors import SentinelError
 from web3sentinel.fleet.state import Remark
-from web3sentinel.records.urls import is_loopback
+from web3sentinel.process.trust import client_for
 from web3sentinel.report.text import one_line
 
 FINDINGS_OF_A_MESSAGE = 6
@@ -26,9 +26,7 @@ async def announce(url: str, target: str, findings: list[Remark]) -> None:
     body = {"text": text, "content": text, "allowed_mentions": {"parse": []}, "unfurl_links": False}
     try:
         async with (
-            aiohttp.ClientSession(
-                trust_env=not is_loopback(url), timeout=aiohttp.ClientTimeout(30)
-            ) as session,
+            client_for(url, 30) as session,
             session.post(url, json=body, allow_redirects=False) as response,
         ):
             if response.status >= 300:

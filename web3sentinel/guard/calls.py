@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from web3sentinel.chain import bundler
 from web3sentinel.chain.policy import RAW_SENDS
 from web3sentinel.guard.content import RpcCall
 from web3sentinel.guard.judge import Judge, Ruling
@@ -28,7 +29,7 @@ def sort_calls(
             ledger.count("rpc-read")
             ledger.timeline.note_read(call.method or "", call.params)
             result.passed[position] = call
-        elif to_anvil and call.method in RAW_SENDS:
+        elif to_anvil and call.method in (*RAW_SENDS, bundler.SEND):
             ledger.call("rerouted", method, url, call, Ruling("write", "it lands on the anvil"))
             result.passed[position] = call
         elif call.method == "eth_accounts":  # as a public node answers: an anvil's accounts are unlocked

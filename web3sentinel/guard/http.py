@@ -10,10 +10,12 @@ from web3sentinel.guard import http_feeds, replies
 from web3sentinel.guard.calls import error_for, sort_calls
 from web3sentinel.guard.compression import TooLarge
 from web3sentinel.guard.content import Content
+from web3sentinel.guard.endpoints import Undecided
 from web3sentinel.guard.judge import Ruling
 from web3sentinel.guard.origins import is_navigation
 from web3sentinel.guard.post import KEPT_FROM_LOCAL, Post
 from web3sentinel.guard.settings import Stub
+from web3sentinel.guard.stand_in import answer_beside
 from web3sentinel.guard.switchboard import Feed, Venue
 from web3sentinel.guard.upstream import NETWORK_ERRORS, end_to_end
 from web3sentinel.records.timeline import ABORTED
@@ -122,11 +124,15 @@ class HttpRelay:
     ) -> web.Response:
         post = self._post
         post.ledger.hide_key_in(url, request.headers)
-        anvil = await post.endpoints.anvil_for(url, request.headers, may_ask=may_reach)
+        try:
+            anvil = await post.endpoints.anvil_for(url, request.headers, may_ask=may_reach)
+        except Undecided as undecided:
+            return self._refuse(request, url, None, undecided.ruling, status=503)
         chain = anvil or post.endpoints.chain_at(url)
         if not (chain or may_reach):
             return self._refuse(request, url, content, KEPT_FROM_LOCAL)
         calls = sort_calls(content.calls, post.judge, post.ledger, request.method, url, to_anvil=bool(anvil))
+        await answer_beside(anvil, calls, post, url, request.headers, may_reach=may_reach)
         responses, status, headers = calls.answered, 200, end_to_end({})
         if calls.passed:
             node, sent = (anvil.url, {}) if anvil else (url, request.headers)
@@ -172,6 +178,8 @@ class HttpRelay:
         headers.setdefault("Content-Type", "")  # or aiohttp would say application/octet-stream
         if _may_be_a_page(request.headers, answer):
             replies.admit_source(headers, self._bridge_source(url))
+            if (ahead := self._post.bridge.clock_ahead) is not None:  # a page's first script can read this
+                headers.add("Server-Timing", f'web3sentinel-clock;desc="{ahead}"')
         response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
         if answer.content_type == http_feeds.EVENT_STREAM and "Content-Encoding" not in headers:
             return await http_feeds.relay_events(self._post, request, url, answer, response)

@@ -24,6 +24,7 @@ class Bridge(Protocol):
     """The wallet's WebSocket, which the guard answers at `path` on every host."""
 
     path: str
+    clock_ahead: int | None
 
     @property
     def address(self) -> str: ...

@@ -25,12 +25,20 @@ _ORDER_FIELD = re.compile(
     r'(?i)["&]?\b(orders?|side|is_?buy|is_?long|qty|quantity|leverage|limit_?price|tx_?bytes)["=]'
 )
 _ORDER_PATH = re.compile(r"(?i)order|exchange|trade|relay|withdraw|transfer|swap|bundle|/txs?\b|broadcast")
+# As Uniswap, CoW, Relay, Odos and LI.FI name them.
+_QUOTE_PATH = re.compile(r"(?i)/(quotes?|indicative_quote|price|advanced/routes)(/v\d+)?/?$")
+_TRADED = re.compile(r'(?i)"\w*(token|currency|asset)\w*"\s*:')
+_SIGN_IN = re.compile(r"wants you to sign in with your Ethereum account")
 
 
 def is_plain_read(url: str, content: Content) -> bool:
-    """A GraphQL query, a subscription, a ping, or a query to an `/info` endpoint."""
+    """A GraphQL query, a subscription, a ping, an unsigned quote, a CCIP read, or a query to `/info`."""
+    if _is_a_ccip_read(content.json):
+        return True
     if _SIGNED.search(content.text):
         return False
+    if isinstance(content.json, dict) and _QUOTE_PATH.search(urlsplit(url).path):
+        return bool(_TRADED.search(content.text)) and not getattr(content.json, "ambiguous", False)
     if not isinstance(content.json, dict | list):
         return bool(_KEEP_ALIVE.fullmatch(content.text.strip()))
     messages = content.json if isinstance(content.json, list) else [content.json]
@@ -39,9 +47,23 @@ def is_plain_read(url: str, content: Content) -> bool:
 
 
 def looks_like_order(url: str, content: Content) -> bool:
+    """A sign-in is signed too, but allowing it moves nothing."""
     text = content.text
+    if _SIGN_IN.search(text) and not (
+        content.send or _ORDER_FIELD.search(text) or order_intent(content.json)
+    ):
+        return False
     by_words = _SIGNED.search(text) or _ORDER_FIELD.search(text) or _ORDER_PATH.search(urlsplit(url).path)
     return bool(by_words or content.send or order_intent(content.json))
+
+
+def _is_a_ccip_read(message: Any) -> bool:
+    """EIP-3668: a contract's address, and the calldata that it wants a gateway to answer."""
+    match message:
+        case {"sender": str(sender), "data": str(data)} if len(message) == 2:
+            is_plain = not getattr(message, "ambiguous", False) and len(data) % 64 == 10
+            return is_plain and bool(re.fullmatch(r"0x[0-9a-fA-F]{40} 0x[0-9a-fA-F]+", f"{sender} {data}"))
+    return False
 
 
 def _is_read(message: Any, at_info: bool) -> bool:

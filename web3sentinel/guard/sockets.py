@@ -14,6 +14,7 @@ from web3sentinel.guard.content import Content
 from web3sentinel.guard.judge import Ruling
 from web3sentinel.guard.post import KEPT_FROM_LOCAL, Post
 from web3sentinel.guard.replies import hang_up, stub_body
+from web3sentinel.guard.stand_in import answer_beside
 from web3sentinel.guard.tape import Message
 from web3sentinel.guard.upstream import NETWORK_ERRORS
 from web3sentinel.records.timeline import FailedRequest
@@ -134,6 +135,7 @@ class _SocketRelay:
         post.ledger.hide_key_in(url, headers)
         anvil = await post.endpoints.anvil_for(url, headers, may_ask=self._far is not None)
         calls = sort_calls(content.calls, post.judge, post.ledger, "WS", url, to_anvil=bool(anvil))
+        await answer_beside(anvil, calls, post, url, headers, may_reach=self._far is not None)
         answers = list(calls.answered.values())
         if not calls.passed:
             await self._page.send_json(answers if content.is_batch else answers[0])

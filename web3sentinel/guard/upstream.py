@@ -1,6 +1,5 @@
 """Our side of the network: pooled connections, verified certificates, and the user's own proxy."""
 
-import ssl
 from collections.abc import Iterable, Mapping, Sequence
 
 import aiohttp
@@ -8,6 +7,7 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from web3sentinel.process.hosts import Hosts
+from web3sentinel.process.trust import verifying_context
 
 NETWORK_ERRORS = (aiohttp.ClientError, TimeoutError, ConnectionError)
 CONNECT_SECONDS = 15
@@ -34,7 +34,7 @@ class Upstream:
     def __init__(self) -> None:
         self.hosts = Hosts()
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, resolver=self.hosts, ssl=_verifying_context()),
+            connector=aiohttp.TCPConnector(limit=0, resolver=self.hosts, ssl=verifying_context()),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
             skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
@@ -81,14 +81,3 @@ async def _refuse_websocket_redirects(
         response.close()
         raise aiohttp.ClientConnectionError("a WebSocket handshake was redirected")
     return response
-
-
-_contexts: dict[object, ssl.SSLContext] = {}
-
-
-def _verifying_context() -> ssl.SSLContext:
-    """Loading the trust store is slow, so it is kept for as long as SSL_CERT_FILE stays the same."""
-    store = ssl.get_default_verify_paths()
-    if store not in _contexts:
-        _contexts[store] = ssl.create_default_context()
-    return _contexts[store]

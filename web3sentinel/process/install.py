@@ -1,4 +1,4 @@
-"""Install the browser and anvil. Only `doctor --fix` comes here."""
+"""Install the browser, anvil and Safe's contracts. Only `doctor --fix` comes here."""
 
 import os
 import shlex
@@ -6,9 +6,10 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 from web3sentinel.errors import ToolMissing
-from web3sentinel.process.toolchain import ANVIL_VERSION, anvil_home
+from web3sentinel.process.toolchain import ANVIL_VERSION, SAFE_VERSION, anvil_home, safe_home
 
 _SYSTEM_PACKAGES = {
     # Chromium recommends a desktop's services. The pattern matches nothing where there is no headless shell.
@@ -25,10 +26,21 @@ _SYSTEM_PACKAGES = {
 def install_anvil() -> None:
     if not shutil.which("npm"):
         raise ToolMissing("Installing anvil needs npm. Install Node.js, or Foundry from getfoundry.sh.")
-    anvil_home().mkdir(parents=True, exist_ok=True)
     # The binary comes in a package for this platform, so the install script has nothing to add.
-    package = f"@foundry-rs/anvil@{ANVIL_VERSION}"
-    if subprocess.call(["npm", "install", "--ignore-scripts", "--prefix", anvil_home(), package]):
+    _install_package(f"@foundry-rs/anvil@{ANVIL_VERSION}", anvil_home())
+
+
+def install_safe_contracts() -> None:
+    if not shutil.which("npm"):
+        raise ToolMissing("Installing Safe's contracts needs npm. Install Node.js.")
+    _install_package(f"@safe-global/safe-contracts@{SAFE_VERSION}", safe_home())
+
+
+def _install_package(package: str, home: Path) -> None:
+    home.mkdir(parents=True, exist_ok=True)
+    if subprocess.call(
+        ["npm", "install", "--ignore-scripts", "--legacy-peer-deps", "--prefix", home, package]
+    ):
         raise ToolMissing(f"npm could not install {package}.")
 
 

@@ -14,8 +14,9 @@ from pydantic import ConfigDict, Field
 
 from web3sentinel.errors import ProcessError, UsageError
 from web3sentinel.process.tree import ProcessTree
+from web3sentinel.process.trust import client_for
 from web3sentinel.records.strict import Strict
-from web3sentinel.records.urls import is_loopback, require_http_url
+from web3sentinel.records.urls import require_http_url
 
 
 class Command(Strict):
@@ -95,9 +96,7 @@ async def probe(url: str) -> str | None:
     """What is wrong with the server at `url`, if anything."""
     try:
         async with (
-            aiohttp.ClientSession(
-                trust_env=not is_loopback(url), timeout=aiohttp.ClientTimeout(60)
-            ) as session,
+            client_for(url, 60) as session,
             session.get(url, allow_redirects=False) as response,
         ):
             return f"HTTP {response.status}" if response.status >= 500 else None

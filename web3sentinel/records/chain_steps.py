@@ -64,6 +64,14 @@ class Mine(Strict):
         return f"mine {self.blocks} block{'s' * (self.blocks > 1)}"
 
 
+class Reorg(Strict):
+    do: Literal["reorg"] = "reorg"
+    blocks: int = Field(1, ge=1)
+
+    def __str__(self) -> str:
+        return f"undo the last {self.blocks} block{'s' * (self.blocks > 1)} by a reorg"
+
+
 class SwitchMining(Strict):
     do: Literal["pause_mining", "resume_mining"]
 
@@ -185,7 +193,7 @@ class CheckFigure(OnFunction):
 
 ChainStep = (
     (Fund | Deal | Allowance)
-    | (Mine | SwitchMining | MoveTime | MovePrice)
+    | (Mine | Reorg | SwitchMining | MoveTime | MovePrice)
     | (Override | ClearOverrides | Transact | StartKeeper)
     | (CheckCall | CheckFigure)
 )

@@ -224,4 +224,6 @@ class Report(BaseModel):
     screens: list[ScreenAudit] = Field(default_factory=list)
     wallet_requests: list[dict[str, Any]] = Field(default_factory=list)
     writes: list[Write] = Field(default_factory=list)
+    provider_reads: list[str] = Field(default_factory=list)
+    """The methods that the real network's node answered. Their answers miss what the fork has changed."""
     timelines: list[ContextTimeline] = Field(default_factory=list)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from web3sentinel.records.chain_steps import ChainStep, CheckCall, CheckFigure
+from web3sentinel.records.chain_steps import ChainStep, CheckCall, CheckFigure, HumanAmount
 from web3sentinel.records.market_steps import MarketStep
 from web3sentinel.records.redact import redact_json
 from web3sentinel.records.strict import Integer, Strict
@@ -229,6 +229,12 @@ class WalletAction(Strict):
         "revert_next",
         "stall_next",
         "drop_next",
+        "edit_next",
+        "release_stalled",
+        "speed_up",
+        "cancel",
+        "cosign",
+        "refuse_upgrades",
         "approve_manually",
         "approve_automatically",
         "approve",
@@ -236,17 +242,33 @@ class WalletAction(Strict):
     ]
     value: Integer | None = None
     """The account's index, the chain's id, or the delay in seconds."""
+    when: str | None = None
+    """For an action that ends in `_next`: a method's name, or "sign-in"."""
+    cap: HumanAmount | None = None
+    gas: Integer | None = None
+    max_fee: Integer | None = None
+    """These three are the edits of `edit_next` and `approve`."""
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.model_dump(include={"when", "cap", "gas", "max_fee"}, exclude_none=True)
 
     @model_validator(mode="after")
-    def _has_value_if_needed(self) -> Self:
+    def _has_what_it_takes(self) -> Self:
         needed = self.action in ("switch_account", "switch_chain", "delay_next")
         if needed != (self.value is not None):
             raise ValueError(f"{self.action} {'needs a' if needed else 'takes no'} value")
+        for name in self.options:
+            if not (
+                self.action.endswith("_next") if name == "when" else self.action in ("edit_next", "approve")
+            ):
+                raise ValueError(f"{self.action} takes no {name}")
         return self
 
     def __str__(self) -> str:
         value = "" if self.value is None else f" {self.value}"
-        return f"in the wallet, {self.action.replace('_', ' ')}{value}"
+        options = "".join(f", {name.replace('_', ' ')} {given}" for name, given in self.options.items())
+        return f"in the wallet, {self.action.replace('_', ' ')}{value}{options}"
 
 
 class ApiRequest(Strict):

@@ -22,7 +22,8 @@ _LONGEST_READ = 300_000
 WalletOutcome = Literal[
     "held",  # waits for the user
     "pending",  # sent, and not mined yet
-    "dropped",
+    "dropped",  # never mined, or undone by a rollback or a reorg
+    "cancelled",  # replaced by a transfer of nothing
     "mined",
     "reverted",
     "signed",
@@ -72,11 +73,19 @@ class WalletRequest(Entry):
     error: str | None = None
     injected: bool = False
     """The test caused this outcome, so it is not the app's fault."""
+    edited: bool = False
+    """The user changed it in the prompt. `params` are what the page asked for, and `intent` what was sent."""
+    replaced: Literal["repriced", "cancelled", "replaced"] | None = None
+    """Another transaction took its nonce. If it is the same at a higher fee, the hash is the new one."""
+    awaits_owner: bool = False
+    """It is pending until a Safe's second owner signs."""
 
     def describe(self) -> str:
         intent = f" ({self.intent.summary})" if self.intent else ""
         reason = self.error or (self.effects and self.effects.revert_reason)
-        return f"{self.method}{intent} → {self.outcome}" + (f": {reason}" if reason else "")
+        course = ["edited"] * self.edited + [self.replaced] * bool(self.replaced) + [self.outcome]
+        course_text = ", ".join(map(str, dict.fromkeys(course)))
+        return f"{self.method}{intent} → {course_text}" + (f": {reason}" if reason else "")
 
 
 @dataclass(kw_only=True)
@@ -165,6 +174,8 @@ class Timeline:
         """The page asked a node for its unlocked accounts, and was told of none."""
         self.uses_local_server = False
         """The page got data from a server on this machine that is no node."""
+        self.provider_reads: set[str] = set()
+        """The methods that a real network's node has answered in a fork's place."""
         self._reads: dict[ChainRead, float] = {}
 
     def now(self) -> float:

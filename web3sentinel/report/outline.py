@@ -134,6 +134,11 @@ class Outline:
         return ", ".join(part for part in parts if isinstance(part, str))
 
     @property
+    def caveat(self) -> str:
+        names = ", ".join(self.report.provider_reads)
+        return names and f"The real network's node answered {names}. Such answers miss the fork's changes."
+
+    @property
     def actions_completed(self) -> int:
         return sum(action.is_completed for action in self.report.actions)
 

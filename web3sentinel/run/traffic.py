@@ -25,6 +25,7 @@ def record_traffic(environment: Environment, report: Report) -> None:
             write = Write.model_validate(decision | {"url": decision["url"].partition("?")[0], "count": 0})
             writes.setdefault((write.action, write.method, write.url, write.rpc_method), write).count += 1
     report.writes += writes.values()
+    report.provider_reads = sorted({method for visit in visits for method in visit.timeline.provider_reads})
 
 
 def _exported(request: WalletRequest, timeline: Timeline) -> dict[str, Any]:

@@ -1,32 +1,36 @@
-"""EIP-5792 batches. The calls are sent one after another, and we say that they are not atomic."""
+"""EIP-5792 batches, as MetaMask makes them: one transaction, in which all calls succeed or none does."""
 
 import secrets
-from dataclasses import replace
 from typing import Any
 
-from web3sentinel.errors import SentinelError
-from web3sentinel.records.intent import Effects, Intent
+from web3sentinel.errors import NodeUnreachable
+from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.wallet import upgrades
 from web3sentinel.wallet.call import Call
 from web3sentinel.wallet.keys import Account
+from web3sentinel.wallet.network import Network
 from web3sentinel.wallet.refusals import INVALID_INPUT, Refusal, invalid_params
-from web3sentinel.wallet.transaction_fields import Transaction, checked
-from web3sentinel.wallet.transactions import block, broadcast, keep_following, receipt_of
+from web3sentinel.wallet.safe import Safe
+from web3sentinel.wallet.transaction_fields import checked
+from web3sentinel.wallet.transactions import confirm_and_send
 
 VERSION = "2.0.0"
 MAX_CALLS = 10
-PENDING, CONFIRMED, NEVER_SENT, REVERTED, PARTLY_REVERTED = 100, 200, 400, 500, 600
+_STATUSES = {"pending": 100, "mined": 200, "cancelled": 400}
+_FAILED = 500
 _RECEIPT_KEYS = ("status", "blockHash", "blockNumber", "gasUsed", "transactionHash")
 
 
 async def capabilities(call: Call) -> dict[str, Any]:
     match call.params:
         case [address, *rest] if not rest or rest[0] is None or isinstance(rest[0], list):
-            call.permitted(address)
+            account = call.permitted(address)
         case _:
             raise invalid_params("Expected an address, and optionally a list of chain ids.")
-    known = [hex(chain_id) for chain_id in call.state.networks]
+    known = {hex(chain_id): network for chain_id, network in call.state.networks.items()}
     asked = [str(chain_id).lower() for chain_id in rest[0]] if rest and rest[0] else known
-    return {chain_id: {"atomic": {"status": "unsupported"}} for chain_id in known if chain_id in asked}
+    statuses = {key: await _atomic_status(call, known[key], account) for key in known if key in asked}
+    return {chain_id: {"atomic": {"status": status}} for chain_id, status in statuses.items() if status}
 
 
 async def send_calls(call: Call) -> dict[str, str]:
@@ -38,31 +42,22 @@ async def send_calls(call: Call) -> dict[str, str]:
         raise invalid_params("id must be a string.")
     if (call.origin, batch_id) in call.state.batches:
         raise Refusal(5720, "There is already a bundle submitted with this ID.")
-
     essentials = [{key: one.get(key) for key in ("to", "data", "value")} for one in calls]
     transactions = [checked(call, {**one, "from": account.address}) for one in essentials]
-    parts = tuple([await call.network.decoder.transaction(one) for one in transactions])
-    intent = Intent(
-        summary=", then ".join(part.summary for part in parts),
-        action="batch",
-        amounts=tuple(amount for part in parts for amount in part.amounts),
-        calls=parts,
-    )
-    await call.confirm(intent, denied=call.persona.transaction_denied)
-    if not call.network.accepts_sends:
-        await block(call, None)
-
-    head = {"version": VERSION, "id": batch_id, "chainId": hex(call.network.chain_id), "atomic": False}
-    status = call.state.batches[call.origin, batch_id] = {**head, "status": PENDING}
-    call.entry.outcome = "pending"
-    keep_following(call, _execute(call, account, transactions, status))
+    if len(transactions) > 1:
+        await _require_atomicity(call, account)
+        if any("to" not in one for one in transactions):
+            raise invalid_params('Each call of a batch needs a "to" address.')
+    await confirm_and_send(call, account, transactions)
+    call.state.batches[call.origin, batch_id] = call.entry
     return {"id": batch_id}
 
 
 async def calls_status(call: Call) -> dict[str, Any]:
     match call.params:
-        case [str(batch_id)] if status := call.state.batches.get((call.origin, batch_id)):
-            return status
+        case [str(batch_id)] if entry := call.state.batches.get((call.origin, batch_id)):
+            head = {"version": VERSION, "id": batch_id, "chainId": hex(entry.chain_id or 0), "atomic": True}
+            return head | {"status": _STATUSES.get(entry.outcome, _FAILED)} | _receipts_of(call, entry)
         case [str()]:
             raise Refusal(5730, "No matching bundle found")
     raise invalid_params("Expected a batch id.")
@@ -70,6 +65,33 @@ async def calls_status(call: Call) -> dict[str, Any]:
 
 async def show_calls_status(call: Call) -> None:
     await calls_status(call)
+
+
+async def _atomic_status(call: Call, network: Network, account: Account) -> str | None:
+    if isinstance(account, Safe):
+        return "supported"
+    if network.chain_id not in call.persona.upgrade_chains or not network.configured:
+        return None
+    try:
+        return await upgrades.status_of(await network.node(), account.address)
+    except NodeUnreachable:
+        return None
+
+
+async def _require_atomicity(call: Call, account: Account) -> None:
+    if (status := await _atomic_status(call, call.network, account)) is None:
+        raise Refusal(5710, f"EIP-7702 not supported on chain: {hex(call.network.chain_id)}")
+    if status == "ready" and call.state.refuses_upgrades:
+        call.entry.injected = True
+        raise Refusal(5750, "EIP-7702 upgrade disabled by the user")
+
+
+def _receipts_of(call: Call, entry: WalletRequest) -> dict[str, Any]:
+    sent = (one for network in call.state.networks.values() for one in network.sent if one.entry is entry)
+    if entry.outcome not in ("mined", "reverted") or not (receipt := next(sent).receipt):
+        return {}
+    logs = [{key: log[key] for key in ("address", "data", "topics")} for log in receipt["logs"]]
+    return {"receipts": [{"logs": logs} | {key: receipt[key] for key in _RECEIPT_KEYS}]}
 
 
 def _checked_calls(call: Call, options: dict[str, Any]) -> list[dict[str, Any]]:
@@ -91,45 +113,4 @@ def _checked_calls(call: Call, options: dict[str, Any]) -> list[dict[str, Any]]:
                 raise Refusal(5700, f"Unsupported non-optional capabilities: {name}")
     if len(calls) > MAX_CALLS:
         raise Refusal(5740, f"Batch size cannot exceed {MAX_CALLS}. got: {len(calls)}")
-    if options.get("atomicRequired") and len(calls) > 1:
-        raise Refusal(5760, "The wallet does not support atomic execution.")
     return calls
-
-
-async def _execute(
-    call: Call, account: Account, transactions: list[Transaction], status: dict[str, Any]
-) -> None:
-    entry, chain = call.entry, await call.network.node()
-    receipts: list[dict[str, Any]] = []
-    try:
-        for transaction in transactions:
-            entry.transaction_hash = await broadcast(call, account, transaction)
-            if (receipt := await receipt_of(call, entry.transaction_hash)) is None:
-                break
-            logs = [{key: log[key] for key in ("address", "data", "topics")} for log in receipt["logs"]]
-            receipts.append({"logs": logs} | {key: receipt[key] for key in _RECEIPT_KEYS})
-            entry.effects = _joined(entry.effects, await chain.effects(receipt))
-            if not entry.effects.succeeded:
-                break
-    except SentinelError as error:
-        entry.error = str(error)
-
-    succeeded = sum(receipt["status"] == "0x1" for receipt in receipts)
-    if succeeded == len(transactions):
-        status["status"], entry.outcome = CONFIRMED, "mined"
-    elif receipts:
-        status["status"], entry.outcome = PARTLY_REVERTED if succeeded else REVERTED, "reverted"
-    else:
-        status["status"], entry.outcome = NEVER_SENT, "dropped"
-    status["receipts"] = receipts
-
-
-def _joined(earlier: Effects | None, later: Effects) -> Effects:
-    if earlier is None:
-        return later
-    return replace(
-        later,
-        gas_used=(earlier.gas_used or 0) + (later.gas_used or 0),
-        events=earlier.events + later.events,
-        balance_changes=earlier.balance_changes + later.balance_changes,
-    )

@@ -7,6 +7,7 @@ from typing import Any
 from web3sentinel.errors import NodeUnreachable
 from web3sentinel.records.intent import Intent
 from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.wallet.edits import Edit
 from web3sentinel.wallet.frame import Frame
 from web3sentinel.wallet.js_values import utf16_length
 from web3sentinel.wallet.keys import Account
@@ -24,6 +25,9 @@ class Call:
         self.persona, self.origin = state.persona, frame.origin
         self.network = state.network
         """The one that was active when the page asked."""
+        self.scope: str | None = None
+        """The chain that a request of the multichain API names."""
+        self.edit = Edit()
         self.finished = asyncio.Event()
 
     @cached_property
@@ -95,6 +99,8 @@ class Call:
         self.entry.intent = intent
         await self._suffer_faults(denied)
         state = self.state
+        if arranged := state.prompts.take_fault(self.entry, "edit"):
+            self.edit = arranged.edit
         if held := state.prompts.hold(self.entry, self.finished, always=state.manual):
             ends: list[asyncio.Future[Any]] = [held.decision, self.frame.closed]
             try:
@@ -106,16 +112,19 @@ class Call:
             if not held.decision.result():
                 self.entry.injected = True
                 raise Refusal(USER_REJECTED, denied)
+            self.edit = held.edit or self.edit
             if not state.unlocked.is_set():  # to approve, the user had to unlock it
                 state.unlocked.set()
                 state.announce()
         elif self.frame.third_party:
             raise Refusal(USER_REJECTED, denied)
         await state.unlocked.wait()
+        self.entry.edited = bool(self.edit)
+        self.entry.injected |= self.entry.edited
 
     async def suffer_named_faults(self) -> None:
         """What does not prompt is never "the next request", so a fault must name its method."""
-        if any(fault.when == self.method for fault in self.state.prompts.faults):
+        if self.method in self.state.prompts.named:
             await self._suffer_faults(_REJECTED, only_named=True)
 
     async def _suffer_faults(self, denied: str, *, only_named: bool = False) -> None:

@@ -89,6 +89,7 @@ async def watch_asset(call: Call) -> bool | None:
 
 async def _switch(call: Call, network: Network) -> None:
     if network is call.state.network:
+        await call.suffer_named_faults()
         return
     intent = Intent(summary=f"switch to chain {network.chain_id}", action="switch-chain")
     permission = call.state.permissions.get(call.origin)

@@ -1,4 +1,4 @@
-"""A transaction's signed bytes: legacy (EIP-155), with an access list (EIP-2930) or fee-market (EIP-1559)."""
+"""A transaction's signed bytes, in the forms of EIP-155, EIP-2930, EIP-1559 and EIP-7702."""
 
 from typing import Any
 
@@ -33,4 +33,18 @@ def signed_by(account: Account, transaction: Transaction) -> bytes:
         for entry in transaction.get("accessList", [])
     ]
     kind, fields = b"\x01" if has_one_price else b"\x02", [chain_id, *fields, accessed]
+    if given := transaction.get("authorizationList"):
+        kind, fields = b"\x04", [*fields, list(map(_authorization_fields, given))]
     return kind + bytes(rlp.encode([*fields, *account.sign(keccak(kind + rlp.encode(fields)))]))
+
+
+def authorization(signer: Account, chain_id: int, delegate: str) -> dict[str, str]:
+    """Of an account that has sent nothing."""
+    parity, r, s = signer.sign(keccak(b"\x05" + rlp.encode([chain_id, hex_bytes(delegate), 0])))
+    numbers = {"chainId": chain_id, "nonce": 0, "yParity": parity, "r": r, "s": s}
+    return {"address": delegate, **{name: hex(number) for name, number in numbers.items()}}
+
+
+def _authorization_fields(given: dict[str, str]) -> list[int | bytes]:
+    chain_id, *rest = (int(given[name], 16) for name in ("chainId", "nonce", "yParity", "r", "s"))
+    return [chain_id, hex_bytes(given["address"]), *rest]

@@ -34,6 +34,9 @@ class Frame:
         self.watches: dict[str, Any] = {}
         """Its filters and subscriptions, by id."""
         self.twins = Twins()
+        self.uses_sessions = False
+        self.is_offline = False
+        """Its socket is held up, so the page comes to fetch what is posted."""
         self._socket = socket
         self._outbox: list[dict[str, Any]] = []
         self._has_mail = asyncio.Event()
@@ -49,8 +52,16 @@ class Frame:
         with contextlib.suppress(ConnectionError):
             while await self._has_mail.wait():
                 self._has_mail.clear()
-                messages, self._outbox = self._outbox, []
-                await self._socket.send_json(messages)
+                if not self.is_offline and (messages := self.take_mail()):
+                    await self._socket.send_json(messages)
+
+    def take_mail(self) -> list[dict[str, Any]]:
+        messages, self._outbox = self._outbox, []
+        return messages
+
+    def come_online(self) -> None:
+        self.is_offline = False
+        self._has_mail.set()
 
     async def caught_up(self) -> None:
         """Wait until the page has handled all that was posted so far."""

@@ -1,12 +1,18 @@
 """An account, and the only code that touches its key."""
 
 import importlib
+import secrets
 import sys
 from typing import Self
 
-from coincurve import PrivateKey, PublicKey
+from cryptography.hazmat.primitives.asymmetric import ec
+from eth_keys.backends.native.ecdsa import deterministic_generate_k
+from eth_keys.constants import SECPK1_N as ORDER
+from eth_keys.datatypes import Signature
+from eth_keys.exceptions import BadSignature
 from eth_utils.address import is_hex_address, to_checksum_address
 from eth_utils.crypto import keccak
+from eth_utils.exceptions import ValidationError
 
 from web3sentinel.errors import UsageError
 
@@ -18,7 +24,7 @@ sys.setrecursionlimit(_limit)
 
 
 class Account:
-    def __init__(self, address: str, key: PrivateKey | None, *, supplied: bool = False) -> None:
+    def __init__(self, address: str, key: int | None, *, supplied: bool = False) -> None:
         self.address: str = to_checksum_address(address)
         self.supplied = supplied
         """The user gave the key, so it may be known outside this test."""
@@ -26,20 +32,19 @@ class Account:
 
     @classmethod
     def fresh(cls) -> Self:
-        key = PrivateKey()
-        return cls(_address_of(key.public_key), key)
+        key = secrets.randbelow(ORDER - 1) + 1
+        return cls(_address_of(key), key)
 
     @classmethod
     def from_key(cls, private_key: str | bytes) -> Self:
         try:
             if isinstance(private_key, str):
                 private_key = bytes.fromhex(private_key.strip().lower().removeprefix("0x"))
-            if len(private_key) != 32:
+            if len(private_key) != 32 or not 0 < (key := int.from_bytes(private_key)) < ORDER:
                 raise ValueError
-            key = PrivateKey(bytes(private_key))
         except (ValueError, TypeError):
             raise UsageError("The private key is not valid: it must be 64 hex digits.") from None
-        return cls(_address_of(key.public_key), key, supplied=True)
+        return cls(_address_of(key), key, supplied=True)
 
     @classmethod
     def watching(cls, address: str) -> Self:
@@ -55,15 +60,18 @@ class Account:
         return self._key is not None
 
     @property
-    def secret(self) -> str:
+    def secrets(self) -> list[str]:
         """What must be masked in anything shown."""
-        return self._key.to_hex() if self._key else ""
+        return [f"{self._key:064x}"] if self._key else []
 
     def sign(self, digest: bytes) -> tuple[int, int, int]:
-        """The signature's parity, r and s."""
+        """The signature's parity, r and s. OpenSSL's own signer does not tell the parity."""
         assert self._key
-        signature = self._key.sign_recoverable(digest, hasher=None)
-        return signature[64], int.from_bytes(signature[:32]), int.from_bytes(signature[32:64])
+        nonce = deterministic_generate_k(digest, self._key.to_bytes(32))
+        point = _point_of(nonce)
+        r = point.x % ORDER
+        s = pow(nonce, -1, ORDER) * (int.from_bytes(digest) + r * self._key) % ORDER
+        return (point.y % 2, r, s) if s * 2 < ORDER else (1 - point.y % 2, r, ORDER - s)  # EIP-2
 
     def sign_digest(self, digest: bytes) -> str:
         parity, r, s = self.sign(digest)
@@ -73,9 +81,17 @@ class Account:
 def recover(digest: bytes, signature: bytes) -> str:
     if len(signature) != 65:
         raise ValueError("Invalid signature length")
-    recoverable = signature[:64] + bytes([signature[64] % 27])
-    return _address_of(PublicKey.from_signature_and_message(recoverable, digest, hasher=None))
+    try:
+        parsed = Signature(signature[:64] + bytes([signature[64] % 27]))
+        return parsed.recover_public_key_from_msg_hash(digest).to_address()
+    except (BadSignature, ValidationError):
+        raise ValueError("Invalid signature") from None
 
 
-def _address_of(key: PublicKey) -> str:
-    return "0x" + keccak(key.format(compressed=False)[1:])[-20:].hex()
+def _point_of(key: int) -> ec.EllipticCurvePublicNumbers:
+    return ec.derive_private_key(key, ec.SECP256K1()).public_key().public_numbers()
+
+
+def _address_of(key: int) -> str:
+    point = _point_of(key)
+    return "0x" + keccak(point.x.to_bytes(32) + point.y.to_bytes(32))[-20:].hex()

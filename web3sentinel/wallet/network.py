@@ -1,14 +1,18 @@
 """A chain as the wallet lists it."""
 
 import asyncio
-from collections import defaultdict
+import time
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.decoder import Decoder
 from web3sentinel.chain.node import Chain
 from web3sentinel.errors import NodeUnreachable, UsageError
+from web3sentinel.records.timeline import MAX_ENTRIES_OF_A_KIND, WalletRequest
+from web3sentinel.wallet.keys import Account
 
 
 @dataclass
@@ -22,6 +26,24 @@ class Withheld:
     released: asyncio.Event = field(default_factory=asyncio.Event)
 
 
+@dataclass(eq=False)
+class Sent:
+    """A transaction that has a hash."""
+
+    entry: WalletRequest
+    hash: str
+    """Its own, or that of the one which has taken its place."""
+    transaction: dict[str, Any] = field(default_factory=dict)
+    """As it was signed. Empty if the page signed it."""
+    signer: Account | None = None
+    """None if anvil acts as the account."""
+    upgrades: bool = False
+    """The account is a smart one only by this."""
+    at: float = field(default_factory=time.monotonic)
+    receipt: dict[str, Any] | None = None
+    following: asyncio.Task[None] | None = None
+
+
 class Network:
     def __init__(
         self, chain_id: int, chain: Chain | None, *, configured: bool, symbol: str | None = None
@@ -32,8 +54,9 @@ class Network:
         self.withheld: dict[str, Withheld] = {}
         self.nonce_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.last_nonces: dict[str, int] = {}
-        self.following: set[asyncio.Task[None]] = set()
-        """One for each transaction or batch that has not settled."""
+        self.sent: deque[Sent] = deque(maxlen=MAX_ENTRIES_OF_A_KIND)
+        self.safe_hashes: dict[str, WalletRequest] = {}
+        """What a Safe has given pages in place of a transaction's hash."""
         self.chain = chain
         self._starting = asyncio.Lock()
 
@@ -49,12 +72,22 @@ class Network:
                     raise NodeUnreachable(str(error)) from None
         return self.chain
 
+    async def anvil(self) -> Anvil:
+        """Of a network that accepts sends."""
+        chain = await self.node()
+        assert isinstance(chain, Anvil)
+        return chain
+
     @cached_property
     def decoder(self) -> Decoder:
         return self.chain.decoder if self.chain and self.chain.started else Decoder(self._read)
 
     async def _read(self, method: str, params: Any = ()) -> Any:
         return await (await self.node()).read(method, params)
+
+    @property
+    def pending(self) -> list[Sent]:
+        return [sent for sent in self.sent if sent.entry.outcome == "pending"]
 
     def is_stalled(self, address: str) -> bool:
         return any(w.transaction["from"] == address.lower() and not w.dropped for w in self.withheld.values())

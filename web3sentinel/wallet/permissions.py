@@ -5,6 +5,7 @@ from typing import Any
 from web3sentinel.records.intent import Intent
 from web3sentinel.wallet.call import Call
 from web3sentinel.wallet.refusals import NOT_FOUND, Refusal, invalid_params, no_such_method
+from web3sentinel.wallet.state import Permission
 
 _CHAINS = "endowment:permitted-chains"
 
@@ -28,8 +29,10 @@ async def provider_state(call: Call) -> dict[str, Any]:
 
 
 async def request_accounts(call: Call) -> list[str]:
-    if not call.state.shown_to(call.origin):
-        await _connect(call)
+    if call.state.shown_to(call.origin):
+        await call.suffer_named_faults()
+    else:
+        await connect(call)
     return call.state.shown_to(call.origin)
 
 
@@ -37,7 +40,7 @@ async def request_permissions(call: Call) -> list[dict[str, Any]]:
     for name in _named_permissions(call):
         if name not in ("eth_accounts", _CHAINS):
             raise Refusal(NOT_FOUND, no_such_method(name))
-    await _connect(call)
+    await connect(call)
     return await get_permissions(call)
 
 
@@ -76,7 +79,7 @@ def _named_permissions(call: Call) -> list[str]:
     return names
 
 
-async def _connect(call: Call) -> None:
+async def connect(call: Call) -> Permission:
     state, origin = call.state, call.origin
     if origin in state.connecting:
         raise Refusal(
@@ -88,5 +91,6 @@ async def _connect(call: Call) -> None:
         await call.confirm(Intent(summary=f"connect to {origin}", action="connect"))
     finally:
         state.connecting.discard(origin)
-    state.grant(origin)
+    permission = state.grant(origin)
     state.announce()
+    return permission

@@ -27,6 +27,10 @@ class Persona:
     takes_numeric_chain_ids: bool = False
     takes_typed_data_objects: bool = True
     signs_bare_hex_as_bytes: bool = True
+    upgrade_chains: frozenset[int] = frozenset()
+    """Where it offers to upgrade an account, so that it can send a batch."""
+    has_sessions: bool = False
+    """It answers the window messages of MetaMask Connect."""
 
 
 def _icon(colour: str, mark: str) -> str:
@@ -37,6 +41,10 @@ def _icon(colour: str, mark: str) -> str:
     )
     return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
 
+
+# Ethereum, Optimism, BNB, Gnosis, Unichain, Polygon, Monad, Sei, Base, both Arbitrums, Linea, Berachain.
+_MAIN_NETWORKS = (1, 10, 56, 100, 130, 137, 143, 1329, 8453, 42161, 42170, 59144, 80094)
+_TEST_NETWORKS = (97, 1301, 10200, 80002, 80069, 84532, 421614, 560048, 11155111, 11155420)
 
 METAMASK = Persona(
     key="metamask",
@@ -52,6 +60,8 @@ METAMASK = Persona(
     wrong_typed_data_chain_code=-32603,
     transaction_denied="MetaMask Tx Signature: User denied transaction signature.",
     watch_asset_result=True,
+    upgrade_chains=frozenset({*_MAIN_NETWORKS, *_TEST_NETWORKS, 1337, 31337}),
+    has_sessions=True,
 )
 
 RABBY = replace(
@@ -78,6 +88,7 @@ RABBY = replace(
     takes_numeric_chain_ids=True,
     takes_typed_data_objects=False,
     signs_bare_hex_as_bytes=False,
+    has_sessions=False,
 )
 
 PERSONAS = {persona.key: persona for persona in (METAMASK, RABBY)}

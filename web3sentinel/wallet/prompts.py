@@ -3,31 +3,41 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Generator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
+from web3sentinel.chain.amounts import Amount
 from web3sentinel.core import Blocking, verb
 from web3sentinel.errors import StepFailed, UsageError
 from web3sentinel.records.intent import Intent
+from web3sentinel.records.requests import is_sign_in
 from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.wallet.edits import Edit
 
 When = str | Callable[[WalletRequest], bool] | None
-"""Which request is meant: a method's name, a test of the decoded request, or any that prompts."""
+"""Which request is meant: a method's name, "sign-in", a test of the decoded request, or any that prompts."""
 
+SIGN_IN = "sign-in"
 ON_CHAIN_FAULTS = ("revert", "stall", "drop")
 
 
 def matches(when: When, request: WalletRequest) -> bool:
-    return when is None or (when == request.method if isinstance(when, str) else when(request))
+    if isinstance(when, str):
+        return is_sign_in(request) if when == SIGN_IN else when == request.method
+    return when is None or when(request)
 
 
 @dataclass(frozen=True)
 class Fault:
-    kind: Literal["delay", "reject", "fail", "revert", "stall", "drop"]
+    kind: Literal["delay", "reject", "fail", "revert", "stall", "drop", "edit"]
     when: When = None
     seconds: float = 0
     code: int = 0
     message: str = ""
+    edit: Edit = field(default_factory=Edit)
+
+    def befalls(self, request: WalletRequest) -> bool:
+        return matches(self.when, request) and (self.kind != "edit" or self.edit.fits(request))
 
 
 class HeldRequest:
@@ -37,6 +47,7 @@ class HeldRequest:
         self.request = request
         """Its entry on the timeline, which gains an outcome once it is answered."""
         self.decision: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self.edit = Edit()
         self._finished = finished
 
     @property
@@ -60,8 +71,15 @@ class HeldRequest:
         return self
 
     @verb
-    async def approve(self) -> WalletRequest:
-        """Returns once the wallet has done what was asked."""
+    async def approve(
+        self, *, cap: Amount | None = None, gas: int | None = None, max_fee: int | None = None
+    ) -> WalletRequest:
+        """Returns once the wallet has done what was asked, with the edits that `Wallet.edit_next` takes."""
+        if (edit := Edit(cap, gas, max_fee)) and not edit.fits(self.request):
+            raise UsageError(
+                f"This request has no {'gas' if cap is None else 'cap'}: {self.request.describe()}"
+            )
+        self.edit = edit
         return await self._decide(approved=True)
 
     @verb
@@ -102,10 +120,15 @@ class Prompts:
         self._expected: list[Expected] = []
         self._held_type = BlockingHeldRequest if blocking else HeldRequest
 
+    @property
+    def named(self) -> list[str]:
+        """What the arranged faults name."""
+        return [fault.when for fault in self.faults if isinstance(fault.when, str)]
+
     def take_fault(self, request: WalletRequest, *kinds: str, only_named: bool = False) -> Fault | None:
         """With `only_named`, only a fault that names the request's method: a read is never "the next"."""
         faults = [f for f in self.faults if f.kind in kinds and (isinstance(f.when, str) or not only_named)]
-        fault = next((fault for fault in faults if matches(fault.when, request)), None)
+        fault = next((fault for fault in faults if fault.befalls(request)), None)
         if fault:
             self.faults.remove(fault)
         return fault

@@ -12,6 +12,7 @@ from web3sentinel.wallet.js_values import hex_bytes, is_hex, is_truthy, parse_js
 from web3sentinel.wallet.keys import Account, recover
 from web3sentinel.wallet.legacy_typed_data import legacy_digest
 from web3sentinel.wallet.refusals import INTERNAL, INVALID_INPUT, Blocked, Refusal, invalid_params
+from web3sentinel.wallet.safe import Safe
 from web3sentinel.wallet.supplied_key import require_signable
 from web3sentinel.wallet.typed_data import typed_data_digest
 
@@ -78,10 +79,19 @@ async def _sign(call: Call, account: Account, digest: bytes, intent: Intent, sub
     if not account.can_sign:
         raise Blocked("a watch-only account has no key to sign with.")
     require_signable(call, account, subject)
-    signature = account.sign_digest(digest)
-    call.frame.timeline.keep_secret(signature[2:66])
+    signature = (
+        await _as_a_safe(call, account, digest) if isinstance(account, Safe) else account.sign_digest(digest)
+    )
+    call.frame.timeline.keep_secret(signature[2:] if isinstance(account, Safe) else signature[2:66])
     call.entry.outcome = "signed"
     return signature
+
+
+async def _as_a_safe(call: Call, safe: Safe, digest: bytes) -> str:
+    if len(safe.owners) > 1:
+        await call.state.second_signature(call.entry)
+    is_deployed = await call.read("eth_getCode", safe.address, "latest") != "0x"
+    return safe.signature_of(digest, call.network.chain_id, is_deployed=is_deployed)
 
 
 def _personal_digest(message: bytes) -> bytes:

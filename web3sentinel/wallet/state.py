@@ -14,6 +14,7 @@ from web3sentinel.wallet.keys import Account
 from web3sentinel.wallet.network import Network
 from web3sentinel.wallet.persona import Persona
 from web3sentinel.wallet.prompts import Prompts
+from web3sentinel.wallet.scopes import scopes_for
 
 T = TypeVar("T")
 
@@ -41,7 +42,10 @@ class WalletState:
         self.permissions: dict[str, Permission | None] = {}
         """By origin. None once it is revoked."""
         self.connecting: set[str] = set()
-        self.batches: dict[tuple[str, str], dict[str, Any]] = {}
+        self.batches: dict[tuple[str, str], WalletRequest] = {}
+        """By origin and id."""
+        self.refuses_upgrades = False
+        self.awaiting_owner: deque[tuple[WalletRequest, asyncio.Future[None]]] = deque()
         self.frames: dict[Frame, int] = {}
         """Each with the number by which it knows this wallet."""
         self.requests: deque[WalletRequest] = deque(maxlen=MAX_ENTRIES_OF_A_KIND)
@@ -64,14 +68,17 @@ class WalletState:
             return []
         return [account.address.lower() for account in self.permitted_accounts(origin)]
 
-    def grant(self, origin: str) -> None:
-        self.permissions[origin] = self.permissions.get(origin) or Permission({self.network.chain_id})
+    def grant(self, origin: str) -> Permission:
+        granted = self.permissions[origin] = self.permissions.get(origin) or Permission(
+            {self.network.chain_id}
+        )
+        return granted
 
     def greet(self, frame: Frame, number: int) -> None:
         if self.returning and not frame.third_party and frame.origin not in self.permissions:
             self.grant(frame.origin)
-        for account in self.accounts:
-            frame.timeline.keep_secret(account.secret)
+        for secret in (secret for account in self.accounts for secret in account.secrets):
+            frame.timeline.keep_secret(secret)
         self.frames[frame] = number
         self._tell(frame)
 
@@ -86,8 +93,25 @@ class WalletState:
 
     def _tell(self, frame: Frame) -> None:
         accounts, network = self.shown_to(frame.origin), self.network
-        state = {"accounts": accounts, "chainId": hex(network.chain_id), "reachable": network.reachable}
-        frame.post({"wallet": self.frames[frame], "state": state})
+        state: dict[str, Any] = {
+            "accounts": accounts,
+            "chainId": hex(network.chain_id),
+            "reachable": network.reachable,
+        }
+        state |= {"troubled": self.prompts.named}
+        session = {"session": self.session_of(frame.origin)} if frame.uses_sessions else {}
+        frame.post({"wallet": self.frames[frame], "state": state | session})
+
+    def session_of(self, origin: str) -> dict[str, Any]:
+        """A site's permission, as the multichain API has it."""
+        permission, accounts = self.permissions.get(origin), self.shown_to(origin)
+        chain_ids = sorted({*permission.chain_ids, self.network.chain_id}) if permission else []
+        return scopes_for(chain_ids, accounts)
+
+    def second_signature(self, entry: WalletRequest) -> asyncio.Future[None]:
+        entry.outcome, entry.awaits_owner = "pending", True
+        self.awaiting_owner.append((entry, signed := asyncio.get_running_loop().create_future()))
+        return signed
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Work that outlives the page that asked for it, but not the wallet."""

@@ -12,9 +12,11 @@ Transaction = dict[str, Any]
 """In JSON-RPC's form: quantities are hex strings."""
 
 _FEE_MARKET = ("maxFeePerGas", "maxPriorityFeePerGas")
-_QUANTITIES = ("value", "gas", "gasPrice", *_FEE_MARKET, "nonce", "chainId", "type")
+FEES = ("gasPrice", *_FEE_MARKET)
+_QUANTITIES = ("value", "gas", *FEES, "nonce", "chainId", "type")
 _KEYS = {"from", "to", "data", "input", "gasLimit", "accessList", *_QUANTITIES}
-_TRANSFER_GAS = 21_000
+TRANSFER_GAS = 21_000
+AUTHORIZATION_GAS = 25_000
 _FALLBACK_SHARE_OF_BLOCK = 0.35
 _MAX_TRANSACTION_GAS = 2**24  # EIP-7825
 _PAIRING_PRECOMPILE = f"0x{8:040x}"
@@ -69,7 +71,8 @@ async def doomed(call: Call, transaction: Transaction) -> Transaction:
     data = hex_bytes(transaction["data"])
     tokens = 4 * len(data) - 3 * data.count(0)
     creation = 0 if "to" in transaction else 32_000 + 2 * -(-len(data) // 32)
-    least = _TRANSFER_GAS + max(10 * tokens, 4 * tokens + creation)  # EIP-7623
+    creation += AUTHORIZATION_GAS * len(transaction.get("authorizationList", ()))
+    least = TRANSFER_GAS + max(10 * tokens, 4 * tokens + creation)  # EIP-7623
     starved = {key: value for key, value in transaction.items() if key != "accessList"} | {"gas": hex(least)}
     try:
         await call.read(
@@ -91,8 +94,9 @@ async def _gas_limit(call: Call, transaction: Transaction, block_limit: int) -> 
         estimate = int(await call.read("eth_estimateGas", essentials), 16)
     except RpcError:  # the user can still send what will revert
         return min(int(block_limit * _FALLBACK_SHARE_OF_BLOCK), _MAX_TRANSACTION_GAS)
-    if estimate == _TRANSFER_GAS:
+    if estimate == TRANSFER_GAS:
         return estimate
+    estimate += AUTHORIZATION_GAS * len(transaction.get("authorizationList", ()))
     return max(estimate, min(estimate * 3 // 2, block_limit * 9 // 10, _MAX_TRANSACTION_GAS))
 
 

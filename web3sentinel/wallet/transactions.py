@@ -3,20 +3,23 @@
 import asyncio
 import contextlib
 import secrets
-from collections.abc import Coroutine
 from typing import Any, NoReturn
 
 from eth_utils.crypto import keccak
 
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.errors import SentinelError
+from web3sentinel.records.intent import Intent
+from web3sentinel.wallet import upgrades
 from web3sentinel.wallet.call import Call
 from web3sentinel.wallet.envelope import signed_by
+from web3sentinel.wallet.following import follow, hand_to_node
 from web3sentinel.wallet.js_values import hex_bytes, is_hex
 from web3sentinel.wallet.keys import Account
-from web3sentinel.wallet.network import Withheld
+from web3sentinel.wallet.network import Sent, Withheld
 from web3sentinel.wallet.prompts import ON_CHAIN_FAULTS
 from web3sentinel.wallet.refusals import Blocked, invalid_params
+from web3sentinel.wallet.safe import Safe
 from web3sentinel.wallet.supplied_key import is_exposed
 from web3sentinel.wallet.transaction_fields import Transaction, checked, doomed, priced
 
@@ -28,12 +31,29 @@ async def send_transaction(call: Call) -> str:
     call.positional(1)
     given = call.options()
     account = call.signer(given.get("from"))
-    transaction = checked(call, given)
-    intent = await call.network.decoder.transaction(transaction)
-    await call.confirm(intent, denied=call.persona.transaction_denied)
+    return await confirm_and_send(call, account, [checked(call, given)])
+
+
+async def confirm_and_send(call: Call, account: Account, calls: list[Transaction]) -> str:
+    """All in one transaction. Returns the hash that the page gets."""
+    parts = await _intents(call, calls)
+    await call.confirm(_as_one(call, parts), denied=call.persona.transaction_denied)
+    if call.edit.cap is not None:
+        calls = [
+            one | {"data": call.edit.capped(one["data"], part)}
+            for one, part in zip(calls, parts, strict=True)
+        ]
+        call.entry.intent = _as_one(call, await _intents(call, calls))
     if not call.network.accepts_sends:
-        await block(call, transaction)
-    return await _follow_briefly(call, await broadcast(call, account, transaction))
+        await block(call, calls[0] if len(calls) == 1 else None)
+    chain = await call.network.anvil()
+    if isinstance(account, Safe):
+        return await _send_by_safe(call, chain, account, calls)
+    if len(calls) == 1:
+        return await _broadcast(call, chain, account, calls[0])
+    is_new = await upgrades.upgrade(chain, account.address)
+    batch = upgrades.as_batch(account.address, calls, chain.chain_id if is_new else None)
+    return await _broadcast(call, chain, account, batch)
 
 
 async def send_raw_transaction(call: Call) -> str:
@@ -43,16 +63,24 @@ async def send_raw_transaction(call: Call) -> str:
         await block(call, None)
     if not is_hex(signed):
         raise invalid_params("Expected a signed transaction as a hexadecimal string.")
-    return await _follow_briefly(call, await (await call.network.node()).send_raw(hex_bytes(signed)))
+    transaction_hash = await (await call.network.node()).send_raw(hex_bytes(signed))
+    return await _follow_briefly(call, Sent(call.entry, transaction_hash))
 
 
-async def transaction_by_hash(call: Call) -> Any:
-    wanted = str(call.params[0]).lower() if isinstance(call.params, list) and call.params else ""
-    if (withheld := call.network.withheld.get(wanted)) is None:
-        return await call.forward(call.method, call.params)
-    if withheld.dropped:  # seen once, since ethers does not return until it has seen it
-        del call.network.withheld[wanted]
-    return withheld.transaction
+async def look_up(call: Call) -> Any:
+    """A transaction or its receipt, of which the wallet may know more than the node."""
+    asked = str(call.params[0]).lower() if isinstance(call.params, list) and call.params else ""
+    by_safe, network = call.network.safe_hashes.get(asked), call.network
+    if (wanted := by_safe.transaction_hash if by_safe else asked) is None:
+        return None
+    if call.method == "eth_getTransactionByHash" and (withheld := network.withheld.get(wanted)):
+        if withheld.dropped:  # seen once, since ethers does not return until it has seen it
+            del network.withheld[wanted]
+        found = withheld.transaction
+    else:
+        found = await call.forward(call.method, [wanted] if by_safe else call.params)
+    # As Safe's own provider does it, for libraries check the hash.
+    return found | {"hash" if "hash" in found else "transactionHash": asked} if found and by_safe else found
 
 
 async def block(call: Call, transaction: Transaction | None) -> NoReturn:
@@ -62,76 +90,76 @@ async def block(call: Call, transaction: Transaction | None) -> NoReturn:
     raise Blocked(f"chain {call.network.chain_id} is read-only. Sends land on an anvil or nowhere.")
 
 
-async def broadcast(call: Call, account: Account, transaction: Transaction) -> str:
+async def _intents(call: Call, calls: list[Transaction]) -> tuple[Intent, ...]:
+    return tuple([await call.network.decoder.transaction(one) for one in calls])
+
+
+def _as_one(call: Call, parts: tuple[Intent, ...]) -> Intent:
+    if call.method == "eth_sendTransaction":
+        return parts[0]
+    amounts = tuple(amount for part in parts for amount in part.amounts)
+    return Intent(
+        summary=", then ".join(part.summary for part in parts), action="batch", amounts=amounts, calls=parts
+    )
+
+
+async def _send_by_safe(call: Call, chain: Anvil, safe: Safe, calls: list[Transaction]) -> str:
+    network, entry = call.network, call.entry
+    if any("to" not in one for one in calls):
+        raise invalid_params("A Safe cannot deploy a contract by a transaction with no recipient.")
+    async with network.nonce_locks[safe.address]:
+        queued = sum(
+            e.outcome == "pending" and e.account == safe.address for e in network.safe_hashes.values()
+        )
+        safe_hash, execution = await safe.execution_of(chain, calls, queued=queued)
+        network.safe_hashes[safe_hash] = entry
+        if len(safe.owners) == 1:
+            await _broadcast(call, chain, safe.owners[0], execution)
+            return safe_hash
+        signed = call.state.second_signature(entry)
+
+    async def execute() -> None:
+        await signed
+        try:
+            await _broadcast(call, chain, safe.owners[0], execution)
+        except SentinelError as error:
+            entry.outcome, entry.error = "dropped", str(error)
+
+    call.state.spawn(execute())
+    return safe_hash
+
+
+async def _broadcast(call: Call, chain: Anvil, account: Account, transaction: Transaction) -> str:
     """Send it, or let the arranged mishap befall it, and return its hash."""
-    network, chain = call.network, await call.network.node()
-    assert isinstance(chain, Anvil)
+    network, is_upgrade = call.network, "authorizationList" in transaction
     fault = call.state.prompts.take_fault(call.entry, *ON_CHAIN_FAULTS)
     call.entry.injected |= fault is not None
-    async with network.nonce_locks[account.address]:
+    # Such a signature would be good on the real network too, so anvil acts as the account instead.
+    signer = account if account.can_sign and not is_exposed(call, account) else None
+    async with network.nonce_locks[account.address], upgrades.undone_on_error(chain, transaction):
         nonce = await _next_nonce(call, account)
-        transaction = await priced(call, transaction) | {"nonce": hex(nonce)}
+        transaction = call.edit.with_its_gas(await priced(call, transaction)) | {"nonce": hex(nonce)}
         if fault and fault.kind == "revert":
             transaction = await doomed(call, transaction)
-        # Such a signature would be good on the real network too, so anvil acts as the account instead.
-        impersonates = not account.can_sign or is_exposed(call, account)
-        signed = b"" if impersonates else signed_by(account, transaction)
         if fault and fault.kind == "drop":
             # Not its own hash, which an identical retry would get too.
-            return _withhold(call, transaction, secrets.token_bytes(32), dropped=True)
-        if fault and fault.kind == "stall":
-            transaction_hash = _withhold(call, transaction, signed, dropped=False)
+            transaction_hash = _withhold(call, transaction, secrets.token_bytes(32), dropped=True)
+        elif fault and fault.kind == "stall":
+            if signer is None:
+                raise Blocked("only a transaction that the wallet signs itself can be stalled.")
+            transaction_hash = _withhold(call, transaction, signed_by(signer, transaction), dropped=False)
         else:
-            transaction_hash = await (chain.send_as(transaction) if impersonates else chain.send_raw(signed))
-        network.last_nonces[account.address] = nonce
-        return transaction_hash
+            transaction_hash = await hand_to_node(chain, signer, transaction)
+        if not (fault and fault.kind == "drop"):
+            network.last_nonces[account.address] = nonce
+    return await _follow_briefly(call, Sent(call.entry, transaction_hash, transaction, signer, is_upgrade))
 
 
-async def receipt_of(call: Call, transaction_hash: str) -> dict[str, Any] | None:
-    """Wait until it is mined. None if it was dropped."""
-    chain = await call.network.node()
-    if withheld := call.network.withheld.get(transaction_hash):
-        if withheld.dropped:
-            return None
-        await withheld.released.wait()
-        try:
-            await chain.send_raw(withheld.signed)
-        finally:
-            del call.network.withheld[transaction_hash]
-    interval = 0.002
-    while not (receipt := await call.read("eth_getTransactionReceipt", transaction_hash)):
-        if interval > 0.1 and not await call.read("eth_getTransactionByHash", transaction_hash):
-            return None
-        await asyncio.sleep(interval)
-        interval = min(interval * 2, 0.25)
-    return dict(receipt)
-
-
-def keep_following(call: Call, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-    call.network.following.add(task := call.state.spawn(work))
-    task.add_done_callback(call.network.following.discard)
-    return task
-
-
-async def _follow_briefly(call: Call, transaction_hash: str) -> str:
-    call.entry.transaction_hash, call.entry.outcome = transaction_hash, "pending"
-    following = keep_following(call, _follow(call, transaction_hash))
-    await asyncio.wait(
-        [following], timeout=0.01 if transaction_hash in call.network.withheld else _MINING_SECONDS
-    )
+async def _follow_briefly(call: Call, sent: Sent) -> str:
+    transaction_hash, following = sent.hash, follow(call.state, call.network, sent)
+    await (await call.network.node()).note_page_request(call.method, call.params)
+    await asyncio.wait([following], timeout=0.01 if sent.hash in call.network.withheld else _MINING_SECONDS)
     return transaction_hash
-
-
-async def _follow(call: Call, transaction_hash: str) -> None:
-    entry = call.entry
-    try:
-        if receipt := await receipt_of(call, transaction_hash):
-            entry.effects = await (await call.network.node()).effects(receipt)
-            entry.outcome = "mined" if entry.effects.succeeded else "reverted"
-        else:
-            entry.outcome = "dropped"
-    except SentinelError as error:
-        entry.outcome, entry.error = "dropped", str(error)
 
 
 async def _next_nonce(call: Call, account: Account) -> int:
@@ -142,12 +170,10 @@ async def _next_nonce(call: Call, account: Account) -> int:
 
 
 def _withhold(call: Call, transaction: Transaction, signed: bytes, *, dropped: bool) -> str:
-    if not signed:
-        raise Blocked("only a transaction that the wallet signs itself can be stalled.")
     transaction_hash = "0x" + keccak(signed).hex()
     unmined = dict.fromkeys(["blockHash", "blockNumber", "transactionIndex", "to"])
     unsigned = {"v": "0x1b", "r": "0x1", "s": "0x1", "value": "0x0"}
     shown = {**unmined, **unsigned, **transaction, "hash": transaction_hash, "input": transaction["data"]}
-    shown["type"] = "0x0" if "gasPrice" in transaction else "0x2"
+    shown["type"] = "0x0" if "gasPrice" in shown else "0x4" if "authorizationList" in shown else "0x2"
     call.network.withheld[transaction_hash] = Withheld(shown, signed, dropped)
     return transaction_hash

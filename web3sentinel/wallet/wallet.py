@@ -2,14 +2,23 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
+from functools import partial
 from typing import Any, Literal
 
+from web3sentinel.chain.amounts import Amount
+from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.node import Chain
 from web3sentinel.chain.policy import MethodPolicy
+from web3sentinel.chain.rewinds import Rewind
 from web3sentinel.core import Blocking, Scope, verb
 from web3sentinel.errors import UsageError
+from web3sentinel.records.account_kinds import AccountKind
 from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.wallet import following, watches
+from web3sentinel.wallet.accounts import first_account, fresh_account, settle_on
+from web3sentinel.wallet.edits import Edit
+from web3sentinel.wallet.faults import arrange
 from web3sentinel.wallet.keys import Account
 from web3sentinel.wallet.network import Network
 from web3sentinel.wallet.persona import PERSONAS, Persona
@@ -19,7 +28,7 @@ from web3sentinel.wallet.state import WalletState
 from web3sentinel.wallet.supplied_key import DEVELOPMENT_CHAIN_IDS, require_unused
 
 MAX_ACCOUNTS = 100
-_RELEASE_SECONDS = 5
+_RELEASE_SECONDS, _MINING_SECONDS = 5, 1
 Approval = Literal["auto", "manual"]
 
 
@@ -40,18 +49,15 @@ class Wallet:
         accounts: int = 1,
         watch: str | None = None,
         may_sign: Sequence[str] = (),
+        account: AccountKind = "plain",
     ) -> None:
         if persona not in PERSONAS:
             raise UsageError(f"persona must be {' or '.join(map(repr, PERSONAS))}, not {persona!r}")
         if not 1 <= accounts <= MAX_ACCOUNTS:
             raise UsageError(f"accounts must be from 1 to {MAX_ACCOUNTS}, not {accounts}")
-        if private_key is not None and watch is not None:
-            raise UsageError("Give a private_key or an address to watch, not both.")
-        if private_key is not None:
-            first = Account.from_key(private_key)
-        else:
-            first = Account.fresh() if watch is None else Account.watching(watch)
-        others = [Account.fresh() for _ in range(accounts - 1)]
+        self._kind = account
+        first = first_account(account, private_key, watch)
+        others = [fresh_account(account) for _ in range(accounts - 1)]
         prompts = Prompts(blocking=isinstance(self, Blocking))
         self.state = WalletState(PERSONAS[persona], [first, *others], prompts)
         self.state.returning = connected
@@ -140,7 +146,7 @@ class Wallet:
         if not 0 <= account < MAX_ACCOUNTS:
             raise UsageError(f"An account's index must be from 0 to {MAX_ACCOUNTS - 1}, not {account}")
         while len(state.accounts) <= account:
-            state.accounts.append(added := Account.fresh())
+            state.accounts.append(added := fresh_account(self._kind))
             await self._fund(added)
         chosen = state.accounts[account]
         state.by_recency = list(dict.fromkeys([chosen, *state.by_recency, *state.accounts]))
@@ -160,32 +166,51 @@ class Wallet:
     async def delay_next(self, seconds: float, *, when: When = None) -> None:
         if not seconds >= 0:
             raise UsageError(f"Cannot delay a request by {seconds} seconds.")
-        self.state.prompts.faults.append(Fault("delay", when, seconds=seconds))
+        await arrange(self.state, Fault("delay", when, seconds=seconds))
 
     @verb
     async def reject_next(self, *, when: When = None) -> None:
-        self.state.prompts.faults.append(Fault("reject", when, code=USER_REJECTED))
+        await arrange(self.state, Fault("reject", when, code=USER_REJECTED))
 
     @verb
     async def fail_next(
         self, *, when: When = None, code: int = INTERNAL, message: str = "Internal JSON-RPC error."
     ) -> None:
-        self.state.prompts.faults.append(Fault("fail", when, code=code, message=message))
+        await arrange(self.state, Fault("fail", when, code=code, message=message))
 
     @verb
     async def revert_next(self, *, when: When = None) -> None:
         """The next transaction is mined with status 0."""
-        self.state.prompts.faults.append(Fault("revert", when))
+        await arrange(self.state, Fault("revert", when))
 
     @verb
     async def stall_next(self, *, when: When = None) -> None:
         """The next transaction gets a hash, and stays pending until `release_stalled`."""
-        self.state.prompts.faults.append(Fault("stall", when))
+        await arrange(self.state, Fault("stall", when))
 
     @verb
     async def drop_next(self, *, when: When = None) -> None:
         """The next transaction gets a hash, and is never mined."""
-        self.state.prompts.faults.append(Fault("drop", when))
+        await arrange(self.state, Fault("drop", when))
+
+    @verb
+    async def edit_next(
+        self,
+        *,
+        cap: Amount | None = None,
+        gas: int | None = None,
+        max_fee: int | None = None,
+        when: When = None,
+    ) -> None:
+        """Change the next approval's cap, or the next transaction's gas limit or most wei for each gas."""
+        if not (edit := Edit(cap, gas, max_fee)):
+            raise UsageError("Say what to edit: cap, gas or max_fee.")
+        await arrange(self.state, Fault("edit", when, edit=edit))
+
+    @verb
+    async def refuse_upgrades(self, refuse: bool = True) -> None:
+        """Keep the plain account, so that a batch of several calls gets 5750."""
+        self.state.refuses_upgrades = refuse
 
     @verb
     async def release_stalled(self, *, wait: bool = True) -> None:
@@ -194,13 +219,48 @@ class Wallet:
         for network in networks:
             for withheld in network.withheld.values():
                 withheld.released.set()
-        if wait and (following := [task for network in networks for task in network.following]):
-            await asyncio.wait(following, timeout=_RELEASE_SECONDS)
+        tasks = [sent.following for network in networks for sent in network.pending if sent.following]
+        if wait and tasks:
+            await asyncio.wait(tasks, timeout=_RELEASE_SECONDS)
+
+    @verb
+    async def speed_up(self) -> WalletRequest:
+        """Send the oldest pending transaction again, at a higher fee."""
+        return await self._replace(cancel=False)
+
+    @verb
+    async def cancel(self) -> WalletRequest:
+        """Replace the oldest pending transaction by a transfer of nothing to the account itself."""
+        return await self._replace(cancel=True)
+
+    async def _replace(self, *, cancel: bool) -> WalletRequest:
+        for network in self.state.networks.values():
+            for sent in (sent for sent in network.pending if sent.transaction):
+                mining = await following.replace(self.state, network, sent, cancel=cancel)
+                await asyncio.wait([mining], timeout=_MINING_SECONDS)
+                return sent.entry
+        raise UsageError(
+            "No transaction is pending. Call stall_next() or chain.pause_mining() before the send."
+        )
+
+    @verb
+    async def cosign(self) -> WalletRequest:
+        """As a multisig's second owner, sign the oldest request that waits for it."""
+        if not self.state.awaiting_owner:
+            raise UsageError('Nothing waits for a second owner, as a request of account="multisig" would.')
+        entry, signed = self.state.awaiting_owner.popleft()
+        entry.awaits_owner = False
+        signed.set_result(None)
+        deadline = asyncio.get_running_loop().time() + _MINING_SECONDS
+        while entry.outcome == "pending" and asyncio.get_running_loop().time() < deadline:
+            await asyncio.sleep(0.01)
+        return entry
 
     @verb
     async def clear_faults(self) -> None:
         """Forget the mishaps that were arranged and have not happened."""
         self.state.prompts.faults.clear()
+        self.state.announce()
 
     @asynccontextmanager
     async def attached_to(self, chains: Sequence[Chain], policy: MethodPolicy) -> AsyncIterator[None]:
@@ -217,7 +277,10 @@ class Wallet:
         try:
             await self._check_supplied_key()
             await asyncio.gather(*map(self._fund, state.accounts))
-            yield
+            with ExitStack() as listening:
+                for chain in (chain for chain in chains if isinstance(chain, Anvil)):
+                    listening.enter_context(chain.rewinds.heard_by(partial(self._follow, chain.chain_id)))
+                yield
             await self._check_supplied_key()
         finally:
             self._chains = None
@@ -227,9 +290,13 @@ class Wallet:
                 if network.chain and network.chain not in chains:
                     await network.chain.close()
 
+    async def _follow(self, chain_id: int, rewind: Rewind) -> None:
+        watches.set_back(self.state, chain_id, rewind.last_block)
+        await following.undo(self.state.networks[chain_id], rewind)
+
     async def _fund(self, account: Account) -> None:
         for chain in self._chains or ():
-            await chain.give_gas_money(account.address)
+            await settle_on(chain, account, self._kind)
 
     async def _check_supplied_key(self) -> None:
         if (account := self.state.accounts[0]).supplied:

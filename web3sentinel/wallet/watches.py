@@ -10,6 +10,7 @@ from web3sentinel.errors import SentinelError
 from web3sentinel.wallet.call import Call
 from web3sentinel.wallet.js_values import is_hex
 from web3sentinel.wallet.refusals import INTERNAL, Refusal, invalid_params
+from web3sentinel.wallet.state import WalletState
 
 MAX_WATCHES = 200
 _LOCAL_POLL_SECONDS, _REMOTE_POLL_SECONDS = 0.2, 2.0
@@ -47,6 +48,13 @@ class _Watch:
         if self.kind == "hashes":
             return [block["hash"] for block in blocks]
         return [{key: value for key, value in block.items() if key != "transactions"} for block in blocks]
+
+
+def set_back(state: WalletState, chain_id: int, last_block: int) -> None:
+    """So that no watch misses the blocks which take the place of those after that one."""
+    for watch in (watch for frame in state.frames for watch in frame.watches.values()):
+        if watch.chain_id == chain_id:
+            watch.last_block = min(watch.last_block, last_block)
 
 
 async def new_filter(call: Call) -> str:
@@ -101,6 +109,9 @@ async def _notify(call: Call, watch_id: str) -> None:
     frame, number = call.frame, call.state.frames.get(call.frame)
     while not frame.closed.done() and (watch := frame.watches.get(watch_id)):
         with contextlib.suppress(SentinelError):  # the node may come back
-            for result in await watch.changes(call) if call.network is call.state.network else []:
-                frame.post({"wallet": number, "notification": {"subscription": watch_id, "result": result}})
+            for result in (
+                await watch.changes(call) if call.scope or call.network is call.state.network else []
+            ):
+                notification = {"subscription": watch_id, "result": result}
+                frame.post({"wallet": number, "notification": notification, "scope": call.scope})
         await asyncio.sleep(_LOCAL_POLL_SECONDS if call.network.accepts_sends else _REMOTE_POLL_SECONDS)
