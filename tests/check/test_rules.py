@@ -43,7 +43,12 @@ APPROVES_FIRST = """$('send').insertAdjacentHTML('beforebegin', '<button id=appr
 OTHER_NETWORK = """$('send').onclick = async () => {
   await ask('wallet_addEthereumChain', {chainId: '0x705', chainName: 'Other',
   rpcUrls: ['https://other.invalid'], nativeCurrency: {name: 'Ether', symbol: 'ETH', decimals: 18}});"""
-REPLACEMENT = "replacement-mishandled"
+COUNTS_AT_ONCE = """$('tick').textContent = `Your tips: ${localStorage.tips ?? '0.00'} ETH`;
+  let count = () => ($('tick').textContent = `Your tips: ${keep(Number($('amount').value).toFixed(2))} ETH`);
+  let keep = (tips) => tips;
+  const followed = follow;
+  follow = (hash) => (count(), followed(hash));"""
+REMEMBERS = "if (localStorage.sent) say('Tip %s'); follow = () => new Promise(() => (localStorage.sent = 1));"
 CALCULATOR = """$('tick').textContent = 'Your votes: 0';
   $('amount').oninput = () => ($('tick').textContent = `Your votes: ${$('amount').value * 2}`)"""
 SWAP = "$('send').textContent = 'Swap';"
@@ -120,10 +125,20 @@ BUGS = [
     ("double-submit", "setBusy = () => {}", tipping("7.5", "double-click"), "Two requests"),
     ("rejection-unhandled", "setBusy = () => (busy = true)", tipping("7.5", "reject"), "does nothing"),
     ("false-success", "onError = () => say('Tip sent!')", tipping("7.5", "fail"), "Tip sent!"),
-    (REPLACEMENT, "follow = () => say('Tip confirmed!')", tipping("7.5", "cancel"), "is pending"),
-    (REPLACEMENT, "onReplaced = () => say('Thank you!')", tipping("7.5", "cancel"), "was cancelled"),
-    (REPLACEMENT, "onReplaced = onError", tipping("7.5", "speed-up"), "was sped up"),
-    (REPLACEMENT, "onReplaced = () => new Promise(() => {})", tipping("7.5", "speed-up"), "stays busy"),
+    ("lost-track", "follow = () => say('Tip confirmed!')", tipping("7.5", "cancel"), "is pending"),
+    ("lost-track", "onReplaced = () => say('Thank you!')", tipping("7.5", "cancel"), "was cancelled"),
+    ("lost-track", "onReplaced = onError", tipping("7.5", "speed-up"), "was sped up"),
+    ("lost-track", "onReplaced = () => new Promise(() => {})", tipping("7.5", "speed-up"), "stays busy"),
+    ("lost-track", "onReplaced = () => say('Thank you!')", tipping("7.5", "drop"), "was dropped"),
+    ("lost-track", COUNTS_AT_ONCE, tipping("7.5", "cancel"), "Your tips: 7.50"),
+    (
+        "lost-track",
+        COUNTS_AT_ONCE + "keep = (n) => (localStorage.tips = n)",
+        tipping("7.5", "reorg"),
+        "undone",
+    ),
+    ("lost-track", REMEMBERS % "confirmed!", tipping("7.5", "reload"), "is pending"),
+    ("lost-track", REMEMBERS % "pending…", tipping("7.5", "reload"), "stays busy"),
     ("wrong-chain-unguarded", "isRightChain = () => true", tipping("1", chain=UNKNOWN_CHAIN), "on chain"),
     (
         "double-submit",
@@ -176,10 +191,13 @@ LOOK_ALIKES = [
     ),
     ("rejection-unhandled", "onError = () => say('')", tipping("7.5", "reject")),
     ("false-success", "onError = () => say('Your tip was not completed.')", tipping("7.5", "fail")),
-    (REPLACEMENT, "onReplaced = onError", tipping("7.5", "cancel")),
+    ("lost-track", "onReplaced = onError", tipping("7.5", "cancel")),
     ("negative-amount", f"{LENIENT} toWei = () => 10n ** 17n", tipping("-7.5")),
+    ("lost-track", "onReplaced = () => new Promise(() => {})", tipping("7.5", "drop")),
+    ("lost-track", COUNTS_AT_ONCE, tipping("7.5", "reorg")),
+    ("lost-track", "", tipping("7.5", "reload")),
     ("stale-value", CALCULATOR, tipping("7.5")),
-    (REPLACEMENT, "onReplaced = () => say('Thank you!')", tipping("7.5", "speed-up")),
+    ("lost-track", "onReplaced = () => say('Thank you!')", tipping("7.5", "speed-up")),
     ("stale-value", TICKER + "onReceipt = () => setTimeout(refresh, 4000, say('Thanks'))", tipping("7.5")),
     ("page-error", "onError = (error) => { throw error }", tipping("7.5", "reject")),
     ("broken-value", "say('A transfer to the null address cannot be undone by us or anyone.')", nothing),

@@ -16,12 +16,16 @@ RULES = [
     "value-lost",
     "wrong-figure",
     "offer-fails",
+    "stale-quote",
+    "position-mismatch",
 ]
 # The bugs of one app do not hide each other. Each has its rule and subject.
 APPS = [
     ("swap", {}),
     ("pool", {}),
     ("savings", {}),
+    ("loan", {}),
+    ("loan", {"health-without-threshold": ("position-mismatch", "health")}),
     (
         "swap",
         {
@@ -64,6 +68,14 @@ def test_each_bug_is_found_and_nothing_else(anvil, explore, page, bugs):
 def test_another_amount_than_was_typed(anvil, explore, bugs, controls):
     with exchange_app("savings", anvil, *bugs) as url:
         assert {finding.control for finding in explore(url, "amount-mismatch").findings} == controls
+
+
+@pytest.mark.parametrize(
+    ("bug", "subject"), [("requoted-on-send", "gives less than it shows"), ("limit-from-typing", "reverts")]
+)
+def test_another_user_trades_first(anvil, explore, bug, subject):
+    with exchange_app("swap", anvil, bug) as url:
+        assert [finding.subject for finding in explore(url, "stale-quote").findings] == [subject]
 
 
 @pytest.mark.parametrize(("decimals", "broken"), [(6, []), (5, ["invariant-broken"])])

@@ -1,4 +1,4 @@
-"""Three pages on Uniswap's contracts and a savings account, with bugs that real dApps have had."""
+"""Pages on Uniswap's contracts, a savings account and a pawnshop, with bugs that real dApps have had."""
 
 from contextlib import contextmanager
 
@@ -22,6 +22,9 @@ def exchange_app(page, chain, *bugs):
         on.send(token.functions.approve(router.address, amount))
     pair = usdt.address, oak.address
     on.send(router.functions.addLiquidity(*pair, *reserves.values(), 0, 0, DEPLOYER, _FOREVER))
+    oracle = on.contract("oracle", "PriceOracle", 2_500 * 10**8)
+    pawnshop = on.contract("pawnshop", "Pawnshop", usdt.address, oracle.address)
+    on.send(usdt.functions.transfer(pawnshop.address, 10**12))
     on.contract("savings", "Savings", usdt.address)
     on.exports["contracts"]["pair"] = factory.functions.getPair(*pair).call()
     on.exports["bugs"] = bugs

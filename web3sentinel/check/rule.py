@@ -77,6 +77,10 @@ class Recipe:
     """The one of them that the amount is paid in, if any."""
     price_move: MovePrice | None = None
     """For one that pays out beside a position's figures: a step that moves the price which it reads."""
+    loan_price_move: MovePrice | None = None
+    """The same, for one after which the page shows a loan's health."""
+    is_a_trade: bool = False
+    """It pays one token for another that exists already."""
     controls: FormControls = field(default_factory=FormControls)
 
     @property

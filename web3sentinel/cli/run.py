@@ -9,6 +9,7 @@ import typer
 from web3sentinel.cli.progress import show_news, showing_progress
 from web3sentinel.cli.terminal import say
 from web3sentinel.errors import UsageError
+from web3sentinel.records.account_kinds import AccountKind
 
 if TYPE_CHECKING:
     from web3sentinel.agent.plan import Plan
@@ -38,6 +39,9 @@ def run(
     fund: Annotated[
         list[str] | None, typer.Option(metavar="TOKEN=AMOUNT", help="Give this to every fresh wallet.")
     ] = None,
+    account: Annotated[
+        AccountKind | None, typer.Option(help="Explore as this kind of account. Default: the config's.")
+    ] = None,
     repo: Annotated[Path | None, typer.Option(metavar="DIR", help="Read the app's code too.")] = None,
     goal: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Have the model test this one flow.")
@@ -64,7 +68,9 @@ def run(
 
     make_way(out, plan=out / PLAN_FILE if repo and not (goal or plan or no_model) else None)
     funding = dict(map(_token_and_amount, fund or ()))
-    aim = RunTarget(url=url, rpc=rpc, fork=fork, anvil=anvil, fund=funding, config=config and str(config))
+    aim = RunTarget(
+        url=url, rpc=rpc, fork=fork, anvil=anvil, fund=funding, account=account, config=config and str(config)
+    )
     planned = _given_plan(goal, plan, no_model)
     with showing_progress() as progress:
         if url and re.fullmatch(TARGET_NAME, url):

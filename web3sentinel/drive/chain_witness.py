@@ -18,6 +18,8 @@ from web3sentinel.records.requests import SENDING, asks_of
 from web3sentinel.trace import questions
 
 _MOST_BLOCKS = 200
+_MOST_ASSETS = 5
+_BALANCE_OF = "0x70a08231"
 
 
 async def look_up_on_chain(question: questions.Question[Any], driver: Driver) -> Any:
@@ -40,6 +42,8 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
             return await _bounds(chain, question.transaction_hash, driver)
         case questions.GainFromMove() | questions.LiquidationPrice():
             return await _about_a_position(chain, question, driver)
+        case questions.MoveToLiquidation():
+            return await _about_a_loan(chain, question, driver)
     raise TypeError(f"{question!r} is no question that a page or a chain can answer")
 
 
@@ -49,9 +53,11 @@ async def _answer(call: CheckFigure, driver: Driver) -> Decimal:
 
 async def _have_others_acted(chain: Chain, question: questions.OthersActed) -> bool:
     numbers = range(question.last_block, question.after_block, -1)
+    account = question.account.lower()
     for number in numbers[:_MOST_BLOCKS]:
         block = await either(chain.rpc("eth_getBlockByNumber", hex(number), True))
-        if any(sent["from"].lower() != question.account.lower() for sent in block["transactions"]):
+        # A Safe's transactions are sent to it, by an owner.
+        if any(account not in (sent["from"], sent["to"]) for sent in block["transactions"]):
             return True
     return False
 
@@ -75,12 +81,30 @@ async def _about_a_position(
     move, block = MovePrice.model_validate_json(question.move), hex(effects.block - 1)
     position = Position(chain, sent, question.transaction_hash, block, await Feed.of(chain, move, block))
     if isinstance(question, questions.LiquidationPrice):
-        return await position.liquidation_price()
+        factor = await position.move_to_liquidation()
+        return factor and factor * position.feed.price
     paid = next(amount for amount in effects.changes_of(sent["from"]) if amount.raw > 0)
     # Its own limit on the price may forbid going back, and then it allows going as far on.
     back = await position.payout_at(1 / move.factor, paid)
     onward = await position.payout_at(2 - 1 / move.factor, paid)
     return paid.value - back if back is not None else None if onward is None else onward - paid.value
+
+
+async def _about_a_loan(
+    chain: Chain, question: questions.MoveToLiquidation, driver: Driver
+) -> Decimal | None:
+    sent, effects = await _mined(chain, question.transaction_hash, driver)
+    gained = [amount for amount in effects.changes_of(sent["from"]) if amount.raw > 0] if effects else []
+    if not effects or not gained:
+        return None
+    feed = await Feed.of(chain, MovePrice.model_validate_json(question.move))
+    # A debt token is minted beside what is lent, which some other account has lost.
+    lent = {change.amount.token for change in effects.balance_changes if change.amount.raw < 0}
+    debt = max(gained, key=lambda amount: amount.token in lent)
+    read = [one.to for one in driver.tab.timeline.reads() if one.to and one.data.startswith(_BALANCE_OF)]
+    assets = list(dict.fromkeys(filter(None, [debt.token, *read])))[:_MOST_ASSETS]
+    loan = Position(chain, sent, question.transaction_hash, "latest", feed, assets, debt)
+    return await loan.move_to_liquidation()
 
 
 async def _mined(
@@ -90,5 +114,7 @@ async def _mined(
     for ask in asks_of(driver.tab.timeline, 0):
         if ask.transaction_hash == transaction_hash and ask.method == SENDING[0]:
             sent = await either(chain.rpc("eth_getTransactionByHash", transaction_hash))
-            return sent | {"from": ask.account}, ask.effects
+            is_by_an_owner = sent["from"].lower() != str(ask.account).lower()
+            own = {"input": ask.params[0].get("data") or "0x", "value": "0x0"} | ask.params[0]
+            return (own if is_by_an_owner else sent) | {"from": ask.account}, ask.effects
     return {}, None

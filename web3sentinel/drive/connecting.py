@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from playwright.async_api import Error as PlaywrightError
 
+from web3sentinel.drive.not_connected import gave_up
 from web3sentinel.drive.tab import Tab
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.page import wording
@@ -15,27 +16,23 @@ from web3sentinel.page.forms import can_act, dismisses, prominence
 from web3sentinel.page.screen import Control, Screen, has_letters, shape
 from web3sentinel.page.wallet_controls import connect_buttons, is_pressed, other_account_button
 from web3sentinel.records.requests import asks_of
-from web3sentinel.records.steps import quoted
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.records.urls import origin_of
 from web3sentinel.wallet.wallet import Wallet
 
-CONNECT_METHODS = ("eth_requestAccounts", "wallet_requestPermissions")
+CONNECT_METHODS = ("eth_requestAccounts", "wallet_requestPermissions", "wallet_createSession")
 TIMEOUT_SECONDS = 30.0
 _REACTION_SECONDS = 1.5
 _RECONNECT_SECONDS = 2.5
+_TAKING_SECONDS = 5.0
 _TRIES_OF_A_CONTROL = 3
 _GUESSES = 8
-
-
-class NoConnectButton(NotConnected):
-    """The page does not ask for a wallet."""
 
 
 async def connect_wallet(
     tab: Tab, wallet: Wallet, *, timeout: float = TIMEOUT_SECONDS, try_any_button: bool = False
 ) -> bool:
-    """Returns once the wallet has approved, or, if the test approves by hand, once it has been asked.
+    """Returns once the app has taken the account, or, if the test approves by hand, once it has asked.
 
     Whether anything had to be pressed. With `try_any_button`, a page in whose words none is found has
     its likeliest buttons pressed in turn.
@@ -61,7 +58,15 @@ async def connect_wallet(
     def is_remembered(seen: Screen) -> bool:
         return not asks(seen) or greets(seen)
 
-    if wallet.permits(origin_of(screen.url)):
+    def is_permitted() -> bool:
+        return any(map(wallet.permits, [origin_of(screen.url), *tab.user.guard.settings.app_origins]))
+
+    def has_taken_it(seen: Screen) -> bool:
+        is_at_it = any(wording.PENDING.search(c.name) or c.busy for c in seen.new_controls(first))
+        is_done = seen.shows_address(wallet.address) or asks_of(tab.timeline, started)
+        return bool(is_done) or not (asks(seen) or is_at_it)
+
+    if is_permitted():
         if not is_remembered(screen):  # many apps take a moment
             await tab.until(is_remembered, _RECONNECT_SECONDS)
             first = screen = await tab.settle()
@@ -74,7 +79,7 @@ async def connect_wallet(
         if account and (partings := partings + 1) <= _TRIES_OF_A_CONTROL:
             first = screen = await _let_go_of(tab, account, screen)
         # A returning user's app connects with no prompt, so there is no request to see.
-        permitted = wallet.permits(origin_of(screen.url))
+        permitted = is_permitted()
         # Of a dialog's buttons, only those are safe that have led to the wallet before. Another may send.
         familiar = [c for c in screen.dialog_controls if c.name in tab.user.steps_to_connect and asks(screen)]
         if permitted and (clicked or not asks(screen)) and not (familiar or _wallet_entries(screen, wallet)):
@@ -93,7 +98,7 @@ async def connect_wallet(
         if time.monotonic() > deadline or (control is None and not await tab.is_young()):
             if permitted:
                 break
-            raise _gave_up(clicked, asks=bool(connect_buttons(first)))
+            raise gave_up(tab.timeline, clicked, asks=bool(connect_buttons(first)))
         if control is None:
             await tab.until(lambda _: False, 0.2)
         else:
@@ -104,7 +109,10 @@ async def connect_wallet(
         screen = await tab.settle()
 
     screen = await tab.settle()
-    if (asked := request()) and asked.outcome == "rejected" and not asked.injected:
+    if (asked := request()) and asked.outcome == "answered" and not has_taken_it(screen):
+        await tab.until(has_taken_it, _TAKING_SECONDS)  # some apps keep their button for good
+        screen = await tab.settle()
+    if asked and asked.outcome == "rejected" and not asked.injected:
         raise NotConnected(f"The wallet did not connect: {asked.error}")
     gone = {control.name for control in first.controls} - {control.name for control in screen.controls}
     tab.user.steps_to_connect.update(clicked if asked else ())
@@ -228,10 +236,3 @@ async def _click_and_watch(tab: Tab, control: Control, before: Screen, asked: Ca
 
 def _states(screen: Screen) -> list[tuple[str, bool, bool | None]]:
     return [(shape(control.name), control.disabled, control.on) for control in screen.controls]
-
-
-def _gave_up(clicked: list[str], *, asks: bool) -> NotConnected:
-    if not asks and not any(map(wording.CONNECT.search, clicked)):
-        return NoConnectButton("The page has no connect button.")
-    names = ", ".join(map(quoted, dict.fromkeys(clicked))) or "nothing"
-    return NotConnected(f"The app never asked the wallet to connect. Clicked: {names}.")

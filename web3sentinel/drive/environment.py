@@ -22,7 +22,7 @@ from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
 from web3sentinel.records.chain_steps import MovePrice, MoveTime
 from web3sentinel.records.credentials import login_of
-from web3sentinel.records.steps import REPLACING, Step
+from web3sentinel.records.steps import Step, Submit
 from web3sentinel.records.timeline import Timeline
 from web3sentinel.records.urls import origin_of
 from web3sentinel.wallet.wallet import Wallet
@@ -84,7 +84,7 @@ class Environment:
     def forks_for(self, steps: Iterable[Step]) -> bool:
         """Whether steps of our choosing need a fork: the user's anvil keeps its clock, prices and mining."""
         return self.can_fork and any(
-            isinstance(step, MoveTime | MovePrice) or getattr(step, "mishap", None) in REPLACING
+            isinstance(step, MoveTime | MovePrice) or (isinstance(step, Submit) and step.upsets_the_chain)
             for step in steps
         )
 

@@ -7,15 +7,15 @@ from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.core import either
-from web3sentinel.drive.replacing import replace_pending
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
+from web3sentinel.drive.upsets import let_a_rival_trade, undo_by_reorg, upset_pending
 from web3sentinel.errors import StepFailed
 from web3sentinel.page import wording
 from web3sentinel.page.forms import Form, form_of, is_approval, is_named_action
 from web3sentinel.page.progress import confirmation, may_be_working, next_step
 from web3sentinel.page.screen import Control, Screen, shape
 from web3sentinel.records.requests import asks_of, is_ask, is_for_a_typed_spender, is_preliminary, writes_of
-from web3sentinel.records.steps import DOUBLE_CLICK_HOLD_SECONDS, REPLACING, Submit, quoted
+from web3sentinel.records.steps import AFTER_THE_HASH, DOUBLE_CLICK_HOLD_SECONDS, Submit, quoted
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.trace.trace import Moment, Press
 
@@ -29,6 +29,7 @@ _BUTTON_DOWN_MS = 45
 _SLOW_NETWORK = {"offline": False, "latency": 600, "downloadThroughput": -1, "uploadThroughput": -1}
 _MAX_PRESSES = 6
 _CONFIRMATIONS = 3
+_SECOND_OWNER_SECONDS = 1.5
 
 
 async def submit(tab: Tab, step: Submit, anchor: Control, moment: Moment) -> None:
@@ -61,9 +62,30 @@ class _Submission:
             )
             prepares = is_approval(button) and button != self._anchor and not self._step.first_request
             twice = self._step.mishap == "double-click" and not prepares and not is_retry
+            if not prepares and self._is_a_rivals_turn(button) and await let_a_rival_trade(self._tab):
+                self._moment.upset_at = self._tab.timeline.now()
+                screen, button = await self._once_the_price_has_moved(button)
             self._presses.append(press := await _press(self._tab, button, screen, twice=twice))
             await self._run_its_course(press)
             screen, button = await self._after(press, twice=twice)
+        mined = [ask for ask in asks_of(self._tab.timeline, self._moment.at) if ask.outcome == "mined"]
+        if self._step.mishap == "reorg" and mined and not is_preliminary(mined[-1]):
+            self._moment.upset_at = await undo_by_reorg(self._tab, mined[-1])
+
+    def _is_a_rivals_turn(self, button: Control) -> bool:
+        """Once while the form is open, and once while its review is."""
+        acted = [press.button for press in self._presses if not is_approval(press.button)]
+        return self._step.mishap == "rival" and all(earlier.dialog != button.dialog for earlier in acted)
+
+    async def _once_the_price_has_moved(self, button: Control) -> tuple[Screen, Control]:
+        """The page may now want the new price accepted."""
+        await self._tab.until(lambda _: False, REACTION_SECONDS, paced=True)
+        screen = await self._tab.settle()
+        if (same := screen.again(button)) and not same.disabled:
+            return screen, same
+        if other := self._next_button(screen):
+            return screen, other
+        raise StepFailed(f"{quoted(button.name)} is disabled since the price moved")
 
     async def _leave_the_field(self) -> None:
         """As a press on a disabled button does. Some fields hand over their value only then."""
@@ -80,6 +102,9 @@ class _Submission:
             self._approved_by.append(press.button)
             return await self._after_an_approval(press)
         has_moved_on = not writes_of(self._tab.timeline, press.at) and screen.differs_from(press.before)
+        has_accepted = self._step.mishap == "rival" and self._next_button(screen)
+        if has_moved_on and has_accepted and press.button.dialog:
+            return screen, has_accepted
         if has_moved_on and (onward := self._onward(screen, press)):
             terms = [c for c in screen.new_controls(press.before) if c.role == "checkbox" and not c.on]
             for box in terms if onward.disabled else ():
@@ -173,22 +198,25 @@ class _Submission:
         await tab.settle()
         for _ in range(_MAX_PRESSES):
             count = len(asks := self._asks(press))
-            await self._replace_if_due(asks)
+            await self._attend_to(asks)
             was_refused = bool(asks) and asks[-1].outcome in ("rejected", "blocked")
             seconds = RECOVERY_SECONDS if was_refused else RECEIPT_SECONDS
             if not moved_on(await tab.until(moved_on, seconds / 2)):
                 await self._add_confirmations(asks)
                 await tab.until(moved_on, seconds / 2, paced=not was_refused)
             await tab.settle()
-            await self._replace_if_due(self._asks(press))  # the wallet may have been slow to give a hash
+            await self._attend_to(self._asks(press))  # the wallet may have been slow to give a hash
             if len(self._asks(press)) == count:
                 return
 
-    async def _replace_if_due(self, asks: list[WalletRequest]) -> None:
+    async def _attend_to(self, asks: list[WalletRequest]) -> None:
+        """Do to a pending transaction what the step says, or what a Safe's second owner would."""
+        for _ in [ask for ask in asks if ask.awaits_owner]:
+            await self._tab.until(lambda _: False, _SECOND_OWNER_SECONDS)
+            await either(self._tab.user.wallet.cosign())
         stalled = [ask for ask in asks if ask.injected and ask.outcome == "pending"]
-        if stalled and self._step.mishap in REPLACING and self._moment.replaced_at is None:
-            cancel = self._step.mishap == "cancel"
-            self._moment.replaced_at = await replace_pending(self._tab, stalled[0], cancel=cancel)
+        if stalled and (mishap := self._step.mishap) in AFTER_THE_HASH and self._moment.upset_at is None:
+            self._moment.upset_at = await upset_pending(self._tab, stalled[0], mishap)
 
     async def _add_confirmations(self, asks: list[WalletRequest]) -> None:
         """A real chain goes on making blocks, and a page may be waiting for the next."""
@@ -211,7 +239,7 @@ def _only_prepared(asks: list[WalletRequest]) -> bool:
 async def _arrange(tab: Tab, step: Submit, faults: contextlib.AsyncExitStack) -> None:
     wallet = tab.user.wallet
     faults.push_async_callback(lambda: either(wallet.clear_faults()))
-    if step.mishap != "double-click":
+    if step.mishap not in ("double-click", "reorg", "rival"):
         fault = {"reject": wallet.reject_next, "fail": wallet.fail_next, "revert": wallet.revert_next}
         befalls = is_ask if step.first_request else lambda request: not is_preliminary(request)
         await either(fault.get(step.mishap or "", wallet.stall_next)(when=befalls))

@@ -12,8 +12,8 @@ from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.solver import Solution
 from web3sentinel.page import wording
 from web3sentinel.page.routes import route_pattern
-from web3sentinel.page.screen import plain_name
-from web3sentinel.page.terms import terms_on
+from web3sentinel.page.screen import Screen, plain_name
+from web3sentinel.page.terms import Role, terms_on
 from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.destinations import destination_of
 from web3sentinel.records.requests import SENDING, is_approval, is_sign_in
@@ -24,7 +24,7 @@ from web3sentinel.trace.attempt import UNNAMED, Attempt
 APPROVE = "0x095ea7b3"
 _OF_ANY_TOKEN = (APPROVE, "0xa9059cbb")  # and transfer
 _PRICE = wording.listed("price_field")
-_PRICE_MOVE_PERCENT = "2"
+_OF_A_POSITION: tuple[Role, ...] = ("profit", "liquidation")
 _KEY_OF_A_BUTTON = 3
 _FIRST_WORDS = 16
 _START_OF_A_CONTRACT = 4_000
@@ -100,19 +100,28 @@ async def _with_what_it_moves(recipe: Recipe, attempt: Attempt, journey: Journey
         amount=None if is_blank else recipe.amount,
         tokens=dealt,
         spends=paid[:1],
-        price_move=await _price_move(attempt, journey),
+        price_move=await _price_move(attempt, attempt.moment.before, _OF_A_POSITION, "2", journey),
+        loan_price_move=await _price_move(attempt, attempt.moment.after, ("health",), "20", journey),
+        is_a_trade=_is_a_trade(attempt),
     )
 
 
-async def _price_move(attempt: Attempt, journey: Journey) -> MovePrice | None:
+def _is_a_trade(attempt: Attempt) -> bool:
+    is_two_sided = sorted(amount.raw > 0 for amount in attempt.moved) == [False, True]
+    return is_two_sided and not any(attempt.has_minted(one.token) for one in attempt.moved if one.token)
+
+
+async def _price_move(
+    attempt: Attempt, screen: Screen, roles: tuple[Role, ...], percent: str, journey: Journey
+) -> MovePrice | None:
+    """For an action that pays out, where the screen has a figure with one of those roles."""
     if not (chain := journey.anvil) or not any(amount.raw > 0 for amount in attempt.moved):
         return None
-    terms = terms_on(attempt.moment.before)
-    sent = attempt.main[-1].transaction_hash
-    if not sent or not any(term.role in ("profit", "liquidation") for term in terms):
+    terms, sent = terms_on(screen), attempt.main[-1].transaction_hash
+    if not sent or not any(term.role in roles for term in terms):
         return None
     prices = [term.number for term in terms if term.unit == "$" or _PRICE.search(term.label)]
-    return await price_move_for(chain, sent, prices, _PRICE_MOVE_PERCENT)
+    return await price_move_for(chain, sent, prices, percent)
 
 
 async def function_of(request: WalletRequest | GuardDecision, journey: Journey) -> tuple[str, ...]:

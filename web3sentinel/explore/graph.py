@@ -177,8 +177,6 @@ class Action:
     """The approval takes a press of its own."""
     unprobed: str | None = "Exploring ended before it was probed."
     is_being_probed: bool = False
-    gets_replaced: bool = False
-    """It is cancelled and sped up, which takes long, on behalf of all the actions on its page."""
     shares_probes_with: "Action | None" = None
 
     @property
@@ -230,6 +228,8 @@ class AppGraph:
     actions: list[Action] = field(default_factory=list)
     repeats: list[Action] = field(default_factory=list)
     """Other ways in which one of them has been done, such as with another token."""
+    upset: dict[tuple[object, object], Action] = field(default_factory=dict)
+    """By mishap and place: the action that suffers a slow mishap on behalf of the others."""
 
     def add_route(self, route: str, *, even_if_alike: bool = False) -> bool:
         """Whether it is new, and to be visited."""

@@ -12,7 +12,6 @@ from web3sentinel.page.screen import Screen, shape
 from web3sentinel.records.chain_steps import Deal, MovePrice, MoveTime
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import (
-    REPLACING,
     Connect,
     Reload,
     Select,
@@ -39,7 +38,7 @@ class Probe:
     @property
     def changes_the_world(self) -> bool:
         """The next probe needs a new user, or its steps would not bring another to the same point."""
-        return any(isinstance(step, Deal | MoveTime | MovePrice) or _replaces(step) for step in self.steps)
+        return any(isinstance(step, Deal | MoveTime | MovePrice) or _upsets(step) for step in self.steps)
 
 
 async def probe(exploration: Exploration, action: Action) -> str | None:
@@ -61,9 +60,7 @@ def _probes_of(action: Action, journey: Journey) -> list[Probe]:
     recipe, rulebook = action.recipe, journey.exploration.findings.rulebook
     asked = (_with_the_way_back(steps, action, journey) for rule in rulebook for steps in rule.probes(recipe))
     probes = [Probe(steps) for steps in asked if all(_is_possible(step, action, journey) for step in steps)]
-    if any(other.gets_replaced and other.state.page == action.state.page for other in journey.graph.actions):
-        probes = [probe for probe in probes if not _replaces(probe.steps[-1])]
-    action.gets_replaced = any(_replaces(probe.steps[-1]) for probe in probes)
+    probes = [probe for probe in probes if not _upsets(probe.steps[-1]) or _is_first(probe, action, journey)]
     varied = [probe for probe in probes if _varies_the_amount(probe, action) and not probe.is_in_earnest]
     if not action.approves_apart or not varied:
         return probes
@@ -83,10 +80,12 @@ def _with_the_way_back(steps: Sequence[Step], action: Action, journey: Journey) 
 def _is_possible(step: Step, action: Action, journey: Journey) -> bool:
     if isinstance(step, MovePrice):
         return journey.exploration.findings.environment.can_fork
-    if isinstance(step, MoveTime) or _replaces(step):
+    if isinstance(step, MoveTime) or _upsets(step):
         return journey.is_on_a_fork and action.outcome == "mined"
     if isinstance(step, Deal | Wait):
         return journey.anvil is not None and action.outcome == "mined"
+    if isinstance(step, Submit) and step.mishap == "revert" and not journey.anvil:
+        return False
     takes_a_wallet = isinstance(step, WalletAction) or (
         isinstance(step, Submit) and step.mishap not in (None, "double-click")
     )
@@ -173,8 +172,15 @@ class _Prober:
         self._blank = await journey.driver.look_again(1.0) if self._chosen else journey.screen
 
 
-def _replaces(step: Step) -> bool:
-    return isinstance(step, Submit) and step.mishap in REPLACING
+def _upsets(step: Step) -> bool:
+    return isinstance(step, Submit) and step.upsets_the_chain
+
+
+def _is_first(probe: Probe, action: Action, journey: Journey) -> bool:
+    """One piece of code follows an app's transactions, as a rule. Replacing one is tried on each page."""
+    mishap = getattr(probe.steps[-1], "mishap", None)
+    place = {"cancel": action.state.page, "speed-up": action.state.page, "rival": action.candidate.key}
+    return journey.graph.upset.setdefault((mishap, place.get(mishap or "")), action) is action
 
 
 def _varies_the_amount(probe: Probe, action: Action) -> bool:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 
 from web3sentinel.confirm.shrinking import Plot
-from web3sentinel.drive.connecting import NoConnectButton
+from web3sentinel.drive.not_connected import NoConnectButton
 from web3sentinel.errors import AppUnreachable, NotConnected, StepFailed
 from web3sentinel.explore.journey import Exploration
 from web3sentinel.explore.links import links_on

@@ -1,4 +1,4 @@
-"""What an anvil cannot do when it stands in for an endpoint: be a bundler, and know a provider's own reads."""
+"""What an anvil cannot do in an endpoint's place: be a bundler, and know a provider's own reads."""
 
 from collections.abc import Awaitable, Mapping
 from typing import Any

@@ -23,6 +23,7 @@ Role = Literal[
     "deadline",
     "profit",
     "liquidation",
+    "health",
     "standing",
     "other",
 ]
@@ -35,6 +36,7 @@ _PLAIN_ROLES: dict[Role, re.Pattern[str]] = {
     "most": wording.listed("most"),
     "profit": wording.listed("profit"),
     "liquidation": wording.listed("liquidation_price"),
+    "health": wording.listed("health"),
 }
 _FLOWS: dict[Role, re.Pattern[str]] = {
     "gain": wording.listed("gain"),
@@ -84,6 +86,11 @@ def terms_on(screen: Screen) -> list[Term]:
             is_first = figure is figures[0]
             terms.append(_term(figure, line.text.removesuffix(rest), before, after, is_first=is_first))
     return terms
+
+
+def changed_terms(before: Screen, after: Screen) -> list[tuple[Term, Term]]:
+    old = {term.key: term for term in terms_on(before)}
+    return [(old[new.key], new) for new in terms_on(after) if old.get(new.key, new).number != new.number]
 
 
 def unit_of(field: Control, screen: Screen) -> str:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from web3sentinel.records.account_kinds import AccountKind
 from web3sentinel.records.findings import Finding, Severity
 from web3sentinel.records.steps import Step
 from web3sentinel.records.strict import Strict
@@ -33,6 +34,7 @@ class RunTarget(Strict):
     fork: str | None = None
     anvil: str | None = None
     fund: dict[str, str] = Field(default_factory=dict)
+    account: AccountKind | None = None
     config: str | None = None
     withheld: list[str] = Field(default_factory=list)
     """The flags whose URL is not stored, since it may hold an API key."""

@@ -127,8 +127,11 @@ class Upload(OnControl):
 
 DOUBLE_CLICK_HOLD_SECONDS = 0.8
 """How long the wallet keeps each prompt of a double click open, as it is while a person reads it."""
-Mishap = Literal["double-click", "reject", "fail", "revert", "cancel", "speed-up"]
-REPLACING = ("cancel", "speed-up")
+Mishap = Literal[
+    "double-click", "reject", "fail", "revert", "cancel", "speed-up", "drop", "reload", "reorg", "rival"
+]
+AFTER_THE_HASH: tuple[Mishap, ...] = ("cancel", "speed-up", "drop", "reload", "reorg")
+"""The mishaps that befall a transaction once the page has its hash."""
 _MISHAPS: dict[Mishap | None, str] = {
     None: "",
     "double-click": " with a double click",
@@ -137,6 +140,10 @@ _MISHAPS: dict[Mishap | None, str] = {
     "revert": ", and let the transaction revert",
     "cancel": ", and cancel the transaction while it is pending",
     "speed-up": ", and speed the transaction up while it is pending",
+    "drop": ", and let the network drop the transaction",
+    "reload": ", and reload the page while the transaction is pending",
+    "reorg": ", and let a reorg undo the transaction",
+    "rival": ", while another user makes the same trade first",
 }
 
 
@@ -151,6 +158,10 @@ class Submit(OnControl):
     """What goes wrong with the action itself. An approval before it is left alone."""
     first_request: bool = False
     """Go no further than the first request, be it an approval or a sign-in, which the mishap befalls."""
+
+    @property
+    def upsets_the_chain(self) -> bool:
+        return self.mishap in (*AFTER_THE_HASH, "rival")
 
     def __str__(self) -> str:
         extent = " as far as its first request" if self.first_request else ""

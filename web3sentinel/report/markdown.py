@@ -44,6 +44,8 @@ def _blocks(outline: Outline) -> Iterator[str]:
     yield f"## {_TITLES.get(report.verdict, '⚠️ web3sentinel: incomplete')}"
     yield f"**{outline.headline}**"
     yield f"Ran on {_text(report.url)} for {duration(report.seconds)}: {outline.reach}."
+    if outline.caveat:
+        yield _text(outline.caveat)
     yield from _list(
         "Incomplete stages",
         [

@@ -41,6 +41,8 @@ def _parts(outline: Outline) -> Iterator[RenderableType]:
     badge = (f" {report.verdict.upper()} ", f"bold reverse {_COLOURS[report.verdict]}")
     yield Text.assemble(badge, " ", (outline.headline, "bold"))
     yield Text(f"{outline.reach}, in {duration(report.seconds)}", "dim")
+    if outline.caveat:
+        yield Text(outline.caveat, "yellow")
     for standing, findings in outline.groups.items():
         if standing is not Standing.REFUTED:
             limit = _MAX_FAILING if standing is Standing.FAILING else _MAX_ROWS

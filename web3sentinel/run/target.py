@@ -27,6 +27,11 @@ def config_for(aim: RunTarget) -> Config:
             raise UsageError("--fund needs a chain to fund on: give --fork or --anvil.")
         chain["fund"] = chain.get("fund", {}) | aim.fund
         config = config.model_copy(update={"chain": validated(ChainConfig, chain, source="The command line")})
+    if aim.account:
+        if not config.wallet:
+            raise UsageError("--account needs a wallet, and the config has `wallet = false`.")
+        wallet = config.wallet.model_copy(update={"account": aim.account})
+        config = config.model_copy(update={"wallet": wallet})
     if aim.url:  # it is running already
         running = {"url": require_http_url(restored(aim.url), "The app's URL"), "setup": [], "services": []}
         config = config.model_copy(update={"app": config.app.model_copy(update=running)})

@@ -86,6 +86,14 @@ class LiquidationPrice(Question[Decimal | None]):
 
 
 @dataclass(frozen=True)
+class MoveToLiquidation(Question[Decimal | None]):
+    """By what factor that step's price must yet move for the loan that the transaction took to be lost."""
+
+    transaction_hash: str
+    move: str
+
+
+@dataclass(frozen=True)
 class InAnotherTab(Question[Screen]):
     """The same page, loaded afresh. The first tab is left as it is, for it is the evidence."""
 

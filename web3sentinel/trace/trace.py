@@ -57,8 +57,8 @@ class Moment:
     tabs: int = 1
     unresponsive: str | None = None
     """What was seen, if the page froze or never came."""
-    replaced_at: float | None = None
-    """When its pending transaction was cancelled or sped up."""
+    upset_at: float | None = None
+    """When its mishap befell a transaction that had a hash, or when a rival last traded."""
     estimated: dict[str, str] = field(default_factory=dict)
     """A transaction that the page tried out by itself, and that reverts."""
     failed_estimate: str | None = None

@@ -1,13 +1,15 @@
-"""A position's profit or liquidation price on screen is not what the contract makes of it."""
+"""A position's profit, liquidation price or health on screen is not what the contract makes of it."""
 
 from collections.abc import AsyncIterator, Iterator
 from decimal import Decimal
 
+from web3sentinel.check.loan_health import wrong_health
 from web3sentinel.check.promises import Promises, written
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.terms import Term, terms_on
 from web3sentinel.records.chain_steps import MovePrice
+from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Step, Wait, quoted
 from web3sentinel.trace.questions import GainFromMove, LiquidationPrice
@@ -24,10 +26,14 @@ _Breach = tuple[Term, str, str]
 def _after_a_move(recipe: Recipe) -> Iterator[list[Step]]:
     if recipe.price_move:
         yield recipe.confirming(recipe.price_move, Wait(seconds=4, poll=True), *recipe.entries)
+    if recipe.loan_price_move:
+        yield [*recipe.submitting(), Wait(seconds=2, poll=True), recipe.loan_price_move]
 
 
 @rule("position-mismatch", "high", probes=_after_a_move, needs_a_request=True)
 async def position_mismatch(scene: Scene) -> AsyncIterator[Violation]:
+    if isinstance(step := scene.last.step, MovePrice) and (wrong := await wrong_health(scene, step)):
+        yield _unhealthy(*wrong, scene)
     if not (promises := Promises.kept_by(scene)) or not promises.were_read_at_leisure:
         return
     attempt = promises.attempt
@@ -45,6 +51,20 @@ async def position_mismatch(scene: Scene) -> AsyncIterator[Violation]:
                 requests=attempt.main,
                 views=promises.views(term.text, loss).model_copy(update={"chain": actual}),
             )
+
+
+def _unhealthy(term: Term, truth: Decimal, scene: Scene) -> Violation:
+    actual = f"By the price at which the contract liquidates, it is {truth:.3g}."
+    loss = "The collateral, if they trust it" if term.number.value > truth else ""
+    return Violation(
+        title=f"{quoted(term.label)} is not what the contract makes of the position",
+        expected=f"What the page showed: {term.text}",
+        actual=actual,
+        mark=next((here.mark for here in terms_on(scene.screen) if here.key == term.key), None),
+        subject=term.role,
+        scope="route",
+        views=Views(screen=term.text, request="None.", chain=actual, loss=loss),
+    )
 
 
 async def _wrong_profit(promises: Promises, move: Moment, asked: tuple[str, str]) -> _Breach | None:

@@ -1,19 +1,16 @@
 """What the page said that the user would get or pay is not what the chain did."""
 
 from collections.abc import AsyncIterator, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import permutations, takewhile
 
+from web3sentinel.check.claims import Claim, amount_fields, claims_about
 from web3sentinel.check.promises import Breach, Promises, shows, size_of, written
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.page.fields import purpose_of
-from web3sentinel.page.forms import form_of
-from web3sentinel.page.screen import Control
 from web3sentinel.page.terms import terms_on, unit_of, value_of
 from web3sentinel.records.intent import TokenAmount
-from web3sentinel.records.numbers import Figure, numbers_in
+from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.steps import Step, Type, quoted
 from web3sentinel.trace.questions import Balance, Supply
 
@@ -23,16 +20,6 @@ _CAUTION = Decimal("0.06")
 _TICKING = Decimal("0.03")
 _TRADED_AGAINST = Decimal("0.5")
 _FAR_OFF = 50
-
-
-@dataclass(frozen=True)
-class _Claim:
-    number: Figure
-    text: str
-    mark: int | None
-    is_sure: bool = True
-    """Its label or its place says that it is this amount, rather than only its size and its unit."""
-    live: bool = False
 
 
 def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
@@ -68,14 +55,7 @@ async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
 async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[TokenAmount]) -> Breach | None:
     """The form and the review must each be right. Of the figures in one of them, one may be the amount."""
     size, is_exchange = abs(amount.value), len({other.raw > 0 for other in moved}) > 1
-    places: dict[object, list[_Claim]] = {"fields": list(_filled_in(promises, amount, is_exchange))}
-    for term in promises.previews:
-        is_named = term.role == ("gain" if amount.raw > 0 else "cost")
-        if term.is_in(amount.symbol) and (is_named or (term.role == "other" and term.line.dialog)):
-            promises.scene.count_promise(term.key, checked=True)
-            claim = _Claim(term.number, term.text, term.mark, is_named, term.line.live)
-            places.setdefault(term.line.dialog, []).append(claim)
-    for claims in places.values():
+    for claims in claims_about(amount, promises, is_exchange=is_exchange).values():
         if not claims or any(_holds(claim, amount, promises, _ROUNDING) for claim in claims):
             continue
         claim = min(claims, key=lambda one: (not one.is_sure, abs(one.number.value - size)))
@@ -89,7 +69,7 @@ async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[Tok
     return None
 
 
-def _holds(claim: _Claim, amount: TokenAmount, promises: Promises, slack: Decimal) -> bool:
+def _holds(claim: Claim, amount: TokenAmount, promises: Promises, slack: Decimal) -> bool:
     size, said = abs(amount.value), claim.number.value
     if (said < size) == (amount.raw > 0):
         slack = max(slack, _CAUTION)
@@ -98,38 +78,10 @@ def _holds(claim: _Claim, amount: TokenAmount, promises: Promises, slack: Decima
     return shows(claim.number, size, slack) or promises.fees_explain(abs(said - size), amount, [said, size])
 
 
-def _filled_in(promises: Promises, amount: TokenAmount, is_exchange: bool) -> Iterator[_Claim]:
-    """The fields in that token which the page has filled."""
-    screen, size = promises.form, abs(amount.value)
-    typed = {(m.control.ref, m.step.text) for m in promises.edits if isinstance(m.step, Type) and m.control}
-    for field in _amount_fields(promises):
-        if (
-            not (value := value_of(field))
-            or unit_of(field, screen).casefold() != str(amount.symbol).casefold()
-        ):
-            continue
-        is_typed = (field.ref, field.value) in typed
-        earlier = {value_of(old) or 0 for m in promises.edits if (old := m.before.at(field.ref))} - {value}
-        number = numbers_in(field.value)[0]
-        is_a_new_total = any(old and number.matches(old + sign * size) for old in earlier for sign in (1, -1))
-        is_entered = promises.attempt.entered and promises.attempt.entered.field.ref == field.ref
-        if earlier and not (is_typed or is_entered or is_a_new_total):
-            promises.scene.count_promise(field.key, checked=True)
-            text = f"{screen.label_of(field)}: {field.value} {amount.symbol}"
-            yield _Claim(number, text, field.ref, is_exchange)
-
-
-def _amount_fields(promises: Promises) -> list[Control]:
-    screen, anchor = promises.form, promises.attempt.moment.control
-    now = anchor and screen.again(anchor)
-    form = now and form_of(screen, now)
-    return [field for field in form.fields if purpose_of(field, screen) == "amount"] if form else []
-
-
 def _wrong_token(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
     """The amount is right, but of the token that its field had before the user chose another."""
     form, symbols = promises.form, {str(amount.symbol).casefold() for amount in moved}
-    for field in filter(value_of, _amount_fields(promises)):
+    for field in filter(value_of, amount_fields(promises)):
         if not (unit := unit_of(field, form)) or unit.casefold() in symbols:
             continue
         earlier = {unit_of(old, m.before) for m in promises.edits if (old := m.before.at(field.ref))}

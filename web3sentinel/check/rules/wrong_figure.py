@@ -8,7 +8,7 @@ from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Screen, shape
-from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.page.terms import Term, changed_terms, terms_on
 from web3sentinel.records.chain_steps import WALLET, Deal
 from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
@@ -31,7 +31,7 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
     step = scene.last.step
     if isinstance(step, Deal) and step.address == WALLET and scene.last.accounts:
         held = await scene.ask(Holding(scene.last.accounts[0], step.token))
-        for _, term in _changed(scene.last.before, await scene.ask(InAnotherTab())):
+        for _, term in changed_terms(scene.last.before, await scene.ask(InAnotherTab())):
             if wording.WALLET_BALANCE.search(term.label) and not _OF_MORE_THAN_THE_WALLET.search(term.label):
                 scene.count_promise(term.key, checked=term.unit != "$")
                 if _is_wrong(term, held):
@@ -40,7 +40,7 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
                     )
     elif promises := Promises.kept_by(scene):
         previews = {term.key for term in promises.previews}
-        for old, new in _changed(promises.form, scene.screen):
+        for old, new in changed_terms(promises.form, scene.screen):
             change, is_a_holding = abs(new.number.value - old.number.value), wording.BALANCE.search(new.label)
             for amount in promises.attempt.moved if is_a_holding and new.key not in previews else ():
                 if new.is_in(amount.symbol) and _is_misplaced(
@@ -50,15 +50,14 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
                     yield _violation(new, scene.screen, f"The wallet's change was {amount}.", actual)
 
 
-def _changed(before: Screen, after: Screen) -> list[tuple[Term, Term]]:
-    old = {term.key: term for term in terms_on(before)}
-    return [(old[new.key], new) for new in terms_on(after) if old.get(new.key, new).number != new.number]
-
-
 def _is_wrong(term: Term, held: TokenAmount) -> bool:
     """With no unit it may be a worth in dollars, so then only a misplaced point counts."""
     if term.is_in(held.symbol):
         return not shows(term.number, held.value, Decimal("0.0001"))
+    if term.unit.isupper() and "USD" not in term.unit and term.number.precision < 1:
+        # The marked digits under another token's name. A wrapped token may go by what it wraps.
+        is_akin = term.unit.casefold() in str(held.symbol).casefold()
+        return not is_akin and shows(term.number, held.value)
     return not term.unit and _is_misplaced(term.number.value, held.value, term.number.precision)
 
 

@@ -1,0 +1,60 @@
+"""Have a stranger repeat a trade, at a size that moves the price. It takes no ABI."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from web3sentinel.chain.anvil import GAS_MONEY, Anvil
+from web3sentinel.chain.phrases import quantity
+from web3sentinel.core import either
+from web3sentinel.errors import ChainError
+from web3sentinel.records.intent import TokenAmount
+
+_RIVAL = "0x" + "71" * 20
+_WORSE = 0.04
+"""For the rival on average, which leaves a pool's price about twice as much worse for the next user."""
+_MOST_DOUBLINGS = 30
+_LARGEST_OFFSET = 10_000
+
+
+async def repeat_as_a_rival(chain: Anvil, trade: dict[str, Any], moved: Sequence[TokenAmount]) -> bool:
+    """Whether the price has moved. `moved` is what that transaction did to its sender."""
+    paid, got = min(moved, key=lambda one: one.raw), max(moved, key=lambda one: one.raw)
+    if not await _equip(chain, paid, trade["to"]):
+        return False
+    first_rate = None
+    for times in (2**power for power in range(_MOST_DOUBLINGS)):
+        bigger = _scaled(trade, -paid.raw, got.raw, times)
+        effects = await either(chain.simulate(bigger))
+        changes = effects.changes_of(_RIVAL) if effects and effects.succeeded else []
+        if not (gained := next((one.raw for one in changes if one.token == got.token), 0)):
+            return False
+        first_rate = first_rate or gained
+        if gained / times < first_rate * (1 - _WORSE):
+            await either(chain.rpc("eth_sendUnsignedTransaction", bigger))
+            await either(chain.rpc("anvil_mine", 1))
+            return True
+    return False
+
+
+async def _equip(chain: Anvil, paid: TokenAmount, spender: str) -> bool:
+    fortune = -paid.raw << _MOST_DOUBLINGS
+    try:
+        await either(chain.deal("native", _RIVAL, GAS_MONEY + (0 if paid.token else fortune)))
+        if paid.token:
+            await either(chain.deal(paid.token, _RIVAL, fortune))
+            await either(chain.set_allowance(paid.token, _RIVAL, spender, "unlimited"))
+    except ChainError:
+        return False
+    return True
+
+
+def _scaled(trade: dict[str, Any], paid: int, got: int, times: int) -> dict[str, str]:
+    """For the rival, who takes any price. A least amount is a word that is a little less than was got."""
+    data = trade["input"].replace(trade["from"][2:].lower(), _RIVAL[2:])
+    for start in (10, 18):  # after the selector, and after that of a call inside a multicall
+        for word in {data[at : at + 64] for at in range(start, len(data) - 63, 64)}:
+            if int(word, 16) == paid:
+                data = data.replace(word, f"{paid * times:064x}")
+            elif got // 2 < int(word, 16) <= got and got > _LARGEST_OFFSET * 2:
+                data = data.replace(word, f"{1:064x}")
+    return {"from": _RIVAL, "to": trade["to"], "data": data, "value": hex(quantity(trade["value"]) * times)}
