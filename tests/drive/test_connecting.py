@@ -2,7 +2,8 @@
 
 import pytest
 
-from web3sentinel import Sentinel, Wallet, connect
+from web3sentinel import GuardSettings, Sentinel, Wallet, connect
+from web3sentinel.errors import NotConnected
 
 pytestmark = pytest.mark.slow
 PAGE = """<button>Use MetaMask</button><button>Sign in with Ethereum</button><p></p><script>
@@ -81,3 +82,43 @@ def test_a_dialog_that_follows_connecting_is_left_to_the_user(user, site):
         connect(page)
         assert page.is_visible("dialog")
     assert "eth_sendTransaction" not in [request.method for request in wallet.requests]
+
+
+SLOW_TO_TAKE_IT = """<button>Connect wallet</button><p></p><script>
+  document.querySelector("button").onclick = async () => {
+    const [account] = await ethereum.request({ method: "eth_requestAccounts" });
+    setTimeout(() => (document.querySelector("p").textContent = account), %d);
+  };
+</script>"""
+
+
+def test_connect_returns_once_the_app_has_taken_the_account(user, site):
+    page, _ = user
+    page.goto(site(SLOW_TO_TAKE_IT % 3000))
+    connect(page)
+    assert page.inner_text("p").startswith("0x")
+
+
+@pytest.mark.parametrize(
+    ("html", "cause"),
+    [
+        ("<h1>App</h1><script src=/main.js></script>", r"no connect button.*main\.js → 404"),
+        ("<button>Get started</button>", 'Clicked, with no request to the wallet: "Get started"'),
+        ("<button onclick=missing()>Connect</button>", 'Clicked: "Connect".*missing is not defined'),
+    ],
+)
+def test_the_error_says_what_happened(user, site, html, cause):
+    page, _ = user
+    page.goto(site(html))
+    with pytest.raises(NotConnected, match=cause):
+        connect(page)
+
+
+def test_a_widget_from_another_of_the_apps_origins(chain, chromium, site, cleanup):
+    widget = site(SLOW_TO_TAKE_IT % 0).replace("127.0.0.1", "localhost")
+    sentinel = cleanup.enter_context(Sentinel(chain, guard=GuardSettings(app_origins=[widget])))
+    page = sentinel.new_page(chromium)
+    cleanup.callback(page.context.close)
+    page.goto(site(f'<iframe src="{widget}"></iframe>'))
+    connect(page)
+    assert page.frames[1].inner_text("p") == sentinel.wallet.address.lower()

@@ -280,3 +280,42 @@ TANGLES = {
 def test_a_tangled_body_is_judged(name):
     """A pattern that backtracks would take hours over one of these, and so meet pytest's timeout."""
     assert rule(TANGLES[name], OWN).kind in ("write", "read", "rpc")
+
+
+TOKEN = "0x" + "22" * 20
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/v1/quote", {"tokenIn": TOKEN, "tokenOut": TOKEN, "amount": "1", "type": "EXACT_INPUT"}),
+        (
+            "/mainnet/api/v1/quote",
+            {"sellToken": TOKEN, "buyToken": TOKEN, "kind": "sell", "signingScheme": "eip712"},
+        ),
+        ("/quote", {"user": TOKEN, "originCurrency": TOKEN, "destinationCurrency": TOKEN, "amount": "1"}),
+        ("/sor/quote/v2", {"inputTokens": [{"tokenAddress": TOKEN, "amount": "1"}], "userAddr": TOKEN}),
+        ("/v1/advanced/routes", {"fromTokenAddress": TOKEN, "toTokenAddress": TOKEN, "fromAmount": "1"}),
+        ("/gateway", {"sender": TOKEN, "data": "0x9061b923" + "00" * 64}),
+    ],
+)
+def test_quotes_and_ccip_reads_pass_unless_they_carry_a_send(path, body):
+    assert forwarded(body, f"https://api.test{path}")
+    assert not forwarded(body | {"data": RAW}, f"https://api.test{path}")
+    assert not forwarded(body | {"signature": "0x" + "1b" * 65}, f"https://api.test{path}")
+
+
+def test_a_hosted_sign_in_is_told_its_config_line():
+    login = {
+        "message": "app.test wants you to sign in with your Ethereum account:",
+        "signature": "0x" + "1b" * 65,
+    }
+    ruling = rule(login, "https://auth.test/api/v1/siwe/authenticate")
+    assert (ruling.kind, "allow_writes" in ruling.allow_with) == ("refuse", True)
+
+
+@pytest.mark.parametrize(
+    "method", ["pm_getPaymasterStubData", "eth_getRawTransactionByHash", "zks_L1ChainId"]
+)
+def test_viems_reads_are_on_the_allowlist(method):
+    assert forwarded(rpc(method), ELSEWHERE)

@@ -8,8 +8,8 @@ from aiohttp import web
 from eth_account import Account
 
 from tests.guard.network import CHAIN_ID, CORS, answer, rpc, signed_transaction
-from tests.support.provider import until
-from web3sentinel import Anvil, RemoteChain
+from tests.support.provider import Provider, until
+from web3sentinel import Anvil, RemoteChain, Sentinel, Wallet
 
 pytestmark = pytest.mark.slow
 NODE = "https://node.test/rpc"
@@ -130,3 +130,52 @@ def test_a_remote_chain_takes_no_send_from_page_or_wallet(net, visit):
     )
     assert "web3sentinel" in outcome
     assert net.got("eth_send") == []
+
+
+def test_an_endpoint_in_trouble_is_not_taken_for_the_anvils(net, visit, anvil):
+    troubles = [503]
+
+    async def mainnet(request):
+        if request.method == "POST" and troubles:
+            return web.Response(status=troubles[0], headers=CORS)
+        return web.json_response({"jsonrpc": "2.0", "id": 1, "result": "0x1"}, headers=CORS)
+
+    net.routes["/rpc"] = mainnet
+    app = visit(chain=anvil)
+    assert "result" not in app.fetch(NODE, rpc("eth_chainId"))
+    troubles.clear()
+    assert app.fetch(NODE, rpc("eth_chainId"))["result"] == "0x1"
+
+
+@pytest.mark.parametrize(
+    "method", ["alchemy_getTokenBalances", "linea_estimateGas", "zks_estimateFee", "pm_getPaymasterStubData"]
+)
+def test_a_providers_own_read_goes_to_the_provider(net, visit, anvil, method):
+    app = visit(chain=anvil, read_methods=["alchemy_getTokenBalances"])
+    replies = app.fetch(NODE, [rpc(method, PAYEE), rpc("eth_getBalance", PAYEE, "latest", id=2)])
+    assert [reply["result"] for reply in replies] == ["0x2a", "0x0"]
+    assert app.timeline.provider_reads == {method}
+
+
+@pytest.mark.parametrize("channel", ["HTTP", "WebSocket"])
+@pytest.mark.parametrize("has_anvil", [True, False])
+def test_a_user_operation_reaches_no_real_bundler(net, visit, anvil, channel, has_anvil):
+    operation = {"sender": PAYEE, "nonce": "0x0", "callData": "0x", "signature": "0x" + "11" * 65}
+    app = visit(chain=anvil if has_anvil else RemoteChain(NODE), allow_writes=["https://*", "wss://*"])
+    send = rpc("eth_sendUserOperation", operation, PAYEE)
+    reply = app.fetch(NODE, send) if channel == "HTTP" else app.socket(NODE).ask(send)
+    assert ("no EntryPoint" in reply["error"]["message"]) == has_anvil
+    assert net.got("eth_sendUserOperation") == []
+
+
+@pytest.mark.parametrize("account", ["plain", "upgraded", "safe", "multisig"])
+def test_no_kind_of_account_sends_to_a_real_node(net, chromium, cleanup, account):
+    wallet = Wallet(account=account, connected=True)
+    page = cleanup.enter_context(Sentinel(RemoteChain(NODE), wallet=wallet)).new_page(chromium)
+    cleanup.callback(page.context.close)
+    page.goto(net.http)
+    payment = {"from": wallet.address, "to": PAYEE, "value": "0x1"}
+    batch = {"version": "2.0.0", "chainId": hex(CHAIN_ID), "calls": [payment] * 2}
+    Provider(page).error("wallet_sendCalls", batch)
+    assert Provider(page).code("eth_sendTransaction", payment) == -32003
+    assert net.got("eth_send") + net.got("anvil_") + net.got("wallet_") == []

@@ -1,9 +1,9 @@
-"""Which browser is taken, when a machine has several."""
+"""Which browser and which anvil are taken, when a machine has several."""
 
 import pytest
 
 from web3sentinel.errors import ToolMissing
-from web3sentinel.process.toolchain import BROWSER_VARIABLE, find_browser
+from web3sentinel.process.toolchain import BROWSER_VARIABLE, find_anvil, find_browser
 
 
 @pytest.fixture
@@ -43,3 +43,11 @@ def test_the_headless_shell_cannot_open_a_window(install, tmp_path):
     install("chromium-headless-shell")
     with pytest.raises(ToolMissing, match="doctor --fix"):
         find_browser(str(tmp_path / "playwrights"), headless=False)
+
+
+def test_an_anvil_that_is_too_old_is_refused(install, tmp_path, monkeypatch):
+    monkeypatch.setattr("web3sentinel.process.toolchain.anvil_home", lambda: tmp_path)
+    install("anvil")
+    (tmp_path / "anvil").write_text("#!/bin/sh\necho anvil Version: 1.2.3-stable")
+    with pytest.raises(ToolMissing, match=r"anvil 1\.2\.3, which is too old: we need 1\.3"):
+        find_anvil()

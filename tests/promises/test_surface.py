@@ -20,6 +20,7 @@ _INTERNAL = {
     "allows",
     "stub_for",
     "max_body_bytes",
+    "provider",
 }
 
 

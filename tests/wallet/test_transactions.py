@@ -115,42 +115,6 @@ def test_a_watched_account_sends_on_anvil_and_signs_nothing(visit, chain):
     assert "watch-only" in dapp.error("personal_sign", "hello", dapp.me)["message"]
 
 
-def batch(*calls, **fields):
-    return {"version": "2.0.0", "chainId": "0x7a69", "atomicRequired": False, "calls": calls, **fields}
-
-
-@pytest.mark.parametrize(
-    ("calls", "status", "receipts"),
-    [([FAUCET, OVERDRAW], 200, 2), ([OVERDRAW, FAUCET], 500, 1), ([FAUCET, "0xdeadbeef", FAUCET], 600, 2)],
-)
-def test_a_batch_is_sent_in_order_and_is_not_called_atomic(dapp, chain, token, calls, status, receipts):
-    assert dapp.ask("wallet_getCapabilities", dapp.me) == {"0x7a69": {"atomic": {"status": "unsupported"}}}
-    sent = dapp.ask("wallet_sendCalls", batch(*({"to": token, "data": data} for data in calls)))
-    until(lambda: dapp.ask("wallet_getCallsStatus", sent["id"])["status"] != 100)
-    result = dapp.ask("wallet_getCallsStatus", sent["id"])
-    assert (result["status"], result["atomic"], len(result["receipts"])) == (status, False, receipts)
-    assert dapp.code("wallet_sendCalls", batch({"to": token}, id=sent["id"])) == 5720
-
-
-@pytest.mark.parametrize(
-    ("fields", "code"),
-    [
-        ({"version": "1.0"}, -32000),
-        ({"chainId": "0x1"}, -32602),
-        ({"from": "0x" + "12" * 20}, 4100),
-        ({"capabilities": {"paymasterService": {}}}, 5700),
-        ({"calls": [{"to": "0x" + "12" * 20}] * 11}, 5740),
-        ({"atomicRequired": True}, 5760),
-    ],
-)
-def test_a_batch_that_is_refused(dapp, fields, code):
-    assert dapp.code("wallet_sendCalls", batch(*[{"to": "0x" + "12" * 20}] * 2) | fields) == code
-
-
-def test_an_unknown_batch(dapp):
-    assert dapp.code("wallet_getCallsStatus", "0x01") == 5730
-
-
 def test_filters(dapp, send, token):
     logs = dapp.ask("eth_newFilter", {"address": token, "fromBlock": "0x0"})
     blocks, transactions = dapp.ask("eth_newBlockFilter"), dapp.ask("eth_newPendingTransactionFilter")

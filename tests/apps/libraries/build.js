@@ -1,7 +1,7 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 
-const PAGES = { viem: "js", ethers: "js", web3: "js", wagmi: "jsx", rainbowkit: "jsx", hydration: "jsx" };
+const PAGES = { viem: "js", clients: "js", ethers: "js", web3: "js", wagmi: "jsx", rainbowkit: "jsx", hydration: "jsx" };
 
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
