@@ -9,6 +9,7 @@ from web3sentinel.wallet.permissions import connect
 from web3sentinel.wallet.refusals import UNAUTHORIZED, Refusal, invalid_params
 
 _CHAIN = re.compile(r"eip155:([1-9]\d{0,15})")
+_MAINNET = 1
 
 
 async def get_session(call: Call) -> dict[str, Any]:
@@ -20,8 +21,10 @@ async def create_session(call: Call) -> dict[str, Any]:
     if options.get("sessionProperties") == {}:
         raise Refusal(5302, "Invalid sessionProperties requested")
     wanted = [*_chains_in(options.get("requiredScopes")), *_chains_in(options.get("optionalScopes"))]
-    if not (known := [chain_id for chain_id in wanted if chain_id in call.state.networks]):
-        raise Refusal(5100, "Requested networks are not supported")
+    known = [chain_id for chain_id in wanted if chain_id in call.state.networks]
+    # MetaMask always has mainnet, and MetaMask Connect always asks for it. The active chain stands in.
+    if not known and _MAINNET not in wanted:
+        raise Refusal(5100, "Requested scopes are not supported")
     (await connect(call)).chain_ids.update(known)
     call.state.announce()
     return await get_session(call) | {"sessionProperties": {}}
