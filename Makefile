@@ -4,7 +4,7 @@ PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 # The tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test quick bench lint
+.PHONY: setup demo test quick connectors bench lint
 
 setup: .venv/.installed
 	@$(BIN)/web3sentinel doctor --fix
@@ -22,11 +22,15 @@ demo: setup
 	@echo "  $(BIN)/web3sentinel run --config examples/perps/web3sentinel.toml"
 
 test: setup
-	@$(BIN)/python -m tests.support.npm anvil examples/perps $(dir $(wildcard tests/apps/*/package.json))
+	@$(BIN)/python -m tests.support.npm anvil examples/perps clients/playwright $(dir $(wildcard tests/apps/*/package.json))
 	$(PYTEST)
 
 quick: setup
 	$(PYTEST) -m "not slow"
+
+# Their packages take 1.3 GB, so `make test` leaves them out.
+connectors: setup
+	$(BIN)/pytest tests/more_connectors/check_pages.py
 
 bench: setup
 	$(BIN)/python -m bench
@@ -36,5 +40,6 @@ lint: .venv/.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	@$(BIN)/python -m tests.support.npm injected
+	@$(BIN)/python -m tests.support.npm injected clients/playwright
 	cd injected && npx tsc
+	cd clients/playwright && npx tsc --noEmit

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from web3sentinel.sync_api import (
         Anvil,
+        Dapp,
         GuardSettings,
         Market,
         RemoteChain,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Anvil",
+    "Dapp",
     "GuardSettings",
     "Market",
     "RemoteChain",

@@ -8,10 +8,12 @@ from web3sentinel.drive.helpers import connect, type_text
 from web3sentinel.drive.market import Market
 from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.guard.settings import GuardSettings
+from web3sentinel.run.dapp import Dapp
 from web3sentinel.wallet.wallet import Wallet
 
 __all__ = [
     "Anvil",
+    "Dapp",
     "GuardSettings",
     "Market",
     "RemoteChain",

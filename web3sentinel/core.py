@@ -82,17 +82,6 @@ def finish(work: Coroutine[Any, Any, T]) -> T:
     raise TypeError("an async object was given to the sync API: use web3sentinel.async_api")
 
 
-def blocking(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
-    """The sync face of a function that wraps every call to Playwright, or to a verb, in `either`."""
-
-    @wraps(function)
-    def call(*args: P.args, **kwargs: P.kwargs) -> T:
-        __tracebackhide__ = True
-        return finish(function(*args, **kwargs))
-
-    return call
-
-
 class Blocking:
     """Marks a class of the sync API."""
 

@@ -1,11 +1,17 @@
 """The sync API: the async classes, with verbs that wait for their result."""
 
+from typing import TYPE_CHECKING, Any
+
+from playwright.sync_api import Browser, BrowserContext, BrowserType, Locator, Page
+
 from web3sentinel import async_api
 from web3sentinel.async_api import GuardSettings
-from web3sentinel.core import Blocking, blocking
+from web3sentinel.core import Blocking, finish
+from web3sentinel.drive.connecting import TIMEOUT_SECONDS
 
 __all__ = [
     "Anvil",
+    "Dapp",
     "GuardSettings",
     "Market",
     "RemoteChain",
@@ -41,6 +47,19 @@ class Sentinel(Blocking, async_api.Sentinel):
     _new_wallet = Wallet
     chain: Anvil | RemoteChain
     wallet: Wallet
+    contexts: list[BrowserContext]  # type: ignore[assignment]
+
+    if TYPE_CHECKING:
+
+        def launch(self, /, browser_type: BrowserType, **options: Any) -> Browser: ...  # type: ignore[override]
+        def new_context(self, /, browser: Browser, **options: Any) -> BrowserContext: ...  # type: ignore[override]
+        def new_page(self, /, browser: Browser, **options: Any) -> Page: ...  # type: ignore[override]
+
+
+class Dapp(Blocking, async_api.Dapp):
+    __doc__ = async_api.Dapp.__doc__
+    page: Page  # type: ignore[assignment]
+    wallet: Wallet
 
 
 class expect_chain(Blocking, async_api.expect_chain):
@@ -59,5 +78,13 @@ class expect_wallet(Blocking, async_api.expect_wallet):
     __doc__ = async_api.expect_wallet.__doc__
 
 
-connect = blocking(async_api.connect)
-type_text = blocking(async_api.type_text)
+def connect(page: Page, *, wallet: Wallet | None = None, timeout: float = TIMEOUT_SECONDS) -> None:
+    """Click through the app's connect button and its wallet picker. `timeout` is in seconds."""
+    __tracebackhide__ = True
+    finish(async_api.connect(page, wallet=wallet, timeout=timeout))  # type: ignore[arg-type]
+
+
+def type_text(field: Locator, text: str) -> None:
+    """Type into a locator so that the text stays, through hydration, masks and remounts."""
+    __tracebackhide__ = True
+    finish(async_api.type_text(field, text))  # type: ignore[arg-type]

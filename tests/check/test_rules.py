@@ -5,13 +5,12 @@ from pathlib import Path
 import pytest
 
 from tests.support.tipjar import tipjar
-from web3sentinel import Anvil, GuardSettings, Sentinel
+from web3sentinel import Anvil, Dapp, GuardSettings, Sentinel
 from web3sentinel.check.rulebook import Rulebook, judged
 from web3sentinel.check.rules.internal_id_label import looks_internal
 from web3sentinel.check.rules.wrong_chain_unguarded import UNKNOWN_CHAIN
 from web3sentinel.check.scene import Scene
 from web3sentinel.config.schema import GateConfig
-from web3sentinel.confirm.dapp import Dapp
 from web3sentinel.core import finish
 from web3sentinel.drive.driver import Driver
 from web3sentinel.trace.trace import Trace

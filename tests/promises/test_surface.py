@@ -7,7 +7,6 @@ from pathlib import Path
 import typer
 
 from web3sentinel.cli import app
-from web3sentinel.confirm.dapp import Dapp
 
 PINNED = Path(__file__).with_name("surface.txt")
 # What our own packages call on each other is no part of the API.
@@ -51,7 +50,6 @@ def surface():
             thing, label = getattr(module, name), f"{module.__name__}.{name}"
             yield f"{label}{signature(thing)}"
             yield from members(label, thing) if inspect.isclass(thing) else ()
-    yield from members("dapp", Dapp)
     for name, command in typer.main.get_command(app).commands.items():
         yield f"$ {name}"
         yield from (f"$ {name} {option}" for parameter in command.params for option in parameter.opts)

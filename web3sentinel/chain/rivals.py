@@ -52,9 +52,9 @@ def _scaled(trade: dict[str, Any], paid: int, got: int, times: int) -> dict[str,
     """For the rival, who takes any price. A least amount is a word that is a little less than was got."""
     data = trade["input"].replace(trade["from"][2:].lower(), _RIVAL[2:])
     for start in (10, 18):  # after the selector, and after that of a call inside a multicall
-        for word in {data[at : at + 64] for at in range(start, len(data) - 63, 64)}:
-            if int(word, 16) == paid:
-                data = data.replace(word, f"{paid * times:064x}")
-            elif got // 2 < int(word, 16) <= got and got > _LARGEST_OFFSET * 2:
-                data = data.replace(word, f"{1:064x}")
+        for at in range(start, len(data) - 63, 64):
+            word = int(data[at : at + 64], 16)
+            is_the_least = max(got * 4 // 5, _LARGEST_OFFSET) < word <= got
+            if word == paid or is_the_least:
+                data = f"{data[:at]}{paid * times if word == paid else 1:064x}{data[at + 64 :]}"
     return {"from": _RIVAL, "to": trade["to"], "data": data, "value": hex(quantity(trade["value"]) * times)}

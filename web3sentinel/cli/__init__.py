@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from web3sentinel.cli import attest, audit_diff, findings, fleet, mcp, recon, run, setup
+from web3sentinel.cli import attest, audit_diff, findings, fleet, mcp, recon, run, serve, setup
 from web3sentinel.cli.reporting_command import ReportingCommand
 from web3sentinel.cli.terminal import complain
 from web3sentinel.errors import SentinelError
@@ -34,6 +34,7 @@ app.command()(audit_diff.audit_diff)
 app.command(context_settings={"allow_interspersed_args": False})(attest.attest)
 app.command()(attest.verify)
 app.command()(mcp.mcp)
+app.command()(serve.serve)
 app.command()(fleet.tick)
 app.command()(fleet.status)
 app.command()(fleet.schedule)

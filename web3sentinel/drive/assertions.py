@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 from web3sentinel.chain.amounts import Amount
@@ -188,7 +189,7 @@ class DownloadAssertions:
             raise StepFailed(mismatch("The download's name differs.", name, actual))
         if failure := await either(self._download.failure()):
             raise StepFailed(f"The download of {actual} failed: {failure}")
-        file = await either(self._download.path())
+        file = Path(await either(self._download.path()))
         contents = file.read_bytes() if isinstance(holding, bytes) else file.read_text("utf-8-sig", "replace")
         if holding is not None and not _holds(holding, contents):
             raise StepFailed(

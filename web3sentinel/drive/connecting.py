@@ -27,6 +27,7 @@ _RECONNECT_SECONDS = 2.5
 _TAKING_SECONDS = 5.0
 _TRIES_OF_A_CONTROL = 3
 _GUESSES = 8
+_BELOW_THE_FOLD = 800
 
 
 async def connect_wallet(
@@ -90,10 +91,10 @@ async def connect_wallet(
             break
         choices = _next_clicks(first, screen, wallet, guess=not permitted)
         choices = choices or [control for control in asks(screen) if not _is_rival(control, wallet)]
-        if try_any_button and not permitted and all(tries[shape(c.name)] > 1 for c in choices):
+        if try_any_button and not permitted and all(tries[_identity(c)] > 1 for c in choices):
             choices = _guesses(first, screen, wallet, tries) or choices
-        control = min(choices, key=lambda c: tries[shape(c.name)], default=None)
-        if control and tries[shape(control.name)] >= _TRIES_OF_A_CONTROL:
+        control = min(choices, key=lambda c: tries[_identity(c)], default=None)
+        if control and tries[_identity(control)] >= _TRIES_OF_A_CONTROL:
             control = None
         if time.monotonic() > deadline or (control is None and not await tab.is_young()):
             if permitted:
@@ -103,7 +104,7 @@ async def connect_wallet(
             await tab.until(lambda _: False, 0.2)
         else:
             # Safe to repeat: a click that reached the wallet ends this loop.
-            tries[shape(control.name)] += 1
+            tries[_identity(control)] += 1
             clicked.append(control.name)
             await _click_and_watch(tab, control, screen, lambda: request() is not None)
         screen = await tab.settle()
@@ -139,14 +140,28 @@ async def _let_go_of(tab: Tab, account: Control, before: Screen) -> Screen:
 
 def _guesses(first: Screen, screen: Screen, wallet: Wallet, tries: Counter[str]) -> list[Control]:
     """Buttons not yet pressed: what has just appeared, else what is in the header or stands out."""
-    fresh = [
-        c for c in screen.reachable if c.role == "button" and not c.disabled and not tries[shape(c.name)]
-    ]
+    fresh = [c for c in screen.reachable if c.role == "button" and not c.disabled and not tries[_identity(c)]]
     harmless = [control for control in fresh if not (_is_risky(control) or _is_rival(control, wallet))]
-    harmless.sort(
-        key=lambda c: (first.at(c.ref) is not None, not has_letters(c.name), not c.landmark, not c.filled)
-    )
+
+    def likelihood(button: Control) -> tuple[bool, ...]:
+        has_a_wallet_icon = not button.name and bool(wording.MAYBE_CONNECT.search(button.icon))
+        is_new, is_in_the_footer = first.at(button.ref) is None, button.box[1] > _BELOW_THE_FOLD
+        return (
+            has_a_wallet_icon,
+            is_new,
+            not is_in_the_footer,
+            has_letters(button.name),
+            button.landmark,
+            button.filled,
+        )
+
+    harmless.sort(key=likelihood, reverse=True)
     return harmless[:1] if len(tries) < _GUESSES else []
+
+
+def _identity(control: Control) -> str:
+    """Buttons that have only an icon are not all one button."""
+    return shape(control.name) or str(control.box[:2])
 
 
 def _next_clicks(first: Screen, screen: Screen, wallet: Wallet, *, guess: bool) -> list[Control]:

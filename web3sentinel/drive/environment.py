@@ -14,10 +14,11 @@ from playwright.async_api import Error as PlaywrightError
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.forks import Fork, Forks
 from web3sentinel.chain.node import Chain
-from web3sentinel.config.schema import Config, secret_from
+from web3sentinel.config.schema import Config, WalletConfig, secret_from
 from web3sentinel.drive.appearance import VIEWPORTS
 from web3sentinel.drive.checkpoint import Checkpoint
 from web3sentinel.drive.driver import Driver
+from web3sentinel.drive.recording import Recording
 from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
 from web3sentinel.records.chain_steps import MovePrice, MoveTime
@@ -52,6 +53,8 @@ class Environment:
     config: Config
     out: Path
     visits: list[Visit] = field(default_factory=list)
+    recording: Recording | None = None
+    """Of every visit."""
     failure: SentinelError | None = None
     """Why what was seen cannot be trusted, if a guard or a node failed."""
 
@@ -90,13 +93,22 @@ class Environment:
 
     @contextlib.asynccontextmanager
     async def visit(
-        self, name: str, *, fork: bool = False, checkpoint: Checkpoint | None = None
+        self,
+        name: str,
+        *,
+        fork: bool = False,
+        checkpoint: Checkpoint | None = None,
+        recording: Recording | None = None,
     ) -> AsyncIterator[Driver]:
         """A fresh context with a fresh, funded wallet, or else the user of a checkpoint.
 
         With `fork`, and from a checkpoint, the user has a fork of the chain to themselves.
         """
-        wallets, options = new_wallets(self.config), context_options(self.url, self.config)
+        wallets = [Wallet(**wallet_arguments(self.config.wallet))] if self.config.wallet else []
+        options = context_options(self.url, self.config)
+        recording = recording or self.recording
+        if recording and recording.video:
+            options["record_video_dir"] = recording.folder
         if checkpoint:
             checkpoint.restore_wallet(wallets[0])
             if not self.config.app.login:  # its steps expect a browser that has not logged in
@@ -122,7 +134,8 @@ class Environment:
                 if checkpoint:
                     checkpoint.restore_page(driver.tab)
                 await log_in(driver, self.config)
-                yield driver
+                async with recording.of(driver) if recording else contextlib.nullcontext():
+                    yield driver
             finally:
                 visit.connected = any(wallet.is_connected for wallet in wallets)
                 with contextlib.suppress(PlaywrightError):  # the browser is gone, which is said elsewhere
@@ -153,12 +166,9 @@ class Environment:
         return path
 
 
-def new_wallets(config: Config, kind: type[Wallet] = Wallet) -> list[Wallet]:
-    """One, or none for an app that has no wallet."""
-    if not (given := config.wallet):
-        return []
+def wallet_arguments(given: WalletConfig) -> dict[str, Any]:
     key = secret_from(given.private_key_env) if given.private_key_env else None
-    return [kind(private_key=key, **given.model_dump(exclude={"private_key_env"}))]
+    return {"private_key": key, **given.model_dump(exclude={"private_key_env"})}
 
 
 def context_options(url: str, config: Config) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Hydration-safe helpers for tests that drive the page themselves."""
 
-from typing import Any
+from playwright.async_api import Locator, Page
 
 from web3sentinel.core import either
 from web3sentinel.drive.connecting import TIMEOUT_SECONDS, connect_wallet
@@ -9,7 +9,7 @@ from web3sentinel.drive.text_entry import type_into
 from web3sentinel.wallet.wallet import Wallet
 
 
-async def connect(page: Any, *, wallet: Wallet | None = None, timeout: float = TIMEOUT_SECONDS) -> None:
+async def connect(page: Page, *, wallet: Wallet | None = None, timeout: float = TIMEOUT_SECONDS) -> None:
     """Click through the app's connect button and its wallet picker. `timeout` is in seconds."""
     tab = Tab(page)
     try:
@@ -18,7 +18,7 @@ async def connect(page: Any, *, wallet: Wallet | None = None, timeout: float = T
         tab.release()
 
 
-async def type_text(field: Any, text: str) -> None:
+async def type_text(field: Locator, text: str) -> None:
     """Type into a locator so that the text stays, through hydration, masks and remounts."""
     tab = Tab(field.page)
     try:

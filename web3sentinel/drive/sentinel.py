@@ -6,7 +6,9 @@ from contextlib import AsyncExitStack, ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
+from weakref import WeakSet
 
+from playwright.async_api import Browser, BrowserContext, BrowserType, Page
 from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.chain.anvil import Anvil
@@ -35,6 +37,8 @@ _NO_AUTOFILL_QUERIES = (
     "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
 )
 _LEAN_CHROMIUM = Path(__file__).with_name("lean-chromium.sh")
+_proven: WeakSet[Browser] = WeakSet()
+"""The browsers whose traffic has been seen to come to the proxy of a context."""
 
 
 class Sentinel(Resource):
@@ -73,7 +77,7 @@ class Sentinel(Resource):
         return list(self._timelines.values())
 
     @property
-    def contexts(self) -> list[Any]:
+    def contexts(self) -> list[BrowserContext]:
         """The contexts that are still open."""
         return [context for context in self._timelines if user_of(context)]
 
@@ -91,51 +95,60 @@ class Sentinel(Resource):
 
     @page_verb
     async def launch(
-        self, /, browser_type: Any, *, executable_path: str | Path | None = None, **options: Any
-    ) -> Any:
+        self, /, browser_type: BrowserType, *, executable_path: str | Path | None = None, **options: Any
+    ) -> Browser:
         """Find a browser and launch it with the guard's flags. `options` go to Playwright's `launch`."""
         return await launch_guarded(browser_type, executable_path=executable_path, **options)
 
     @page_verb
-    async def new_context(self, /, browser: Any, **options: Any) -> Any:
+    async def new_context(self, /, browser: Browser, **options: Any) -> BrowserContext:
         """A guarded context with the wallets injected. `options` go to Playwright's `new_context`."""
-        page = await self._first_page(browser, options)
-        await either(page.close())
-        return page.context
-
-    @page_verb
-    async def new_page(self, /, browser: Any, **options: Any) -> Any:
-        """A page in a guarded context of its own. It is quicker than `new_context` and then `new_page`."""
-        page = await self._first_page(browser, options)
-        await either(page.goto("about:blank"))
-        return page
-
-    async def _first_page(self, browser: Any, options: dict[str, Any]) -> Any:
         if not self.started:
             raise UsageError("The Sentinel is not started: use it in a `with` block.")
         if "proxy" in options:
             raise UsageError("The guard is the context's proxy. To go through another, set HTTPS_PROXY.")
+        await self._prove(browser)
+        context, proxy, bridge = await self._behind_a_proxy(browser, options)
+        await self._inject(context, bridge)
+        watch(context, proxy.timeline)
+        register(context, User(self.chains, self.wallets, self.guard, proxy.timeline, bridge))
+        self._timelines[context] = proxy.timeline
+        return context
+
+    @page_verb
+    async def new_page(self, /, browser: Browser, **options: Any) -> Page:
+        """A page in a guarded context of its own."""
+        context = await either(self.new_context(browser, **options))
+        return await either(context.new_page())
+
+    async def _prove(self, browser: Browser) -> None:
+        """Once is enough: every context gets its proxy in the same way."""
+        if browser in _proven:
+            return
         _require_chromium(browser.browser_type)
-        timeline = Timeline()
-        settings = self.guard.settings
+        context, proxy, _ = await self._behind_a_proxy(browser, {})
+        try:
+            await prove_guarded(await either(context.new_page()), proxy)
+        finally:
+            await either(context.close())
+        _proven.add(browser)
+
+    async def _behind_a_proxy(
+        self, browser: Browser, options: dict[str, Any]
+    ) -> tuple[BrowserContext, Proxy, Bridge]:
+        timeline, settings = Timeline(), self.guard.settings
         bridge = Bridge(self.wallets, timeline, partial(settings.stub_for, "POST"), settings.app_origins)
         proxy = await either(self._open_proxy(timeline, bridge))
         # Playwright sends loopback through the proxy too, unless an environment variable says not to.
-        route = {"server": proxy.url, "bypass": "<-loopback>"}
-        context = await either(browser.new_context(proxy=route, **options))
-        context.on(
-            "close", lambda _: asyncio.run_coroutine_threadsafe(self.guard.close_proxy(proxy), core_loop())
+        context = await either(
+            browser.new_context(proxy={"server": proxy.url, "bypass": "<-loopback>"}, **options)
         )
-        try:
-            await prove_guarded(page := await either(context.new_page()), proxy)
-        except BaseException:
-            await either(context.close())
-            raise
-        await self._inject(context, bridge)
-        watch(context, timeline)
-        register(context, User(self.chains, self.wallets, self.guard, timeline, bridge))
-        self._timelines[context] = timeline
-        return page
+
+        def close_proxy(_: object) -> None:
+            asyncio.run_coroutine_threadsafe(self.guard.close_proxy(proxy), core_loop())
+
+        context.on("close", close_proxy)
+        return context, proxy, bridge
 
     async def _inject(self, context: Any, bridge: Bridge) -> None:
         if self.wallets:
@@ -157,9 +170,16 @@ class Sentinel(Resource):
         return await self.guard.open_proxy(timeline, bridge)
 
 
-async def launch_guarded(
-    browser_type: Any, *, executable_path: str | Path | None = None, **options: Any
-) -> Any:
+async def launch_guarded(browser_type: BrowserType, **options: Any) -> Browser:
+    try:
+        return await either(browser_type.launch(**guarded_launch_options(browser_type, **options)))
+    except PlaywrightError as error:
+        raise BrowserError(f"The browser did not start: {error.message.splitlines()[0]}") from error
+
+
+def guarded_launch_options(
+    browser_type: BrowserType, *, executable_path: str | Path | None = None, **options: Any
+) -> dict[str, Any]:
     _require_chromium(browser_type)
     options["args"] = [_NO_AUTOFILL_QUERIES, *options.get("args", ()), *launch_args()]
     if not options.get("channel"):
@@ -167,10 +187,7 @@ async def launch_guarded(
         browser = find_browser(browser_type.executable_path, executable_path, headless=headless)
         options["executable_path"] = _LEAN_CHROMIUM
         options["args"].append(f"--web3sentinel-browser={browser}")
-    try:
-        return await either(browser_type.launch(**options))
-    except PlaywrightError as error:
-        raise BrowserError(f"The browser did not start: {error.message.splitlines()[0]}") from error
+    return options
 
 
 def _require_chromium(browser_type: Any) -> None:

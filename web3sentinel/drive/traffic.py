@@ -19,6 +19,7 @@ _NODE_SECONDS = 30.0
 class Traffic:
     def __init__(self) -> None:
         self._started: dict[Request, float] = {}
+        """The listeners of a page in another process change it from their own thread."""
         self._never_ending: set[str] = set()
 
     def start(self, request: Request) -> None:
@@ -30,12 +31,12 @@ class Traffic:
 
     @property
     def is_loading_code(self) -> bool:
-        return any(request.resource_type in _CODE for request in self._started)
+        return any(request.resource_type in _CODE for request in self._started.copy())
 
     def longest_wait(self, wallet_reads: list[float]) -> float | None:
         """The age of the oldest request whose answer is to be waited for. None if there is none."""
         now = time.monotonic()
-        ages = [now - at for request, at in self._started.items() if self._will_end(request, now - at)]
+        ages = [now - at for request, at in self._started.copy().items() if self._will_end(request, now - at)]
         return max([*ages, *(now - at for at in wallet_reads if now - at < _NODE_SECONDS)], default=None)
 
     def _will_end(self, request: Request, age: float) -> bool:

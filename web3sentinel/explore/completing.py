@@ -48,6 +48,13 @@ class Completer:
             for place in own[-1:]:
                 if (history := sequences.as_done_to_its_item(place, self._graph)) != place.state.history:
                     self._try(candidate, replace(place, state=place.state.after(history)), Urgency.LONG_SHOT)
+        for state in dict.fromkeys(place.state for place in self._graph.still_locked.values()):
+            history = sequences.all_that_provides(state.history, self._graph)
+            if (way := (state.route, history)) not in self._tried and len(state.history) < len(
+                history
+            ) <= MAX_HISTORY:
+                self._tried.add(way)
+                self.mapper.put_off(state.after(history), None)
 
     def try_with_unearned_tokens(self) -> None:
         graph = self._graph

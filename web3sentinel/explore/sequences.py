@@ -23,7 +23,7 @@ def joined(histories: Iterable[History]) -> History:
 def provides(action: Action) -> bool:
     """Whether it may leave something for other actions to work on."""
     is_part_of_another = action.recipe.prepares and action is not action.candidate.actions[0]
-    undoes = action.state.history and wording.UNDOING.search(action.name) and not action.episode.tokens
+    undoes = action.state.history and wording.UNDOING.search(action.name) and not _paid_in(action)
     return action.outcome != "blocked" and not is_part_of_another and not undoes
 
 

@@ -1,4 +1,4 @@
-"""Prove that a context's traffic comes to the guard, before the app is loaded in it."""
+"""Prove that a browser sends a context's traffic to the guard, before any app is loaded in it."""
 
 from typing import Any
 

@@ -1,5 +1,6 @@
 """The figures on a screen, each with the words that say what it is."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from web3sentinel.records.numbers import Figure, numbers_in
 
 _LONGEST_UNIT = 7
 _LONGEST_LABEL = 60
+_DATE_OR_TIME = re.compile(r"\b(\d{1,4}([/-])\d\d?\2\d{1,4}|\d\d?(:\d\d){1,2})\b")
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ def labelled_figures(screen: Screen) -> list[Labelled]:
     figures: list[Labelled] = []
     seen: Counter[tuple[object, ...]] = Counter()
     for index, line in enumerate(screen.lines):
-        for position, number in enumerate(numbers_in(line.text)):
+        for position, number in enumerate(numbers_in(_DATE_OR_TIME.sub("", line.text))):
             label = label_of(screen, index, before=number.text)
             key = (shape(label), shape(line.text), line.dialog, position)
             seen[key] += 1

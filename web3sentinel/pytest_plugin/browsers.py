@@ -6,7 +6,7 @@ from typing import Any
 import pytest
 
 from web3sentinel.errors import UsageError
-from web3sentinel.pytest_plugin.fixtures import SENTINEL
+from web3sentinel.pytest_plugin.fixtures import SENTINELS, WORLD
 from web3sentinel.pytest_plugin.options import MARKER
 
 _ASKS = pytest.StashKey[bool]()
@@ -26,7 +26,7 @@ def guarded_browser(
 
     if connect_options:
         raise UsageError("A remote browser cannot be guarded: the guard listens on loopback only.")
-    browser = finish(launch_guarded(browser_type, **browser_type_launch_args))
+    browser: Any = finish(launch_guarded(browser_type, **browser_type_launch_args))
     yield browser
     browser.close()
 
@@ -41,8 +41,10 @@ class GuardingBrowser:
         return getattr(self._browser, name)
 
     def new_context(self, **options: Any) -> Any:
-        if sentinel := self._config.stash.get(SENTINEL, None):
-            return sentinel.new_context(self._browser, **options)
+        if sentinels := self._config.stash.get(SENTINELS, None):
+            return sentinels[0].new_context(
+                self._browser, **self._config.stash[WORLD].context_options | options
+            )
         return self._browser.new_context(**options)  # for a fixture that outlives the test
 
     def new_page(self, **options: Any) -> Any:
@@ -58,7 +60,7 @@ def _web3sentinel_browser(guarded_browser: Any, pytestconfig: pytest.Config) -> 
 def pytest_runtest_setup(item: pytest.Item) -> None:
     if not isinstance(item, pytest.Function):
         return
-    asks = "_web3sentinel_options" in item.fixturenames or item.get_closest_marker(MARKER) is not None
+    asks = "_web3sentinel_options" in item.fixturenames or any(map(item.get_closest_marker, (MARKER, "dapp")))
     if item.stash.setdefault(_ASKS, asks):
         # pytest has no public way to override a fixture for one test, and a plugin's override reaches all.
         ours = item.session._fixturemanager.getfixturedefs("_web3sentinel_browser", item)
@@ -69,9 +71,13 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 def pytest_fixture_setup(fixturedef: Any, request: pytest.FixtureRequest) -> Generator[None, Any, Any]:
     """Start the Sentinel before any context, whatever the order of the test's arguments."""
     __tracebackhide__ = True
-    if "browser" in fixturedef.argnames and request.node.stash.get(_ASKS, False):
+    asks = request.node.stash.get(_ASKS, False)
+    if asks and "browser" in fixturedef.argnames:
         request.getfixturevalue("_web3sentinel")
-    return (yield)
+    made = yield
+    if asks and fixturedef.argname == "page" and "page" not in fixturedef.argnames:
+        request.getfixturevalue("_web3sentinel_world").prepare(made)
+    return made
 
 
 @pytest.hookimpl(tryfirst=True)

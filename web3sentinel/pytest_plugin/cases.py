@@ -1,5 +1,6 @@
 """Run one flow or finding as `run` and `replay` do, and make their verdict the test's."""
 
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -13,6 +14,7 @@ from web3sentinel.config.load import load_config
 from web3sentinel.config.schema import Config
 from web3sentinel.core import Resource, block_on
 from web3sentinel.drive.environment import Environment
+from web3sentinel.drive.recording import Recording
 from web3sentinel.drive.sentinel import launch_guarded
 from web3sentinel.errors import SentinelError, UsageError
 from web3sentinel.model.budget import Budget
@@ -31,6 +33,12 @@ from web3sentinel.run.stages import Stages
 from web3sentinel.run.target import fit_to_store
 
 Case = Recorded | PlannedFlow
+_ARTIFACTS = {
+    "trace": ("--tracing", "*.zip"),
+    "video": ("--video", "*.webm"),
+    "screenshot": ("--screenshot", "*.png"),
+}
+"""pytest-playwright's flag for each, and its files."""
 
 
 def cases_in(file: Path) -> tuple[RunTarget, Sequence[Case]]:
@@ -65,22 +73,33 @@ class Runner(Resource):
         self._chromium = (await cleanup.enter_async_context(async_playwright())).chromium
         self._closing = cleanup.enter_async_context
 
-    def test(self, case: Case, aim: RunTarget, item: pytest.Item, out: Path) -> None:
+    def test(self, case: Case, aim: RunTarget, item: pytest.Item, out: Path, artifacts: Path) -> None:
         """What would not fail a run, as a model's word or an accepted finding, is an expected failure."""
+        modes = {kind: item.config.getoption(flag) for kind, (flag, _) in _ARTIFACTS.items()}
+        recording = Recording(out / "artifacts", **{kind: mode != "off" for kind, mode in modes.items()})
         try:
-            report = block_on(self._run(case, self._app_for(aim), item, out))
+            report = block_on(self._run(case, self._app_for(aim), item, out, recording))
         except SentinelError as error:
             raise pytest.fail.Exception(f"{error.reason}: {error}", pytrace=False) from None
+        for kind, (_, pattern) in _ARTIFACTS.items():
+            for file in (
+                recording.folder.glob(pattern) if modes[kind] == "on" or report.verdict != "pass" else ()
+            ):
+                artifacts.mkdir(parents=True, exist_ok=True)
+                shutil.move(file, artifacts / file.name)
         problems = "\n".join(_problems_in(report))
         if report.verdict != "pass":
             pytest.fail("\n".join([problems, *map(str, sorted(out.glob("screens/*")))]), pytrace=False)
         if problems:
             pytest.xfail(problems)
 
-    async def _run(self, case: Case, app: RunningApp, item: pytest.Item, out: Path) -> Report:
+    async def _run(
+        self, case: Case, app: RunningApp, item: pytest.Item, out: Path, recording: Recording
+    ) -> Report:
         config, stage = app.config, Stages(out=out)
         with stage.catching():
             async with environment_of(app, await self._browser(config.browser), out, stage) as environment:
+                environment.recording = recording
                 await self._follow(case, environment, stage)
             for visit in environment.visits:
                 item.add_report_section("call", f"timeline of {visit.name}", tail(str(visit.timeline)))

@@ -1,54 +1,32 @@
-"""The fixtures that a test asks for."""
+"""The fixtures that a test asks for: one chain and one user, whichever of them it names."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, nullcontext
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from web3sentinel.config.test_options import Options
 from web3sentinel.errors import UsageError
-from web3sentinel.pytest_plugin.options import SHARED_ROLLBACK, Options, options_of
+from web3sentinel.pytest_plugin.options import options_of
+from web3sentinel.pytest_plugin.targets import needs_the_app, target_of
 
 if TYPE_CHECKING:
     from web3sentinel import Anvil, RemoteChain, Sentinel, Wallet
+    from web3sentinel.worker import Worker, World
 
-SENTINEL = pytest.StashKey["Sentinel"]()
-"""The running test's, in the config's stash."""
+SENTINELS = pytest.StashKey[list["Sentinel"]]()
+"""The running test's, in the config's stash. The first makes its contexts."""
+WORLD = pytest.StashKey["World"]()
 
 
 @pytest.fixture(scope="session")
-def _web3sentinel_chains(pytestconfig: pytest.Config) -> Iterator[Callable[[Options], Anvil | RemoteChain]]:
-    """Each chain is started when it is first asked for, and lasts as long as the worker."""
-    started: dict[str, Anvil | RemoteChain] = {}
-    workers = getattr(pytestconfig, "workerinput", {}).get("workercount", 1)
+def _web3sentinel_worker(pytestconfig: pytest.Config) -> Iterator[Worker]:
+    from web3sentinel.worker import Worker
 
-    def chain_for(options: Options) -> Anvil | RemoteChain:
-        __tracebackhide__ = True
-        key = str(options.only("fork", "fork_block", "rpc", "anvil", "state", "chain_id"))
-        if key not in started:
-            node = _new_chain(options, workers)
-            stack.enter_context(node)
-            started[key] = node
-        return started[key]
-
-    with ExitStack() as stack:
-        yield chain_for
-
-
-def _new_chain(options: Options, workers: int) -> Anvil | RemoteChain:
-    from web3sentinel import Anvil, RemoteChain
-
-    class SharedAnvil(Anvil):
-        def snapshot(self) -> NoReturn:
-            raise UsageError(SHARED_ROLLBACK)
-
-    if options.get("rpc"):
-        return RemoteChain(options["rpc"], **options.only("chain_id"))
-    if options.get("anvil"):
-        return (SharedAnvil if workers > 1 else Anvil).attach(options["anvil"], **options.only("chain_id"))
-    return Anvil(fork_url=options.get("fork"), **options.only("fork_block", "chain_id", "state"))
+    with Worker(is_alone=getattr(pytestconfig, "workerinput", {}).get("workercount", 1) == 1) as worker:
+        yield worker
 
 
 @pytest.fixture
@@ -57,59 +35,64 @@ def _web3sentinel_options(request: pytest.FixtureRequest) -> Options:
     return options_of(request.node)
 
 
+@pytest.fixture
+def _web3sentinel_world(
+    request: pytest.FixtureRequest, _web3sentinel_worker: Worker, _web3sentinel_options: Options
+) -> World:
+    from web3sentinel.worker import World
+
+    app = _web3sentinel_worker.app(target_of(request.node)) if needs_the_app(request.node) else None
+    return World(_web3sentinel_worker, _web3sentinel_options, app, request.config.getoption("base_url", None))
+
+
 @pytest.fixture(scope="session")
-def worker_chain(request: pytest.FixtureRequest, _web3sentinel_chains: Any) -> Any:
+def worker_chain(request: pytest.FixtureRequest, _web3sentinel_worker: Worker) -> Anvil | RemoteChain:
     """The chain that the flags and the ini file describe. What is deployed here stays for every test."""
-    return _web3sentinel_chains(options_of(request.session))
+    return _web3sentinel_worker.chain(options_of(request.session))
 
 
 @pytest.fixture
-def chain(_web3sentinel_chains: Any, _web3sentinel_options: Options) -> Iterator[Anvil | RemoteChain]:
-    """The worker's chain. By default, an anvil of ours is rolled back after the test."""
-    from web3sentinel import Anvil
-
-    node = _web3sentinel_chains(_web3sentinel_options)
-    funding = _web3sentinel_options.get("fund") or {}
-    if not isinstance(node, Anvil):
-        if funding:
-            raise UsageError("Only an anvil can fund a wallet: give fork instead of rpc.")
+def chain(request: pytest.FixtureRequest, _web3sentinel_world: World) -> Iterator[Anvil | RemoteChain]:
+    """The app's chain, if the test has the app. Else the worker's, which is rolled back if it is ours."""
+    with _web3sentinel_world.chain() as node:
+        if node is None and _is_named("chain", request):
+            raise UsageError("The app's config has no [chain], so this test has none.")
         yield node
-        return
-    standing = node.funding
-    node.funding = {**standing, **funding}
-    try:
-        with node.snapshot() if _web3sentinel_options.get("rollback", not node.attached) else nullcontext():
-            yield node
-    finally:
-        node.funding = standing
 
 
 @pytest.fixture
-def sentinel_args(chain: Any, _web3sentinel_options: Options) -> dict[str, Any]:
+def sentinel_args(request: pytest.FixtureRequest, chain: Any, _web3sentinel_world: World) -> dict[str, Any]:
     """The arguments of `Sentinel`. Override it to install two wallets, or to add a chain."""
-    from web3sentinel import Anvil, GuardSettings, RemoteChain, Wallet
+    from web3sentinel import Anvil, RemoteChain
 
-    if not isinstance(chain, Anvil | RemoteChain):
+    world, is_ours = _web3sentinel_world, isinstance(chain, Anvil | RemoteChain)
+    if world.app and chain is not world.app.chain:
+        if is_ours and _is_named("chain", request):
+            raise UsageError(
+                "Your own `chain` fixture is not the chain that the app was booted on. Rename it."
+            )
+        return world.sentinel_args(world.app.chain)  # type: ignore[arg-type]
+    if not (is_ours or world.app):
         raise UsageError(
             f"The `chain` fixture must give an Anvil or a RemoteChain, not {type(chain).__name__}."
         )
-    options = _web3sentinel_options
-    plain = options.only("persona", "approve", "connected", "accounts", "watch", "may_sign")
-    return {
-        "chain": chain,
-        "wallet": Wallet(private_key=options.private_key, **plain),
-        "guard": GuardSettings.model_validate(options.get("guard") or {}),
-    }
+    return world.sentinel_args(chain)
+
+
+def _is_named(fixture: str, request: pytest.FixtureRequest) -> bool:
+    return fixture in request.node._fixtureinfo.argnames
 
 
 @pytest.fixture
-def _web3sentinel(request: pytest.FixtureRequest, sentinel_args: dict[str, Any]) -> Iterator[Sentinel]:
+def _web3sentinel(
+    request: pytest.FixtureRequest, sentinel_args: dict[str, Any], _web3sentinel_world: World
+) -> Iterator[Sentinel]:
     from web3sentinel import Sentinel
 
     with Sentinel(**sentinel_args) as started:
-        request.config.stash[SENTINEL] = started
+        request.config.stash[SENTINELS], request.config.stash[WORLD] = [started], _web3sentinel_world
         yield started
-        del request.config.stash[SENTINEL]
+        del request.config.stash[SENTINELS], request.config.stash[WORLD]
         for context in started.contexts:
             context.close()
     if started.guard.failure:

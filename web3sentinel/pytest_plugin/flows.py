@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from web3sentinel.errors import UsageError
-from web3sentinel.pytest_plugin.dapp import target_of
+from web3sentinel.pytest_plugin.targets import target_of
 
 if TYPE_CHECKING:
     from web3sentinel.pytest_plugin.cases import Case, Runner
@@ -61,15 +61,17 @@ class FlowItem(pytest.Function):
 
 
 def _test_of(case: Case) -> Any:
-    def test(request: pytest.FixtureRequest, _web3sentinel_runner: Runner, tmp_path: Path) -> None:
-        _web3sentinel_runner.test(case, target_of(request), request.node, tmp_path)
+    def test(
+        request: pytest.FixtureRequest, _web3sentinel_runner: Runner, tmp_path: Path, output_path: str
+    ) -> None:
+        _web3sentinel_runner.test(case, target_of(request.node), request.node, tmp_path, Path(output_path))
 
     return test
 
 
 @pytest.fixture(scope="session")
-def _web3sentinel_runner(_web3sentinel_apps: Any, pytestconfig: pytest.Config) -> Iterator[Runner]:
+def _web3sentinel_runner(_web3sentinel_worker: Any, pytestconfig: pytest.Config) -> Iterator[Runner]:
     from web3sentinel.pytest_plugin.cases import Runner
 
-    with Runner(_web3sentinel_apps, headed=pytestconfig.getoption("headed", False)) as runner:
+    with Runner(_web3sentinel_worker.app, headed=pytestconfig.getoption("headed", False)) as runner:
         yield runner

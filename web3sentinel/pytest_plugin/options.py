@@ -1,24 +1,20 @@
 """One set of options, from a marker, a flag or the ini file, in that order."""
 
 import argparse
-import os
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 import pytest
 
+from web3sentinel.config.test_options import SHARED_ROLLBACK, Options
 from web3sentinel.errors import UsageError
 
 MARKER = "web3sentinel"
-SHARED_ROLLBACK = (
-    "Several workers share your anvil, so rolling it back would undo another's test. "
-    "Run without -n, or without sentinel_anvil, which gives each worker an anvil of its own."
-)
-_NODES = ("fork", "rpc", "anvil", "state")
-_KEYS = ("private_key", "private_key_env", "watch")
 
 _SINGLE: dict[str, tuple[Callable[[str], Any], str]] = {
     "persona": (str, "The wallet to act as: metamask or rabby."),
+    "account": (str, "Its kind of account: plain, upgraded, safe, multisig or undeployed."),
+    "config": (str, "A web3sentinel.toml whose app and chain every wallet test gets."),
     "approve": (str, "auto, or manual to hold every prompt."),
     "accounts": (int, "How many accounts the wallet has."),
     "private_key_env": (str, "The environment variable that holds the wallet's key. Default: a fresh key."),
@@ -32,27 +28,10 @@ _SINGLE: dict[str, tuple[Callable[[str], Any], str]] = {
 }
 _SWITCHES = {
     "connected": "Start as a returning user, whom every site knows.",
+    "signed_in": "Start with the app open in `page`, connected and signed in.",
     "rollback": "Roll the anvil back after each test. Default: ours is, and your running one is not.",
 }
 _FUND = "TOKEN=AMOUNT to give each of the wallet's accounts."
-_NAMES = {*_SINGLE, *_SWITCHES, "fund", "private_key", "may_sign", "guard"}
-
-
-class Options(dict[str, Any]):
-    def __repr__(self) -> str:
-        # pytest prints a failing fixture's arguments, and these hold keys.
-        return f"Options({', '.join(self)})"
-
-    def only(self, *names: str) -> dict[str, Any]:
-        return {name: self[name] for name in names if self.get(name) is not None}
-
-    @property
-    def private_key(self) -> Any:
-        if (variable := self.get("private_key_env")) is None:
-            return self.get("private_key")
-        if not (key := os.environ.get(variable)):
-            raise UsageError("The environment variable that private_key_env names is not set.")
-        return key
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -62,7 +41,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         ini_type: Literal["int", "string"] = "int" if kind is int else "string"
         parser.addini(f"sentinel_{name}", text, type=ini_type, default=None)
     for name, text in _SWITCHES.items():
-        group.addoption(f"--sentinel-{name}", action=argparse.BooleanOptionalAction, help=text)
+        group.addoption(
+            f"--sentinel-{name.replace('_', '-')}", action=argparse.BooleanOptionalAction, help=text
+        )
         parser.addini(f"sentinel_{name}", text, type="bool", default=None)
     group.addoption("--sentinel-fund", action="append", metavar="TOKEN=AMOUNT", help=_FUND)
     parser.addini("sentinel_fund", _FUND, type="linelist", default=None)
@@ -84,36 +65,14 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 def options_of(node: Any) -> Options:
     """Of a test, or of the session."""
     __tracebackhide__ = True
-    config, options = node.config, Options()
+    config = node.config
     ini = _given(config.getini)
-    if "state" in ini and config.inipath:
-        ini["state"] = config.inipath.parent / ini["state"]
+    for name in ini.keys() & {"state", "config"} if config.inipath else ():
+        ini[name] = config.inipath.parent / ini[name]
     markers = list(node.iter_markers(MARKER))[::-1]
     if any(marker.args for marker in markers):
         raise UsageError(f"The {MARKER} marker takes only keyword arguments.")
-    for layer in [ini, _given(config.getoption), *(marker.kwargs for marker in markers)]:
-        if unknown := sorted(layer.keys() - _NAMES):
-            raise UsageError(f"Unknown option {unknown[0]!r}. The options are {', '.join(sorted(_NAMES))}.")
-        for rivals in (_NODES, _KEYS):
-            if len(named := [name for name in rivals if layer.get(name) is not None]) > 1:
-                raise UsageError(f"Give only one of {' and '.join(named)}.")
-            if named:  # a nearer choice replaces a farther one, of whichever kind
-                options.update(dict.fromkeys(rivals))
-        if "fork" in options and options["fork"] is None and not layer.get("fork"):
-            options.pop("fork_block", None)
-        options.update(layer)
-    if options.get("chain_id") is not None:
-        options["chain_id"] = _chain_id(options["chain_id"])
-    return options
-
-
-def _chain_id(given: Any) -> int:
-    from web3sentinel.records.strict import integer
-
-    try:
-        return integer(given)
-    except ValueError as error:
-        raise UsageError(f"chain_id: {error}.") from None
+    return Options.layered([ini, _given(config.getoption), *(marker.kwargs for marker in markers)])
 
 
 def _given(read: Callable[[str], Any]) -> dict[str, Any]:

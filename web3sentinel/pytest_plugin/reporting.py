@@ -5,10 +5,10 @@ from collections.abc import Generator
 import pytest
 
 from web3sentinel.errors import SentinelError
-from web3sentinel.pytest_plugin import dapp, fixtures
+from web3sentinel.pytest_plugin import browsers, fixtures
 
 _MAX_LINES = 200
-_OUR_FIXTURES = {"_web3sentinel_options", "_web3sentinel_apps"}
+_OUR_FIXTURES = {"_web3sentinel_options", "_web3sentinel_worker"}
 
 
 @pytest.hookimpl(wrapper=True)
@@ -19,8 +19,9 @@ def pytest_runtest_makereport(
     if report.failed and call.excinfo and _is_from_our_fixtures(call.excinfo):
         # A traceback would print each frame's arguments, and keys are among them.
         report.longrepr = f"{call.excinfo.typename}: {call.excinfo.value}"
-    if report.failed and (sentinel := item.config.stash.get(fixtures.SENTINEL, None)):
-        for number, timeline in enumerate(sentinel.timelines, 1):
+    if report.failed:
+        timelines = (one for user in item.config.stash.get(fixtures.SENTINELS, []) for one in user.timelines)
+        for number, timeline in enumerate(timelines, 1):
             title = "web3sentinel timeline" + (f" of context {number}" if number > 1 else "")
             report.sections.append((title, tail(str(timeline)) or "The page asked nothing of the wallet."))
     if _OUR_FIXTURES.intersection(getattr(item, "fixturenames", ())):
@@ -46,7 +47,9 @@ def _make_fit_for_a_log(report: pytest.TestReport) -> None:
 
 def _is_from_our_fixtures(raised: pytest.ExceptionInfo[BaseException]) -> bool:
     files = {str(entry.path) for entry in raised.traceback}
-    return isinstance(raised.value, SentinelError) and bool(files & {fixtures.__file__, dapp.__file__})
+    is_in_a_test = any(entry.name == "pytest_pyfunc_call" for entry in raised.traceback)
+    is_ours = bool(files & {fixtures.__file__, browsers.__file__}) and not is_in_a_test
+    return isinstance(raised.value, SentinelError) and is_ours
 
 
 def tail(text: str) -> str:

@@ -238,7 +238,18 @@ class Timeline:
         return exported
 
     def __str__(self) -> str:
-        lines = [f"{entry.at:7.2f}s  {entry.kind:<14} {entry.describe()}" for entry in self.of(Entry)]
+        """A line that comes again before the user's next step or request is counted, not listed."""
+        firsts: dict[tuple[int, str], Entry] = {}
+        times, turn = Counter[tuple[int, str]](), 0
+        for entry in self.of(Entry):
+            turn += isinstance(entry, StepTaken) or (isinstance(entry, WalletRequest) and bool(entry.intent))
+            firsts.setdefault(key := (turn, entry.describe()), entry)
+            times[key] += 1
+        lines = [
+            f"{entry.at:7.2f}s  {entry.kind:<14} {key[1]}"
+            + (f" ({times[key]} times)" if times[key] > 1 else "")
+            for key, entry in firsts.items()
+        ]
         return redact("\n".join(lines), self._secrets.copy())
 
 

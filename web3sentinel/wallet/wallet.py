@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 from web3sentinel.chain.amounts import Amount
 from web3sentinel.chain.anvil import Anvil
@@ -22,7 +22,7 @@ from web3sentinel.wallet.faults import arrange
 from web3sentinel.wallet.keys import Account
 from web3sentinel.wallet.network import Network
 from web3sentinel.wallet.persona import PERSONAS, Persona
-from web3sentinel.wallet.prompts import Expected, Fault, Prompts, When
+from web3sentinel.wallet.prompts import Expected, Fault, HeldRequest, Prompts, When
 from web3sentinel.wallet.refusals import INTERNAL, USER_REJECTED
 from web3sentinel.wallet.state import WalletState
 from web3sentinel.wallet.supplied_key import DEVELOPMENT_CHAIN_IDS, require_unused
@@ -101,8 +101,8 @@ class Wallet:
         return list(self.state.requests.copy())
 
     @property
-    def held(self) -> list[Any]:
-        """The `HeldRequest`s that wait for an answer, oldest first."""
+    def held(self) -> list[HeldRequest]:
+        """The requests that wait for an answer, oldest first."""
         return [held for held in self.state.prompts.held.copy() if not held.decision.done()]
 
     @property

@@ -71,6 +71,7 @@ def _false_claim(attempt: Attempt) -> _Breach | None:
     if fate and not failures and (claim := next(filter(claims_success, afterwards), None)):
         return _Breach(fate, f"claims success for a transaction that was {fate}", _saying(claim))
     is_explained = any(claims_success(line) or _REPLACED.search(line.text) for line in afterwards)
+    failures = [line for line in failures if wording.PLAIN_FAILURE.search(line.text)]
     if mishap == "speed-up" and failures and not is_explained:
         ending = "reports a failure for a transaction that was sped up"
         return _Breach("sped up", ending, _saying(failures[0]), "low")
