@@ -6,4 +6,6 @@ export default {
   turbopack: { root: fileURLToPath(new URL(".", import.meta.url)) },
   // Everything is served on loopback, where compressing only costs CPU.
   compress: false,
+  // So that a finding can name the line that threw.
+  productionBrowserSourceMaps: true,
 };

@@ -10,6 +10,16 @@ const OFFLINE_POLL_MS = 20;
 /** @typedef {{accounts: string[], chainId: string, reachable: boolean, troubled: string[], session?: object}} WalletState */
 /** @typedef {{wallet: number, state?: WalletState, notification?: object, scope?: string}} Push */
 
+/** Of what asks for a transaction or a signature. A library's own frames may be many. @param {string} method */
+function stackFor(method) {
+  if (!/send|sign|invoke/i.test(method)) return undefined;
+  const limit = Reflect.get(Error, "stackTraceLimit");
+  Reflect.set(Error, "stackTraceLimit", 60);
+  const { stack } = new Error();
+  Reflect.set(Error, "stackTraceLimit", limit);
+  return stack;
+}
+
 /** @param {string} path @param {string} offlineLine The name of a binding, for while the socket is held up.
  * @param {(push: Push) => void} onPush @param {() => void} onLost */
 function openChannel(path, offlineLine, onPush, onLost) {
@@ -86,7 +96,7 @@ function openChannel(path, offlineLine, onPush, onLost) {
       let text;
       try {
         // As text, so that params which Python cannot read spoil only their own request.
-        text = stringify({ id: ++lastId, wallet, method, multichain, params: stringify(params) ?? "null" });
+        text = stringify({ id: ++lastId, wallet, method, multichain, stack: stackFor(method), params: stringify(params) ?? "null" });
       } catch (error) {
         return reject({ code: -32603, message: /** @type {Error} */ (error).message });
       }

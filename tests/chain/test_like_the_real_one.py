@@ -33,6 +33,20 @@ def test_a_node_that_is_no_anvil_is_forked(chain):
             assert fork.chain_id == chain.chain_id
 
 
+def test_a_reorg_on_a_fork_undoes_what_its_blocks_first_touched(chain):
+    keeps_the_value, payer = "0x" + "22" * 20, "0x" + "11" * 20
+    chain.rpc("anvil_setCode", keeps_the_value, "0x34600055")
+    chain.mine()
+    with Anvil(fork_url=chain.url) as fork:
+        fork.mine()
+        with pytest.raises(UsageError, match="first block of a fork"):
+            fork.reorg()
+        fork.transact(keeps_the_value, "keep()", sender=payer, value=5)
+        fork.reorg()
+        kept = int(fork.rpc("eth_getStorageAt", keeps_the_value, "0x0", "latest"), 16)
+        assert (kept, fork.balance(keeps_the_value), fork.web3.eth.get_transaction_count(payer)) == (0, 0, 0)
+
+
 @pytest.mark.slow
 def test_page_and_chain_share_a_clock(chromium, site, cleanup):
     old = cleanup.enter_context(Anvil())

@@ -16,8 +16,8 @@ from tests.guard.test_channels import CHANNELS, RAW, SEND, _host_page, arrived  
 from tests.support.npm import ROOT, npm_project
 from tests.support.provider import until
 from web3sentinel.config.test_options import NAMES
+from web3sentinel.records.names import snake
 from web3sentinel.serve.declarations import declarations
-from web3sentinel.serve.names import snake
 from web3sentinel.serve.server import serving
 
 SOURCE = ROOT / "clients/playwright/src"

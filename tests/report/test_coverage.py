@@ -22,14 +22,14 @@ def test_each_untested_action_is_told_with_its_reason_and_id(shown, name):
     text = shown(report := explored(12, 40), name)
     assert "24 of 40 actions completed, 8 accepted as untested" in text
     for number, action in enumerate(report.actions):
-        if not action.is_completed:
+        if not action.is_completed and not (action.accepted and name == "report.sarif"):
             assert action.id in text and f"({number})" in text
             assert (f"Accepted in the baseline. {action.reason}" in text) == action.accepted
 
 
-def test_an_accepted_action_is_a_suppressed_alert(written):
+def test_an_accepted_action_raises_no_alert(written):
     results = json.loads(written(explored(3, 5), "report.sarif"))["runs"][0]["results"]
-    assert ["suppressions" in one for one in results if one["ruleId"] == "action-untested"] == [False, True]
+    assert [one["ruleId"] for one in results].count("action-untested") == 1
 
 
 @pytest.mark.parametrize(

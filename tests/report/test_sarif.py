@@ -20,11 +20,13 @@ def test_levels_follow_the_gate_and_refuted_findings_are_left_out(sarif):
         "double-submit": "error",
         "accessibility": "warning",
         "stale-value": "note",
-        "unlimited-approval": "note",
         "misleading-label": "note",
         "action-untested": "note",
     }
-    assert [rule for rule, result in results.items() if "suppressions" in result] == ["unlimited-approval"]
+    assert results["amount-mismatch"]["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "app/%5Bmarket%5D/Ticket.tsx"},
+        "region": {"startLine": 41},
+    }
     assert {rule["id"] for rule in run["tool"]["driver"]["rules"]} == results.keys()
     assert run["invocations"][0]["executionSuccessful"]
 

@@ -1,10 +1,12 @@
 """Reports to render: an ordinary one, and one with given text wherever a page or a model has a say."""
 
-from web3sentinel.records.findings import Finding, finding_id
+from web3sentinel.records.findings import Finding, Location, finding_id
 from web3sentinel.records.intent import BalanceChange, Effects, Intent, TokenAmount
 from web3sentinel.records.report import (
     ActionCoverage,
     AppState,
+    Change,
+    Comparison,
     ContextTimeline,
     FlowResult,
     FunctionCoverage,
@@ -49,6 +51,8 @@ def failed_run():
         actual="The wallet was asked to send 250 USDC",
         requests=[request],
         screenshot="trade.jpg",
+        location=Location(file="app/[market]/Ticket.tsx", line=41, by="text"),
+        trace="traces/001.zip",
         count=2,
     )
     return Report(
@@ -139,13 +143,15 @@ def explored(states, actions):
 def report_saying(text, findings=1):
     steps, request = [Click(target=text)], mined(text, text)
     said = dict.fromkeys(
-        ["id", "route", "control", "title", "expected", "actual", "note", "screenshot"], text
+        ["id", "route", "control", "title", "expected", "actual", "note", "screenshot", "trace"], text
     )
+    said["location"] = Location(file=text, line=1, by="text")
     kinds = [{}, {"status": "suspected"}, {"accepted": True}, {"source": "model"}, {"severity": "low"}]
     return Report(
         verdict="fail",
         url=text,
         chain=text,
+        comparison=Comparison(new=[Change(id=text, title=text, route=text)]),
         stages={"boot": Stage(status="incomplete", reason=text, detail=text)},
         findings=[finding("rule", steps=steps, requests=[request], **said | kind) for kind in kinds]
         * findings,

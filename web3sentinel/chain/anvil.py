@@ -12,6 +12,7 @@ from web3sentinel.chain import overrides
 from web3sentinel.chain.amounts import NATIVE_DECIMALS, Amount, to_base_units
 from web3sentinel.chain.anvil_node import AnvilNode
 from web3sentinel.chain.keeper import Handler, Keeper
+from web3sentinel.chain.reorgs import replace_blocks
 from web3sentinel.chain.rpc import Reverted, RpcError
 from web3sentinel.chain.snapshots import PAUSED, Mining, Snapshots
 from web3sentinel.chain.state import save_state, state_file
@@ -216,11 +217,7 @@ class Anvil(AnvilNode):
     @verb
     async def reorg(self, blocks: int = 1) -> None:
         """Replace the latest blocks by empty ones, and one more. Their transactions are lost."""
-        fork = (await self.rpc("anvil_metadata"))["forkedNetwork"]
-        own = int(await self.rpc("eth_blockNumber"), 16) - (fork["forkBlockNumber"] if fork else 0)
-        if not 1 <= blocks <= own:
-            raise UsageError(f"Cannot replace {blocks} blocks: this chain has mined {own}.")
-        await self.rpc("anvil_reorg", blocks, [])
+        await replace_blocks(self, blocks)
         await self.mine()
 
     @verb

@@ -7,7 +7,7 @@ import typer
 
 from web3sentinel.cli.progress import showing_progress
 from web3sentinel.cli.reporting_command import is_in
-from web3sentinel.cli.run import DEFAULT_OUT, Anvil, ConfigFile, Fork, Out, Rpc, finish_with, make_way
+from web3sentinel.cli.run import DEFAULT_OUT, Anvil, ConfigFile, Fork, Headed, Out, Rpc, finish_with, make_way
 from web3sentinel.cli.terminal import say
 from web3sentinel.errors import UsageError
 
@@ -24,6 +24,7 @@ def replay(
     rpc: Rpc = None,
     fork: Fork = None,
     anvil: Anvil = None,
+    headed: Headed = False,
     config: ConfigFile = None,
     out: Out = Path(".web3sentinel/replay"),
 ) -> None:
@@ -45,7 +46,7 @@ def replay(
     aim = again(
         earlier.aim, RunTarget(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config))
     )
-    options = RunOptions(config=config_for(aim), aim=aim, out=out)
+    options = RunOptions(config=config_for(aim), aim=aim, out=out, headed=headed)
     with showing_progress() as progress:
         replayed = asyncio.run(replaying.replay(items, options, progress))
     finish_with(replayed, out)
@@ -55,8 +56,11 @@ def promote(
     findings: Annotated[list[str], typer.Argument(metavar="FINDING...", help="An id, or the start of one.")],
     report: ReportFile = DEFAULT_OUT,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the tests go.")] = Path("tests"),
+    typescript: Annotated[
+        bool, typer.Option("--typescript", help="For @playwright/test, not pytest.")
+    ] = False,
 ) -> None:
-    """Turn a finding into a pytest that fails until the bug is fixed."""
+    """Turn a finding into a test that fails until the bug is fixed."""
     from web3sentinel.confirm.promote import write_test
     from web3sentinel.records.credentials import hidden, variables_in
     from web3sentinel.report.files import read_report
@@ -64,9 +68,14 @@ def promote(
 
     earlier = read_report(report)
     for finding in [finding_in(earlier, name) for name in findings]:
-        say(f"Wrote {write_test(finding, earlier.aim, out)}")
+        say(f"Wrote {write_test(finding, earlier.aim, out, typescript=typescript)}")
     for flag in earlier.aim.withheld:
-        say(f"The URL of --{flag} may hold a key, so it is not in the test. Give pytest --sentinel-{flag}.")
+        advice = (
+            f"Set the `{flag}` option from the environment."
+            if typescript
+            else f"Give pytest --sentinel-{flag}."
+        )
+        say(f"The URL of --{flag} may hold a key, so it is not in the test. {advice}")
     if variables := variables_in(hidden(earlier.aim.url or "")):
         say(f"The app's credentials are not in the test. Set {' and '.join(variables)} when you run it.")
 

@@ -23,6 +23,7 @@ Anvil = Annotated[str | None, typer.Option(metavar="URL", help="Use your running
 ConfigFile = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="Default: web3sentinel.toml.")
 ]
+Headed = Annotated[bool, typer.Option("--headed", help="Show the browser's windows.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where the reports go.")]
 
 
@@ -54,6 +55,10 @@ def run(
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="Repeat the exploration that had this seed.")
     ] = None,
+    compare: Annotated[
+        Path | None, typer.Option(metavar="REPORT", help="List what is new, fixed and unchanged since it.")
+    ] = None,
+    headed: Headed = False,
     config: ConfigFile = None,
     out: Out = DEFAULT_OUT,
 ) -> None:
@@ -62,11 +67,15 @@ def run(
 
     from web3sentinel.config.fleet import TARGET_NAME
     from web3sentinel.records.report import RunTarget
+    from web3sentinel.report.files import read_report
     from web3sentinel.run import pipeline
     from web3sentinel.run.agent import PLAN_FILE
     from web3sentinel.run.target import config_for, seeded
 
-    make_way(out, plan=out / PLAN_FILE if repo and not (goal or plan or no_model) else None)
+    try:
+        earlier = read_report(compare) if compare else None  # first, as it may be the one in `out`
+    finally:
+        make_way(out, plan=out / PLAN_FILE if repo and not (goal or plan or no_model) else None)
     funding = dict(map(_token_and_amount, fund or ()))
     aim = RunTarget(
         url=url, rpc=rpc, fork=fork, anvil=anvil, fund=funding, account=account, config=config and str(config)
@@ -78,6 +87,8 @@ def run(
 
             if repo:
                 raise UsageError("A target names its own repo, so leave out --repo.")
+            if compare or headed:
+                raise UsageError("--compare and --headed take a URL or a config, not a target.")
             running = run_by_hand(
                 url, aim, out, progress, use_models=not no_model, full=full, plan=planned, seed=seed
             )
@@ -90,6 +101,8 @@ def run(
                 use_models=not no_model,
                 full=full,
                 plan=planned,
+                headed=headed,
+                earlier=earlier,
             )
             running = pipeline.run(options, progress)
         report = asyncio.run(running)

@@ -131,5 +131,7 @@ async def describe(finding: Finding, violation: Violation, environment: Environm
     """Give the finding this sighting's words and evidence."""
     finding.title, finding.control = violation.title, violation.control
     finding.expected, finding.actual, finding.views = violation.expected, violation.actual, violation.views
-    finding.requests = [driver.tab.timeline.export(request) for request in violation.requests]
+    finding.requests = [
+        driver.tab.timeline.export(request, with_stack=True) for request in violation.requests
+    ]
     finding.screenshot = await environment.screenshot(driver, mark=violation.mark)

@@ -133,32 +133,48 @@ async def _replay(
 ) -> None:
     is_the_explorers = findings[0].source == "rule"
     fork = (may_fork and environment.forks_by_default) or (is_the_explorers and environment.forks_for(steps))
-    async with environment.visit(f"verify {findings[0].id}", fork=fork) as driver:
+    recording = environment.new_trace() if not hurried else None
+    async with environment.visit(f"verify {findings[0].id}", fork=fork, recording=recording) as driver:
         driver.tab.hurried = hurried
-        try:
-            failed_check = await _follow(driver, steps)
-        except (StepFailed, NotConnected, PlaywrightError) as error:
-            for finding in findings:
-                _suspect(finding, error, driver)
-            return
+        await _see_again(findings, steps, driver, environment, rulebook)
+        if recording:
+            recording.is_wanted = any(finding.status == "confirmed" for finding in findings)
+    for file in recording.traces if recording else ():
+        for finding in (finding for finding in findings if finding.status == "confirmed"):
+            finding.trace = file.relative_to(environment.out).as_posix()
+
+
+async def _see_again(
+    findings: list[Finding],
+    steps: Sequence[Step],
+    driver: Driver,
+    environment: Environment,
+    rulebook: Rulebook,
+) -> None:
+    try:
+        failed_check = await _follow(driver, steps)
+    except (StepFailed, NotConnected, PlaywrightError) as error:
         for finding in findings:
-            try:
-                if isinstance(steps[-1], Assertion):
-                    violation = failed_check and _as_violation(finding, _why(failed_check, driver))
-                else:
-                    violation = await violation_of(driver, rulebook.named(finding.rule), finding.subject)
-            except (StepFailed, PlaywrightError) as error:
-                _suspect(finding, error, driver)
-                continue
-            if outage := driver.tab.user.guard.failure:  # what follows from it is not the app's fault
-                finding.status, finding.note = "suspected", str(outage)
-            elif violation:
-                finding.status, finding.note, finding.steps = "confirmed", None, list(steps)
-                if finding.source == "rule":
-                    finding.severity = rulebook.severity_of(rulebook.named(finding.rule), violation)
-                await describe(finding, violation, environment, driver)
+            _suspect(finding, error, driver)
+        return
+    for finding in findings:
+        try:
+            if isinstance(steps[-1], Assertion):
+                violation = failed_check and _as_violation(finding, _why(failed_check, driver))
             else:
-                finding.status, finding.note = "refuted", "It did not happen again in a fresh context."
+                violation = await violation_of(driver, rulebook.named(finding.rule), finding.subject)
+        except (StepFailed, PlaywrightError) as error:
+            _suspect(finding, error, driver)
+            continue
+        if outage := driver.tab.user.guard.failure:  # what follows from it is not the app's fault
+            finding.status, finding.note = "suspected", str(outage)
+        elif violation:
+            finding.status, finding.note, finding.steps = "confirmed", None, list(steps)
+            if finding.source == "rule":
+                finding.severity = rulebook.severity_of(rulebook.named(finding.rule), violation)
+            await describe(finding, violation, environment, driver)
+        else:
+            finding.status, finding.note = "refuted", "It did not happen again in a fresh context."
 
 
 def _suspect(finding: Finding, error: Exception, driver: Driver) -> None:

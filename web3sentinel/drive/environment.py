@@ -22,7 +22,7 @@ from web3sentinel.drive.recording import Recording
 from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
 from web3sentinel.records.chain_steps import MovePrice, MoveTime
-from web3sentinel.records.credentials import login_of
+from web3sentinel.records.credentials import hidden, login_of
 from web3sentinel.records.steps import Step, Submit
 from web3sentinel.records.timeline import Timeline
 from web3sentinel.records.urls import origin_of
@@ -64,7 +64,7 @@ class Environment:
         self.seats = 1 if supplied else self.config.explore.contexts
         """How many visits can go on at once."""
         self._seats = asyncio.Semaphore(self.seats)
-        self._shots = itertools.count(1)
+        self._shots, self._traces = itertools.count(1), itertools.count(1)
         self._may_fork = bool(self.config.wallet and not supplied)
         self._forks: Forks | None = None
 
@@ -142,6 +142,19 @@ class Environment:
                     await asyncio.shield(page.context.close())  # or a cancelled job leaves its page running
                 self.failure = self.failure or sentinel.guard.failure
                 visit.timeline.forget_reads()
+
+    def new_trace(self) -> Recording | None:
+        """None where a trace would hold a secret, since it cannot be redacted."""
+        wallet, app = self.config.wallet, self.config.app
+        types_a_secret = any(
+            getattr(step, "text_env", None)
+            for flow in [app.login, *(f.steps for f in self.config.flows)]
+            for step in flow
+        )
+        has_credentials = hidden(app.url or "") != (app.url or "") or app.local_storage
+        if self.recording or types_a_secret or has_credentials or (wallet and wallet.private_key_env):
+            return None
+        return Recording(self.out / "traces", f"{next(self._traces):03}", trace=True)
 
     def fork_at(self, checkpoint: Checkpoint | None) -> contextlib.AbstractAsyncContextManager[Fork]:
         (base,) = self.chains

@@ -8,6 +8,7 @@ from pathlib import Path
 from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.drive.driver import Driver
+from web3sentinel.records.findings import TRACE_TITLE
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Recording:
         name = self.name + (f"-{self._visits}" if self._visits > 1 else "")
         tracing = driver.tab.page.context.tracing
         if self.trace:
-            await tracing.start(title=name, snapshots=True)
+            await tracing.start(title=TRACE_TITLE, snapshots=True)
         yield
         if not self.is_wanted or any(moment.unresponsive for moment in driver.moments[-1:]):
             return

@@ -1,6 +1,7 @@
 """Wallet, guard and timeline, put together around a Playwright context."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, ExitStack
 from functools import partial
@@ -174,7 +175,9 @@ async def launch_guarded(browser_type: BrowserType, **options: Any) -> Browser:
     try:
         return await either(browser_type.launch(**guarded_launch_options(browser_type, **options)))
     except PlaywrightError as error:
-        raise BrowserError(f"The browser did not start: {error.message.splitlines()[0]}") from error
+        has_no_screen = re.search("Missing X server|without having a XServer", error.message)
+        cause = "there is no display for its window" if has_no_screen else error.message.splitlines()[0]
+        raise BrowserError(f"The browser did not start: {cause}") from error
 
 
 def guarded_launch_options(

@@ -9,6 +9,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Response
 
 from web3sentinel.guard.replies import OURS
+from web3sentinel.records.stacks import frames_of
 from web3sentinel.records.timeline import FailedRequest, PageError, Timeline
 from web3sentinel.records.urls import is_loopback, origin_of
 
@@ -25,11 +26,18 @@ _SOCKET_FAILED = re.compile(r"WebSocket connection to '(.*?)' failed")
 def watch(context: Any, timeline: Timeline) -> None:
     def on_exception(thrown: Any) -> None:
         message = ": ".join(filter(None, [thrown.error.name, thrown.error.message]))
-        timeline.add(PageError(source="exception", message=message[:_MAX_MESSAGE], url=_url(thrown.page)))
+        url, stack = _url(thrown.page), frames_of(thrown.error.stack)
+        timeline.add(PageError(source="exception", message=message[:_MAX_MESSAGE], url=url, stack=stack))
 
     def on_console(line: Any) -> None:
         if line.type == "error" and not line.text.startswith(_ECHO) and not tells_of_a_cut(line.text):
-            timeline.add(PageError(source="console", message=line.text[:_MAX_MESSAGE], url=_url(line.page)))
+            at = line.location
+            stack = frames_of(f"{line.text}\n at {at['url']}:{at['lineNumber'] + 1}:{at['columnNumber'] + 1}")
+            timeline.add(
+                PageError(
+                    source="console", message=line.text[:_MAX_MESSAGE], url=_url(line.page), stack=stack
+                )
+            )
 
     def tells_of_a_cut(text: str) -> bool:
         return (socket := _SOCKET_FAILED.match(text)) is not None and socket[1] in timeline.cut_urls

@@ -35,7 +35,7 @@ _ASSET_NAME = re.compile(
 _ASSET = re.compile(r"(?:\w{1,10}:)?0x[0-9a-fA-F]{40}|[A-Za-z.]{1,6}|\d{1,5}|[A-Z0-9]{1,5}")
 _SHORTEST_ALONE = 6
 """A shorter secret could be any word, so it is known only by its place in a URL."""
-_OUR_OWN_FIELDS = ("id", "rule", "screenshot", "screenshots", "started", "config")
+_OUR_OWN_FIELDS = ("id", "rule", "screenshot", "screenshots", "trace", "started", "config")
 
 _patterns: dict[re.Pattern[str], str] = {}
 

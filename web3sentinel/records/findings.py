@@ -8,6 +8,8 @@ from pydantic import BaseModel, Field
 from web3sentinel.records.steps import Step
 
 Severity = Literal["info", "low", "medium", "high", "critical"]
+TRACE_TITLE = "web3sentinel replay"
+"""By which a run knows its own traces from a user's."""
 
 
 def rank(severity: Severity) -> int:
@@ -46,6 +48,19 @@ class Views(BaseModel):
         return views | ({"The user loses": self.loss} if self.loss else {})
 
 
+class Location(BaseModel):
+    """Where in the repo to look."""
+
+    file: str
+    """From the top of the checkout."""
+    line: int
+    by: Literal["stack", "text"]
+    """What led to it: the stack of an error or a request, or the words on screen."""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
 class Finding(BaseModel):
     id: str
     rule: str
@@ -67,6 +82,9 @@ class Finding(BaseModel):
     requests: list[dict[str, Any]] = Field(default_factory=list)
     """The wallet requests and writes behind it, as the timeline has them."""
     screenshot: str | None = None
+    trace: str | None = None
+    """Playwright's, of the replay that confirmed it. Like the screenshot, it is in the run's folder."""
+    location: Location | None = None
     note: str | None = None
     """Why it is not confirmed."""
     quotes: list[str] = Field(default_factory=list)

@@ -199,6 +199,28 @@ class PromiseCount(BaseModel):
     """Those that could be held against the chain."""
 
 
+class Change(BaseModel):
+    id: str
+    title: str
+    route: str
+
+
+class Comparison(BaseModel):
+    """With an earlier report: the findings that a rule has confirmed in either, and the actions lost."""
+
+    new: list[Change] = Field(default_factory=list)
+    fixed: list[Change] = Field(default_factory=list)
+    unchanged: list[Change] = Field(default_factory=list)
+    not_rechecked: list[Change] = Field(default_factory=list)
+    """They are gone, but this run did not get as far as the earlier one."""
+    no_longer_completed: list[Change] = Field(default_factory=list)
+
+    @property
+    def by_name(self) -> dict[str, list[Change]]:
+        """Those that have any."""
+        return {name.replace("_", " "): changes for name, changes in self if changes}
+
+
 class Report(BaseModel):
     format: Literal[1] = 1
     verdict: Verdict = "incomplete"
@@ -211,6 +233,7 @@ class Report(BaseModel):
     stages: dict[str, Stage] = Field(default_factory=dict)
     wallet: WalletSummary = Field(default_factory=WalletSummary)
     findings: list[Finding] = Field(default_factory=list)
+    comparison: Comparison | None = None
     flows: list[FlowResult] = Field(default_factory=list)
     agent_flows: list[AgentFlow] = Field(default_factory=list)
     model_use: dict[str, ModelUse] = Field(default_factory=dict)

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, TypeVar
 
@@ -79,6 +79,8 @@ class WalletRequest(Entry):
     """Another transaction took its nonce. If it is the same at a higher fee, the hash is the new one."""
     awaits_owner: bool = False
     """It is pending until a Safe's second owner signs."""
+    stack: tuple[str, ...] = field(default=(), repr=False)
+    """Where the page's scripts asked for it, as URL:line:column, the innermost first."""
 
     def describe(self) -> str:
         intent = f" ({self.intent.summary})" if self.intent else ""
@@ -123,6 +125,7 @@ class PageError(Entry):
     source: Literal["exception", "console", "overlay"]
     message: str
     url: str = ""
+    stack: tuple[str, ...] = field(default=(), repr=False)
 
     def describe(self) -> str:
         return f"{self.source}: {self.message}"
@@ -232,8 +235,9 @@ class Timeline:
         """Text or a JSON value, made safe to show."""
         return redact_json(value, self._secrets.copy())
 
-    def export(self, entry: Entry) -> dict[str, Any]:
-        fields = plain(_adapter(type(entry)).dump_python(entry, exclude_none=True))
+    def export(self, entry: Entry, *, with_stack: bool = False) -> dict[str, Any]:
+        left_out = None if with_stack else {"stack"}
+        fields = plain(_adapter(type(entry)).dump_python(entry, exclude_none=True, exclude=left_out))
         exported: dict[str, Any] = self.redact({**fields, "at": round(entry.at, 3), "text": entry.describe()})
         return exported
 

@@ -46,6 +46,10 @@ def _blocks(outline: Outline) -> Iterator[str]:
     yield f"Ran on {_text(report.url)} for {duration(report.seconds)}: {outline.reach}."
     if outline.caveat:
         yield _text(outline.caveat)
+    if report.comparison:
+        yield f"**{outline.changes}.**"
+        for name, changes in report.comparison.by_name.items():
+            yield from _list(name.capitalize(), [f"{_text(c.title)} · {_code(c.route)}" for c in changes])
     yield from _list(
         "Incomplete stages",
         [
@@ -98,7 +102,8 @@ def _action(action: ActionCoverage) -> str:
 
 
 def _in_brief(finding: Finding, outline: Outline) -> str:
-    return f"**{finding.severity}** {_text(finding.title)} · {_code(finding.route)} · {_code(finding.id)}"
+    places = [str(place) for place in (finding.route, finding.location, finding.id) if place]
+    return " · ".join([f"**{finding.severity}** {_text(finding.title)}", *map(_code, places)])
 
 
 def _in_full(finding: Finding, outline: Outline) -> str:

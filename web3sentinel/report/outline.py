@@ -139,6 +139,14 @@ class Outline:
         return names and f"The real network's node answered {names}. Such answers miss the fork's changes."
 
     @property
+    def changes(self) -> str:
+        """Empty if there was no report to compare with."""
+        if (comparison := self.report.comparison) is None:
+            return ""
+        counts = ", ".join(f"{len(changes)} {name}" for name, changes in comparison.by_name.items())
+        return f"Since the earlier run: {counts or 'no change'}"
+
+    @property
     def actions_completed(self) -> int:
         return sum(action.is_completed for action in self.report.actions)
 
@@ -183,10 +191,14 @@ class Outline:
     def command(self, verb: str, finding: Finding) -> str:
         return shlex.join(["web3sentinel", verb, finding.id, "--report", str(self.out / REPORT_JSON)])
 
+    def trace_command(self, finding: Finding) -> str:
+        return shlex.join(["playwright", "show-trace", str(self.out / str(finding.trace))])
+
     def account_of(self, finding: Finding) -> str:
         """A finding as plain text."""
         facts = {
             "Where": place_of(finding),
+            "Source": finding.location and str(finding.location),
             "Expected": finding.expected,
             "Actual": finding.actual,
             **(finding.views.by_name if finding.views else {}),

@@ -3,11 +3,13 @@
 import contextlib
 import json
 import re
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from web3sentinel.records.crashes import TRACEBACK_FILE, TRACEBACK_HEADING
+from web3sentinel.records.findings import TRACE_TITLE
 from web3sentinel.report.outline import REPORT_JSON
 
 UNFINISHED = ".web3sentinel-unfinished"
@@ -34,11 +36,12 @@ def files_at_our_names(out: Path) -> dict[Path, bool]:
     for name, beginning in _BEGINNINGS.items():
         start = _start_of(out / name)
         found[out / name] = start is not None and bool(re.match(beginning, start.decode(errors="replace")))
-    for folder in out / "screens", out / "evidence":
+    for folder in out / "screens", out / "evidence", out / "traces":
         if not folder.is_dir():
             found[folder] = False
     found |= _screens(out, report if is_a_report else {})
     found |= _evidence(out)
+    found |= {file: _is_our_trace(file) for file in (out / "traces").glob("[0-9][0-9][0-9].zip")}
     return {path: ours and not path.is_symlink() for path, ours in found.items() if _is_there(path)}
 
 
@@ -70,6 +73,13 @@ def _evidence(out: Path) -> Iterator[tuple[Path, bool]]:
             bundle = _json_in(file.with_name(f"{name[1]}.json"))
             is_a_bundle = bundle.keys() >= {"route", "state", "steps", "screenshots", "facts"}
             yield file, is_a_bundle and (file.suffix == ".json" or _is_a_picture(file))
+
+
+def _is_our_trace(file: Path) -> bool:
+    """Or the empty file that a full disk leaves."""
+    with contextlib.suppress(OSError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
+        return TRACE_TITLE.encode() in archive.open("trace.trace").readline(10_000)
+    return _start_of(file) == b""
 
 
 def _is_there(path: Path) -> bool:

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
+from urllib.parse import quote
 
-from web3sentinel.records.findings import finding_id
+from web3sentinel.records.findings import Location, finding_id
 from web3sentinel.records.report import EXIT_CODES
 from web3sentinel.report.outline import Outline, Standing, cause_of, gap_of, place_of, stop_of
 from web3sentinel.report.text import one_line, printable
@@ -16,14 +17,12 @@ _LEVELS = {
     Standing.FAILING: "error",
     Standing.MINOR: "warning",
     Standing.SUSPECTED: "note",
-    Standing.ACCEPTED: "note",
     Standing.ADVICE: "note",
 }
 # In a message, brackets make a link and braces a placeholder (sections 3.11.5 and 3.11.6).
 _ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
-# Code scanning wants a file for each result, and a bug on a page has none.
-_FILE = {"artifactLocation": {"uri": "web3sentinel.toml"}, "region": {"startLine": 1}}
-_ACCEPTED = [{"kind": "external", "justification": Standing.ACCEPTED.heading}]
+_CONFIG = Location(file="web3sentinel.toml", line=1, by="text")
+"""Code scanning wants a file for each result, even where none is known."""
 
 
 def sarif_of(outline: Outline) -> str:
@@ -45,6 +44,7 @@ def sarif_of(outline: Outline) -> str:
 
 
 def _results(outline: Outline) -> Iterator[Json]:
+    """What the baseline accepts is left out, since GitHub ignores SARIF's suppressions."""
     url = outline.report.url
     if outline.is_cut_short:
         # Code scanning shows a log with no results as clean, whatever its invocation says.
@@ -56,26 +56,25 @@ def _results(outline: Outline) -> Iterator[Json]:
         text = f"Flow {flow.name} stopped: {stop_of(flow)}"
         yield _result(rule, finding_id(rule, flow.name), "error", url, text)
     for standing, level in _LEVELS.items():
-        for finding in outline.groups.get(standing, []):
+        for finding in (one for one in outline.groups.get(standing, []) if not one.accepted):
             text = f"{standing.heading}: {outline.account_of(finding)}"
-            result = _result(finding.rule, finding.id, level, finding.route, text)
+            result = _result(finding.rule, finding.id, level, finding.route, text, finding.location)
             result["properties"] = finding.model_dump(include={"severity", "status", "source"})
-            if finding.accepted:
-                result["suppressions"] = _ACCEPTED
             yield result
-    for action in (action for action in outline.untested if not action.is_completed):
+    for action in (action for action in outline.untested if not (action.is_completed or action.accepted)):
         identity = action.id or finding_id("action", action.route, action.control)
         text = f"Not completed: {place_of(action)} ({identity}). {gap_of(action)}"
-        result = _result("action-untested", identity, "note", action.route, text)
-        yield result | ({"suppressions": _ACCEPTED} if action.accepted else {})
+        yield _result("action-untested", identity, "note", action.route, text)
 
 
-def _result(rule: str, identity: str, level: str, route: str, text: str) -> Json:
+def _result(rule: str, identity: str, level: str, route: str, text: str, at: Location | None = None) -> Json:
+    at = at or _CONFIG
+    file = {"artifactLocation": {"uri": quote(at.file, errors="replace")}, "region": {"startLine": at.line}}
     return {
         "ruleId": one_line(rule, 255),
         "level": level,
         "message": _message(text),
-        "locations": [{"physicalLocation": _FILE, "logicalLocations": [{"name": one_line(route)}]}],
+        "locations": [{"physicalLocation": file, "logicalLocations": [{"name": one_line(route)}]}],
         # The one fingerprint by which code scanning follows an alert from run to run.
         "partialFingerprints": {"primaryLocationLineHash": one_line(identity)},
     }

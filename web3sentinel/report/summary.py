@@ -24,8 +24,8 @@ from web3sentinel.report.text import duration, ending, one_line, spending
 
 Row = tuple[Text, Text]
 _COLOURS = {
-    **dict.fromkeys(["pass", "reached"], "green"),
-    **dict.fromkeys(["fail", "failed", "critical", "high"], "red"),
+    **dict.fromkeys(["pass", "reached", "fixed"], "green"),
+    **dict.fromkeys(["fail", "failed", "new", "no longer completed", "critical", "high"], "red"),
     **dict.fromkeys(["incomplete", "medium", "untested", "not reached", "blocked"], "yellow"),
 }
 _MAX_FAILING = 25
@@ -47,6 +47,12 @@ def _parts(outline: Outline) -> Iterator[RenderableType]:
         if standing is not Standing.REFUTED:
             limit = _MAX_FAILING if standing is Standing.FAILING else _MAX_ROWS
             yield from _section(standing.heading, [_finding(finding) for finding in findings], limit)
+    if report.comparison:
+        changed = {name: some for name, some in report.comparison.by_name.items() if name != "unchanged"}
+        rows = [_row(name, f"{one.title} on {one.route}") for name, some in changed.items() for one in some]
+        yield from (
+            _section(outline.changes, rows, _MAX_FAILING) if rows else [Text(f"\n{outline.changes}", "bold")]
+        )
     if outline.funnel:
         fates = ", ".join(f"{count} {fate}" for fate, count in outline.funnel.items())
         yield Text(f"\nModel findings do not gate: {fates}", "dim")
@@ -95,7 +101,8 @@ def _parts(outline: Outline) -> Iterator[RenderableType]:
 
 
 def _finding(finding: Finding) -> Row:
-    return _row(finding.severity, finding.title, one_line(f"{finding.id} on {finding.route}"))
+    source = f", {finding.location}" if finding.location else ""
+    return _row(finding.severity, finding.title, one_line(f"{finding.id} on {finding.route}{source}"))
 
 
 def _action(action: ActionCoverage) -> Row:

@@ -24,7 +24,9 @@ from web3sentinel.wallet.call import READ_WITH_NO_NODE
 
 
 @contextlib.asynccontextmanager
-async def opened_environment(config: Config, out: Path, stage: Stages) -> AsyncIterator[Environment]:
+async def opened_environment(
+    config: Config, out: Path, stage: Stages, *, headed: bool = False
+) -> AsyncIterator[Environment]:
     """Raises `Halted` if it cannot be opened. On closing, what happened in it is put into the report."""
     report, chain = stage.report, None
     report.url = redact(config.app.url or "", ())
@@ -42,7 +44,9 @@ async def opened_environment(config: Config, out: Path, stage: Stages) -> AsyncI
             stage.progress("app", report.url)
         with stage("browser", essential=True):
             chromium = (await cleanup.enter_async_context(async_playwright())).chromium
-            browser = await launch_guarded(chromium, executable_path=config.browser, handle_sigint=False)
+            browser = await launch_guarded(
+                chromium, executable_path=config.browser, headless=not headed, handle_sigint=False
+            )
             cleanup.push_async_callback(browser.close)
         async with environment_of(app, browser, out, stage) as environment:
             yield environment

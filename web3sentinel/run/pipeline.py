@@ -6,6 +6,7 @@ from pathlib import Path
 from web3sentinel.agent.plan import Plan
 from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.config.schema import Config
+from web3sentinel.confirm.comparison import compare
 from web3sentinel.confirm.findings import Findings
 from web3sentinel.confirm.gate import Baseline, read_baseline, shortfall, verdict_of
 from web3sentinel.core import all_of
@@ -26,6 +27,7 @@ from web3sentinel.run.environment import opened_environment
 from web3sentinel.run.exploring import confirm, explore
 from web3sentinel.run.flows import follow_all
 from web3sentinel.run.functions import function_coverage, named_functions
+from web3sentinel.run.locating import locate
 from web3sentinel.run.stages import Progress, Stages, leave_incomplete, note_that_no_rule_ran
 from web3sentinel.run.target import fit_to_store
 
@@ -42,6 +44,7 @@ _STAGES = [
     "functions",
     "plan",
     "agent",
+    "source",
     "safety",
 ]
 
@@ -60,6 +63,14 @@ class RunOptions:
     """The flows for the agent, in place of those that a model would plan."""
     full: bool = False
     """Show the vision model unchanged screens too."""
+    headed: bool = False
+    earlier: Report | None = None
+    """To compare this run's report with."""
+
+    @property
+    def source_folder(self) -> Path | None:
+        """A config stands in its app's repo, as a rule."""
+        return self.repo or (self.config.root if self.config.app.services else None)
 
 
 async def run(options: RunOptions, progress: Progress = lambda stage, news: None) -> Report:
@@ -77,11 +88,14 @@ async def run(options: RunOptions, progress: Progress = lambda stage, news: None
         named: dict[str, str] = {}
         with stage.catching():
             recon = _read_repo(options.repo, stage) if options.repo else None
-            async with opened_environment(config, options.out, stage) as environment:
+            async with opened_environment(config, options.out, stage, headed=options.headed) as environment:
                 await _test(options, Findings(environment, rulebook), recon, vision, budget, stage)
                 named = await named_functions(environment, recon, stage)
                 if agent:  # last, so that no rule meets what a model has done to the chain or the server
                     await agent.run(environment, rulebook, options.repo, recon, stage)
+                if options.source_folder and stage.report.findings:
+                    with stage("source", gates=False):
+                        await locate(stage.report.findings, options.source_folder, environment)
         with stage.catching("report"):
             stage.report.functions = function_coverage(stage.report.wallet_requests, named)
             if options.repo or stage.report.aim.config:
@@ -143,10 +157,16 @@ def conclude(report: Report, config: Config, baseline: Baseline) -> Report:
 
 def publish(stage: Stages, options: RunOptions, baseline: Baseline) -> Report:
     """Conclude, and write every format. If one cannot be written, the others say so."""
-    with stage.catching("report"):
-        write_reports(report := conclude(stage.report, options.config, baseline), options.out)
+
+    def concluded() -> Report:
+        report = conclude(stage.report, options.config, baseline)
+        report.comparison = compare(options.earlier, report) if options.earlier else None
         return report
-    salvage_reports(report := conclude(stage.report, options.config, baseline), options.out)
+
+    with stage.catching("report"):
+        write_reports(report := concluded(), options.out)
+        return report
+    salvage_reports(report := concluded(), options.out)
     return report
 
 

@@ -58,7 +58,7 @@ async def replay(items: Sequence[Recorded], options: RunOptions, progress: Progr
         )
     with claimed(options.out):
         with stage.catching():
-            async with opened_environment(config, options.out, stage) as environment:
+            async with opened_environment(config, options.out, stage, headed=options.headed) as environment:
                 await replay_on(environment, items, rulebook, stage)
         return publish(stage, options, baseline)
 
@@ -68,7 +68,11 @@ async def replay_on(
 ) -> None:
     items = restored(list(items), environment.config.app.url or "")
     flows = [item for item in items if isinstance(item, Flow)]
-    findings = [item.model_copy(update={"screenshot": None}) for item in items if isinstance(item, Finding)]
+    findings = [
+        item.model_copy(update={"screenshot": None, "trace": None})
+        for item in items
+        if isinstance(item, Finding)
+    ]
     advice = [finding for finding in findings if finding.source == "model"]
     findings = [finding for finding in findings if finding.source == "rule"]
     agent_flows = [item for item in items if isinstance(item, AgentFlow)]

@@ -49,7 +49,12 @@ async def served_scripts(
                         note(urljoin(url, path))
                 if not waiting:
                     break
-                text = await _text(page, _FETCH, url := waiting.pop())
+                text = await fetched(page, url := waiting.pop())
+
+
+async def fetched(page: Page, url: str) -> str:
+    """By the page, and so under the guard. Empty if it cannot be had."""
+    return await _text(page, _FETCH, url)
 
 
 async def _text(page: Page, function: str, url: str | None = None) -> str:

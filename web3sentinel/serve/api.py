@@ -11,7 +11,7 @@ from web3sentinel.chain.amounts import Amount
 from web3sentinel.chain.decoder import Decoder
 from web3sentinel.core import Scope, verb
 from web3sentinel.errors import UsageError
-from web3sentinel.serve.names import camel, snake
+from web3sentinel.records.names import camel, snake
 from web3sentinel.wallet.prompts import HeldRequest
 
 KINDS: dict[str, type] = {

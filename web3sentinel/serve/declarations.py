@@ -13,8 +13,8 @@ from typing import Any, Literal, Union, Unpack, get_args, get_origin, get_type_h
 from playwright.async_api import Page
 
 from web3sentinel.chain.amounts import Amount
+from web3sentinel.records.names import camel
 from web3sentinel.serve.api import BIG_NUMBERS, FACTS, KINDS, Member, members_of
-from web3sentinel.serve.names import camel
 from web3sentinel.serve.peer import fields_of
 from web3sentinel.wallet.prompts import Expected
 

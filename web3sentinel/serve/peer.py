@@ -20,9 +20,9 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from web3sentinel.core import Scope
 from web3sentinel.errors import UsageError
 from web3sentinel.records.log_text import fit_for_a_log
+from web3sentinel.records.names import camel
 from web3sentinel.serve.api import BIG_NUMBERS, KINDS, Member, bound, members_of
 from web3sentinel.serve.line import Line, Message
-from web3sentinel.serve.names import camel
 from web3sentinel.serve.playwright_objects import Listener, PlaywrightObject, Script
 from web3sentinel.serve.session import Session, Test
 from web3sentinel.wallet.prompts import Expected

@@ -11,7 +11,7 @@ from typing import Any
 
 from playwright import sync_api
 
-from web3sentinel.serve.names import camel
+from web3sentinel.records.names import camel
 
 
 @dataclass(frozen=True)

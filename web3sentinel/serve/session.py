@@ -14,8 +14,8 @@ from web3sentinel.drive.sentinel import guarded_launch_options
 from web3sentinel.errors import UsageError
 from web3sentinel.records.files import validated
 from web3sentinel.records.log_text import fit_for_a_log
+from web3sentinel.records.names import camel, snake
 from web3sentinel.records.report import RunTarget
-from web3sentinel.serve.names import camel, snake
 from web3sentinel.sync_api import Anvil, Dapp, Market, RemoteChain, Sentinel, Wallet
 from web3sentinel.worker import Worker, World
 

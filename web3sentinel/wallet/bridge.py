@@ -10,6 +10,7 @@ from typing import Any
 from aiohttp import WSMsgType, web
 
 from web3sentinel.assets import injected_script
+from web3sentinel.records.stacks import frames_of
 from web3sentinel.records.timeline import Timeline
 from web3sentinel.records.untrusted_json import load_json
 from web3sentinel.wallet.call import Call
@@ -108,6 +109,7 @@ class Bridge:
             case {"id": int(request_id), "wallet": int(number), "method": str(method), "params": str(params)}:
                 state = self._states[number]
                 call, multichain = Call(state, frame, well_formed(method)), bool(item.get("multichain"))
+                call.stack = frames_of(item.get("stack"))
                 state.spawn(self._reply(call, params, request_id, multichain))
 
     async def _reply(self, call: Call, params: str, request_id: int, multichain: bool) -> None:

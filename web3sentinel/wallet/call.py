@@ -27,6 +27,7 @@ class Call:
         """The one that was active when the page asked."""
         self.scope: str | None = None
         """The chain that a request of the multichain API names."""
+        self.stack: tuple[str, ...] = ()
         self.edit = Edit()
         self.finished = asyncio.Event()
 
@@ -40,6 +41,7 @@ class Call:
             wallet=self.persona.key,
             account=self.state.account.address,
             chain_id=self.network.chain_id,
+            stack=self.stack,
         )
         self.state.requests.append(entry)
         return self.frame.timeline.add(entry)

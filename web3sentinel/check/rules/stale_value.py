@@ -120,4 +120,6 @@ def _is_our_doing(old: Labelled, new: Labelled, attempt: Attempt) -> bool:
     amounts += [attempt.entered.value] if attempt.entered and attempt.entered.value else []
     slack = max(old.number.precision if old.number.value else 0, new.number.precision)
     changes = [abs(after - before) for after in new.number.readings for before in old.number.readings]
+    if max(changes) <= slack and not wording.BALANCE.search(str(old)):  # a count or a year ticks by one
+        return False
     return any(abs(change - amount) <= slack < amount * 2 for change in changes for amount in amounts)
