@@ -45,6 +45,8 @@ class AnvilNode(Chain):
         self._upstream: Upstream | None = None
         self._is_arbitrum = False
         self.attached = False
+        self.port = 0
+        """The one to listen on. With 0, any that is free."""
         self.rewinds, self.confirmations = Rewinds(self), Confirmations(self)
 
     @classmethod
@@ -111,7 +113,7 @@ class AnvilNode(Chain):
             self._upstream = await cleanup.enter_async_context(Upstream(self._fork_url, self._tell_of))
         saved_chain_id = self._state and chain_id_in(self._state)
         options = {
-            "--port": 0,
+            "--port": self.port,
             "--fork-url": self._upstream and self._upstream.url,
             "--fork-block-number": self._fork_block,
             "--chain-id": self._expected_chain_id or saved_chain_id,
@@ -128,6 +130,10 @@ class AnvilNode(Chain):
         if not listening:
             if self._upstream and self._upstream.failure:
                 raise self._upstream.failure
+            if "already in use" in node.tail(8):
+                raise ChainError(
+                    f"Port {self.port} is busy. Stop the node that is there, or give it as --anvil."
+                )
             raise ChainError(f"anvil did not start:\n{node.tail(8)}")
         return f"http://{listening[1]}"
 

@@ -63,10 +63,10 @@ async def move_price(chain: Chain, step: MovePrice) -> None:
 
 
 async def price_move_for(
-    chain: Chain, transaction_hash: str, shown: Collection[Figure], percent: str
+    chain: Chain, trace: dict[str, Any], shown: Collection[Figure], percent: str
 ) -> MovePrice | None:
-    """For the first read in the transaction that answers one of those prices, or is Chainlink's."""
-    for frame in frames_in(await call_trace(chain, transaction_hash)):
+    """For the first read in that trace of calls which answers one of those prices, or is Chainlink's."""
+    for frame in frames_in(trace):
         if frame["type"] not in ("CALL", "STATICCALL") or frame["input"].startswith(_BALANCE_OF):
             continue
         for index, word in enumerate(_words(frame.get("output") or "0x")[:_MOST_WORDS]):

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from web3sentinel.cli import attest, audit_diff, findings, fleet, mcp, recon, run, serve, setup
+from web3sentinel.cli import attest, audit_diff, findings, fleet, mcp, recon, run, serve, setup, window
 from web3sentinel.cli.reporting_command import ReportingCommand
 from web3sentinel.cli.terminal import complain
 from web3sentinel.errors import SentinelError
@@ -27,6 +27,8 @@ app.command(cls=ReportingCommand)(run.run)
 app.command(cls=ReportingCommand)(findings.replay)
 app.command()(findings.promote)
 app.command()(findings.accept)
+app.command("open")(window.open_window)
+app.command()(window.record)
 app.command()(setup.init)
 app.command()(setup.doctor)
 app.command()(recon.recon)

@@ -45,6 +45,8 @@ class ChainConfig(Strict):
     fork_env: str | None = None
     fork_block: int | None = Field(None, ge=0)
     chain_id: ChainId | None = None
+    port: int | None = Field(None, ge=1, le=65535)
+    """For an anvil that we start, where the app's scripts expect one. By default, a free one."""
     fund: dict[str, HumanAmount] = Field(default_factory=dict)
     abis: list[str] = Field(default_factory=list)
     addresses: dict[str, str] = Field(default_factory=dict)

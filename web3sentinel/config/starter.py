@@ -1,73 +1,61 @@
-"""A first config, from a repo's package.json."""
+"""A first config, from what a repo's own files say."""
 
-import json
-import re
 from pathlib import Path
+from typing import Any
 
-from web3sentinel.errors import UsageError
-from web3sentinel.records.files import read_data
+import tomli_w
 
-_PACKAGE_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-_DEFAULT_PORTS = {
-    "next": 3000,
-    "nuxt": 3000,
-    "astro": 4321,
-    "@angular/core": 4200,
-    "vite": 5173,
-    "parcel": 1234,
-}
-_WALLET_LIBRARY = re.compile(r"wagmi|viem|ethers|web3|rainbowkit|connectkit|reown|privy|thirdweb|metamask")
-_PORT_IN_SCRIPT = re.compile(r"(?:--port[= ]|-p |PORT=)(\d+)")
+from web3sentinel.recon.deploying import Deploy, deploy_of
+from web3sentinel.recon.front_end import WALLET_LIBRARY, front_end_of
+from web3sentinel.recon.repo import Repo
 
-_TEMPLATE = """\
-# Run it with `web3sentinel run`. Every key is described in docs/config.md of web3sentinel.
-{no_wallet}
-[app]
-url = "http://localhost:{port}"
-
-# Set-up commands and services get RPC_URL and CHAIN_ID in their environment.
+_USUAL_NODE_PORT = 8545
+_COMPILING_SECONDS = 600
+_HEAD = "# Run it with `web3sentinel run`. Every key is described in docs/config.md of web3sentinel.\n"
+_NO_DEPLOY = """\
+# No deploy script was found. Set-up commands get RPC_URL and CHAIN_ID in their environment.
 # [[app.setup]]
-# command = {deploy}
-
-[[app.services]]
-command = {start}
-{chain}
-# [[flows]]
-# name = "connect"
-# steps = [
-#   {{ do = "open", url = "/" }},
-#   {{ do = "connect" }},
-# ]
+# command = "npm run deploy"
 """
-_CHAIN = """
-# As it stands, this starts an empty anvil. To fork a network, name the variable that holds its URL.
-[chain]
+_OR_A_FORK = """\
+# This starts an empty anvil. To fork a network, name the variable that holds its URL:
 # fork_env = "FORK_URL"
-# fund = { "0xYourToken" = "1000" }
 """
 
 
-def starter_config(repo: Path) -> str:
-    manifest = read_data(repo / "package.json")
-    try:
-        scripts = dict(manifest.get("scripts", {}))
-        dependencies = {**manifest.get("dependencies", {}), **manifest.get("devDependencies", {})}
-    except (AttributeError, TypeError, ValueError):
-        raise UsageError(f"{repo / 'package.json'} is not a package manifest.") from None
-    start = next((name for name in ("dev", "start", "serve", "preview") if name in scripts), None)
-    if start is None:
-        raise UsageError(f"{repo / 'package.json'} has no dev, start, serve or preview script.")
+def starter_config(root: Path) -> str:
+    repo = Repo(root)
+    app, deploy = front_end_of(repo), deploy_of(repo)
+    has_a_wallet = deploy or any(map(WALLET_LIBRARY.search, repo.dependencies))
+    blocks = [
+        _HEAD + ("" if has_a_wallet else "wallet = false  # no package.json names a wallet library\n"),
+        _table("[app]", url=f"http://localhost:{app.port}"),
+        _setup_of(deploy) if deploy else _NO_DEPLOY if has_a_wallet else "",
+        _table("[[app.services]]", command=app.command, directory=app.folder, timeout=_COMPILING_SECONDS),
+        _chain_of(deploy) + _OR_A_FORK if has_a_wallet else "",
+    ]
+    return "\n".join(filter(None, blocks))
 
-    manager = next((tool for lock, tool in _PACKAGE_MANAGERS.items() if (repo / lock).exists()), "npm")
-    stated_port = _PORT_IN_SCRIPT.search(str(scripts[start]))
-    usual_port = next((port for name, port in _DEFAULT_PORTS.items() if name in dependencies), 3000)
-    # A monorepo's root does not list what its apps use.
-    monorepo = "workspaces" in manifest or (repo / "pnpm-workspace.yaml").exists()
-    has_wallet = monorepo or any(map(_WALLET_LIBRARY.search, dependencies))
-    return _TEMPLATE.format(
-        no_wallet="" if has_wallet else "\nwallet = false  # package.json names no wallet library\n",
-        port=stated_port[1] if stated_port else usual_port,
-        deploy=json.dumps(f"{manager} run deploy"),
-        start=json.dumps(f"{manager} run {start}"),
-        chain=_CHAIN if has_wallet else "",
+
+def _setup_of(deploy: Deploy) -> str:
+    table = _table(
+        "[[app.setup]]", command=deploy.command, directory=deploy.folder, timeout=_COMPILING_SECONDS
     )
+    return table + "".join(
+        f"env.{tomli_w.dumps({name: value}).strip()}  # anvil's first key\n"
+        for name, value in deploy.env.items()
+    )
+
+
+def _chain_of(deploy: Deploy | None) -> str:
+    if deploy is None:
+        return "[chain]\n"
+    settings = {"chain_id": deploy.chain_id, "abis": [deploy.abis], "deployments": deploy.deployments}
+    return (
+        _table("[chain]", **settings)
+        + f"port = {_USUAL_NODE_PORT}  # where the repo's scripts expect a node\n"
+    )
+
+
+def _table(heading: str, **keys: Any) -> str:
+    return f"{heading}\n{tomli_w.dumps({name: value for name, value in keys.items() if value})}"

@@ -99,13 +99,14 @@ class Environment:
         fork: bool = False,
         checkpoint: Checkpoint | None = None,
         recording: Recording | None = None,
+        context: dict[str, Any] | None = None,
     ) -> AsyncIterator[Driver]:
         """A fresh context with a fresh, funded wallet, or else the user of a checkpoint.
 
         With `fork`, and from a checkpoint, the user has a fork of the chain to themselves.
         """
         wallets = [Wallet(**wallet_arguments(self.config.wallet))] if self.config.wallet else []
-        options = context_options(self.url, self.config)
+        options = context_options(self.url, self.config) | (context or {})
         recording = recording or self.recording
         if recording and recording.video:
             options["record_video_dir"] = recording.folder

@@ -96,6 +96,12 @@ class Tab:
         self._listeners["dialog"] = accept
         self.page.on("dialog", accept)
 
+    def leave_dialogs(self) -> None:
+        """To a person at the window. With no listener at all, Playwright would dismiss them."""
+        self.page.remove_listener("dialog", self._listeners["dialog"])
+        self.page.on("dialog", lambda _: None)
+        del self._listeners["dialog"]
+
     def release(self) -> None:
         for event, listener in self._listeners.items():
             self.page.remove_listener(event, listener)

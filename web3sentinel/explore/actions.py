@@ -4,16 +4,15 @@ from dataclasses import replace
 
 from eth_utils.crypto import keccak
 
-from web3sentinel.chain.prices import price_move_for
+from web3sentinel.chain.prices import call_trace, price_move_for
 from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.rule import Recipe
 from web3sentinel.explore.graph import Action, Candidate, Episode
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.solver import Solution
-from web3sentinel.page import wording
 from web3sentinel.page.routes import route_pattern
 from web3sentinel.page.screen import Screen, plain_name
-from web3sentinel.page.terms import Role, terms_on
+from web3sentinel.page.terms import Role, prices_on, terms_on
 from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.destinations import destination_of
 from web3sentinel.records.requests import SENDING, is_approval, is_sign_in
@@ -23,7 +22,6 @@ from web3sentinel.trace.attempt import UNNAMED, Attempt
 
 APPROVE = "0x095ea7b3"
 _OF_ANY_TOKEN = (APPROVE, "0xa9059cbb")  # and transfer
-_PRICE = wording.listed("price_field")
 _OF_A_POSITION: tuple[Role, ...] = ("profit", "liquidation")
 _KEY_OF_A_BUTTON = 3
 _FIRST_WORDS = 16
@@ -120,8 +118,7 @@ async def _price_move(
     terms, sent = terms_on(screen), attempt.main[-1].transaction_hash
     if not sent or not any(term.role in roles for term in terms):
         return None
-    prices = [term.number for term in terms if term.unit == "$" or _PRICE.search(term.label)]
-    return await price_move_for(chain, sent, prices, percent)
+    return await price_move_for(chain, await call_trace(chain, sent), prices_on(screen), percent)
 
 
 async def function_of(request: WalletRequest | GuardDecision, journey: Journey) -> tuple[str, ...]:

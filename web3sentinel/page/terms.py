@@ -43,6 +43,7 @@ _FLOWS: dict[Role, re.Pattern[str]] = {
     "cost": wording.listed("cost"),
     "fee": wording.listed("fee"),
 }
+_PRICE = wording.listed("price_field")
 _NOT_THE_TOKEN = wording.listed("not_the_token")
 _SYMBOL = r"[^\W\d][\w.]{0,15}(?<!\.)"
 _UNIT = re.compile(rf"\s*({_SYMBOL})(?![\w/-])")
@@ -86,6 +87,10 @@ def terms_on(screen: Screen) -> list[Term]:
             is_first = figure is figures[0]
             terms.append(_term(figure, line.text.removesuffix(rest), before, after, is_first=is_first))
     return terms
+
+
+def prices_on(screen: Screen) -> list[Figure]:
+    return [term.number for term in terms_on(screen) if term.unit == "$" or _PRICE.search(term.label)]
 
 
 def changed_terms(before: Screen, after: Screen) -> list[tuple[Term, Term]]:

@@ -49,7 +49,9 @@ def _blocks(outline: Outline) -> Iterator[str]:
     if report.comparison:
         yield f"**{outline.changes}.**"
         for name, changes in report.comparison.by_name.items():
-            yield from _list(name.capitalize(), [f"{_text(c.title)} · {_code(c.route)}" for c in changes])
+            yield from _list(
+                name.capitalize(), [f"{_text(c.title, 120)} · {_code(c.route, 80)}" for c in changes]
+            )
     yield from _list(
         "Incomplete stages",
         [
@@ -102,7 +104,7 @@ def _action(action: ActionCoverage) -> str:
 
 
 def _in_brief(finding: Finding, outline: Outline) -> str:
-    places = [str(place) for place in (finding.route, finding.location, finding.id) if place]
+    places = [finding.route, *([str(finding.location)[-100:]] if finding.location else []), finding.id]
     return " · ".join([f"**{finding.severity}** {_text(finding.title)}", *map(_code, places)])
 
 

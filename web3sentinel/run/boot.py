@@ -33,6 +33,7 @@ def chain_for(
         chain = anvil.attach(config.anvil, chain_id=config.chain_id)
     else:
         chain = anvil(fork_url=fork, fork_block=config.fork_block, chain_id=config.chain_id)
+        chain.port = config.port or 0
     chain.funding = dict(config.fund)
     return chain
 

@@ -1,0 +1,1 @@
+"""A real window on the app, for a person to click in: `open` and `record`."""
