@@ -2,10 +2,11 @@
 
 import posixpath
 import re
+import shlex
 from dataclasses import dataclass
 
 from web3sentinel.errors import UsageError
-from web3sentinel.recon.repo import Package, Repo
+from web3sentinel.recon.repo import SCRIPTS, Package, Repo
 
 WALLET_LIBRARY = re.compile(r"wagmi|viem|ethers|web3|rainbowkit|connectkit|reown|privy|thirdweb|metamask")
 _LOCK_FILES = {
@@ -38,6 +39,11 @@ _SERVERS_WITH_A_FLAG = {
 _PORT_IN_SCRIPT = re.compile(r"(?:--port[= ]|-p |PORT=)(\d+)")
 _PORT_IN_CONFIG = re.compile(r"\b(?:server|devServer)\s*:\s*\{(?:[^{}]|\{[^{}]*\})*?\bport\s*:\s*(\d+)")
 _ASIDE = re.compile(r"(?<![a-z])(docs?|storybook|landing|blog|examples?)(?![a-z])")
+_PUBLIC = r"(?:NEXT_PUBLIC|NUXT_PUBLIC|VITE|REACT_APP|VUE_APP|PUBLIC)_\w+"
+"""A variable that is built into the page, and so is no secret."""
+_SETTING = re.compile(rf"""^(?:export )?({_PUBLIC}) *= *["']?([^\s"'#$]+)["']?\s*(?:#.*)?$""", re.MULTILINE)
+_READ_WITHOUT_DEFAULT = re.compile(rf"""\benv\.({_PUBLIC})\b(?!\s*(?:\|\||\?\?)\s*["'`]\w)""")
+_PROJECT_ID = re.compile(r"WALLET_?CONNECT(?:_\w*ID)?$|(?:_WC|REOWN|RAINBOW\w*)_\w*ID$")
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class FrontEnd:
     command: str
     port: str
     """A number, or the variable for a free one."""
+    env: dict[str, str]
 
 
 def front_end_of(repo: Repo) -> FrontEnd:
@@ -62,19 +69,18 @@ def front_end_of(repo: Repo) -> FrontEnd:
 
     package = max(starts, key=likelihood)
     (name, script), manager = starts[package], manager_of(package, repo)
-    server, command = _server_in(script), f"{manager} run {name}"
-    if port := _stated_port(package, script, repo):
-        return FrontEnd(package.folder, command, port)
-    is_last = (
-        server and server == _server_in(re.split(r"&&|;", script)[-1]) and not re.search(r'[|"]', script)
-    )
-    if server in _SERVERS_WITH_A_FLAG and is_last:
-        return FrontEnd(package.folder, f"{command}{' --' * (manager == 'npm')} --port $PORT", "${PORT}")
-    return FrontEnd(
-        package.folder,
-        command,
-        "${PORT}" if server in _SERVERS else str(_SERVERS_WITH_A_FLAG.get(server, 3000)),
-    )
+    server, port, flag = _server_in(script), _stated_port(package, script, repo), ""
+    is_last = server == _server_in(re.split(r"&&|;", script)[-1]) and not re.search(r'[|"]', script)
+    if not port and server in _SERVERS_WITH_A_FLAG and is_last:
+        port, flag = "${PORT}", "--port $PORT"
+    port = port or ("${PORT}" if server in _SERVERS else str(_SERVERS_WITH_A_FLAG.get(server, 3000)))
+    return FrontEnd(package.folder, command_for(manager, name, flag), port, _settings_of(package, repo))
+
+
+def command_for(manager: str, script: str, arguments: str = "") -> str:
+    """Only npm needs `--`. The others would pass it on."""
+    command = f"{manager} run {shlex.quote(script)}"
+    return f"{command}{' --' * (manager == 'npm')} {arguments}" if arguments else command
 
 
 def scripts_of(package: Package, repo: Repo) -> dict[str, str]:
@@ -102,6 +108,20 @@ def _start_of(package: Package, repo: Repo) -> tuple[str, str] | None:
     return (names[0], scripts[names[0]]) if names else None
 
 
+def _settings_of(package: Package, repo: Repo) -> dict[str, str]:
+    """What a fresh clone lacks until somebody copies its example .env file."""
+    folder, prefix = repo.root / package.folder, posixpath.join(package.folder, "")
+    if any((folder / f".env{end}").exists() for end in ("", ".local", ".development", ".development.local")):
+        return {}
+    code = (file for file in repo.ending(*SCRIPTS, ".vue", ".svelte") if file.startswith(prefix))
+    read = (name for file in code for name in _READ_WITHOUT_DEFAULT.findall(repo.text(file)))
+    # Wallet kits throw without a WalletConnect id, though an injected wallet has no use for it.
+    settings = {name: "0" * 32 for name in read if _PROJECT_ID.search(name)}
+    for name in (".env.example", ".env.sample", ".env.template", ".env.local.example"):
+        settings |= _SETTING.findall(repo.text(prefix + name))
+    return settings
+
+
 def _server_in(script: str) -> str:
     return next(
         (word for word in re.findall(r"[\w:/@.-]+", script) if word in _SERVERS | _SERVERS_WITH_A_FLAG), ""
@@ -112,9 +132,8 @@ def _stated_port(package: Package, script: str, repo: Repo) -> str | None:
     configs = (
         file
         for file in repo.files
-        if re.fullmatch(
-            r"(vite|nuxt|astro|vue|webpack)\.config\.\w+", file.removeprefix(f"{package.folder}/")
-        )
+        if posixpath.dirname(file) == package.folder
+        and re.fullmatch(r"(vite|nuxt|astro|vue|webpack)\.config\.\w+", posixpath.basename(file))
     )
     found = filter(
         None,

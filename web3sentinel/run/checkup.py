@@ -1,24 +1,32 @@
 """What would stop a run of this config, found without starting anything."""
 
 import os
-import shlex
+import re
 import shutil
 import socket
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.config.schema import Config
 from web3sentinel.errors import UsageError
 from web3sentinel.process.services import Command
+from web3sentinel.records.urls import require_http_url
 from web3sentinel.run.pipeline import baseline_of
 
 _PACKAGE_MANAGERS = ("npm", "npx", "pnpm", "yarn", "bun", "bunx")
+_SHELL_WORDS = re.compile(r"cd|export|exec|set|unset|if|for|while|until|case|trap|ulimit|umask|eval|command")
 
 
 def faults_in(config: Config) -> Iterator[str]:
     """What is wrong on every machine."""
-    for check in (lambda: Rulebook(config.gate, config.root), lambda: baseline_of(config)):
+    for check in (
+        lambda: Rulebook(config.gate, config.root),
+        lambda: baseline_of(config),
+        lambda: _fixed_url(config),
+    ):
         try:
             check()
         except UsageError as error:
@@ -36,24 +44,37 @@ def wants_of(config: Config) -> Iterator[str]:
             yield f"The environment variable {variable} is not set."
     for command in [*config.app.setup, *config.app.services]:
         yield from _wants_of_a_command(command, config)
-    is_fixed = config.app.services and "$" not in (config.app.url or "$")
-    for port in filter(
-        None, [is_fixed and urlsplit(config.app.url).port, config.chain and config.chain.port]
-    ):
+    if config.app.setup:
+        yield from _empty_submodules(config.root)
+    ports = [config.chain.port] if config.chain else []
+    with suppress(UsageError):  # it is among the faults
+        ports += [urlsplit(_fixed_url(config)).port] if config.app.services else []
+    for port in filter(None, ports):
         with socket.socket() as probe:
             if probe.connect_ex(("127.0.0.1", port)) == 0:
                 yield f"Port {port} is busy."
 
 
+def _empty_submodules(root: Path) -> Iterator[str]:
+    """Foundry keeps its libraries in them, and a plain clone leaves them empty."""
+    listing = root / ".gitmodules"
+    text = listing.read_text(encoding="utf-8", errors="replace") if listing.is_file() else ""
+    for path in re.findall(r"^\s*path\s*=\s*(.*\S)", text, re.MULTILINE):
+        if (root / path).is_dir() and not any((root / path).iterdir()):
+            yield f"The submodule {path} is empty. Run `git submodule update --init --recursive`."
+
+
+def _fixed_url(config: Config) -> str:
+    """Empty if it depends on a variable."""
+    url = config.app.url or ""
+    return require_http_url(url, "The app's URL") if url and "$" not in url else ""
+
+
 def _wants_of_a_command(command: Command, config: Config) -> Iterator[str]:
     folder = (config.root / command.directory).resolve()
     program = next((word for word in command.command.split() if "=" not in word), "")
-    is_plain = (
-        program == shlex.quote(program)
-        and "/" not in program
-        and program not in ("cd", "export", "exec", ".")
-    )
-    if is_plain and not shutil.which(program):
+    is_plain = re.fullmatch(r"\w[\w.-]*", program) and not _SHELL_WORDS.fullmatch(program)
+    if is_plain and "PATH" not in command.env and not shutil.which(program):
         yield f"`{program}` is not on PATH."
     elif program in _PACKAGE_MANAGERS:
         installed = (
