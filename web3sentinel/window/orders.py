@@ -19,8 +19,9 @@ _SOURCE = "The panel"
 async def step_for(command: str, fields: dict[str, str], tab: Tab, funds: Funds) -> Step:
     match command:
         case "deal":
-            named = (token.address for token in funds.tokens.values() if token.symbol == fields["token"])
-            return Deal(token=next(named, fields["token"] or "native"), amount=fields["amount"])
+            return Deal(
+                token=await _token_named(fields["token"] or "native", tab, funds), amount=fields["amount"]
+            )
         case "move_time" if not fields["hours"].isdecimal():
             raise UsageError("Give the hours as a whole number.")
         case "move_time":
@@ -38,6 +39,14 @@ async def step_for(command: str, fields: dict[str, str], tab: Tab, funds: Funds)
             )
     edits = {"cap": fields["cap"]} if command == "approve" and fields.get("cap") else {}
     return validated(WalletAction, {"action": command, **edits}, source=_SOURCE)
+
+
+async def _token_named(name: str, tab: Tab, funds: Funds) -> str:
+    """By that name if the config gives it, since a test would know no other."""
+    with contextlib.suppress(UsageError):
+        await tab.user.chain.amount(0, name)
+        return name
+    return next((token.address for token in funds.tokens.values() if token.symbol == name), name)
 
 
 async def _price_move(tab: Tab) -> MovePrice:

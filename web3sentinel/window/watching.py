@@ -55,20 +55,15 @@ class Watcher:
         press = (
             Press(deed.control, before, at, True) if deed.control and isinstance(deed.step, Click) else None
         )
-        if press and self._goes_on_with(moments[-1], press):
-            moments[-1].presses.append(press)
+        last, field = moments[-1], deed.control and not press and deed.control.ref
+        if press and self._goes_on_with(last, press):
+            last.presses.append(press)
+        elif last.control and last.control.ref == field and type(last.step) is type(deed.step):
+            last.step = deed.step  # one more key
         else:
             if isinstance(moments[-1].step, Submit):
                 self.mishap = None
-            is_retyped = (
-                type(moments[-1].step) is type(deed.step)
-                and moments[-1].control
-                and deed.control
-                and moments[-1].control.ref == deed.control.ref
-            )
-            if is_retyped and not press:
-                before = moments.pop().before
-            elif press and at - moments[-1].at > _READING_SECONDS:
+            if press and at - moments[-1].at > _READING_SECONDS:
                 moments.append(Moment(Wait(), at, before, before))
             moments.append(Moment(deed.step, at, before, before, deed.control, [press] if press else []))
         self.look()
