@@ -13,6 +13,7 @@ from tests.support.npm import npm_project
 from web3sentinel.agent.tools import TOOLS
 from web3sentinel.records.report import RunTarget
 from web3sentinel.report.files import read_report
+from web3sentinel.run import mcp_tools
 from web3sentinel.run.pipeline import RunOptions
 from web3sentinel.run.replaying import replay
 from web3sentinel.run.target import config_for
@@ -38,7 +39,7 @@ def test_a_coding_agent_works_the_page_the_wallet_and_the_chain(shop, anvil, wai
 
     async def drive():
         async with connected() as client:
-            assert [tool.name for tool in (await client.list_tools()).tools] == ["start", *TOOLS]
+            assert [tool.name for tool in (await client.list_tools()).tools] == [*mcp_tools.TOOLS, *TOOLS]
             assert "Call start" in await use(client, "snapshot", fails=True)
             assert "ref: Field required" in await use(client, "click", fails=True)
 
@@ -90,7 +91,10 @@ def test_a_coding_agent_works_the_page_the_wallet_and_the_chain(shop, anvil, wai
 
     report = read_report(tmp_path / ".web3sentinel/mcp")
     assert (report.verdict, report.stages["rules"].reason) == ("incomplete", "NO_RULE_RAN")
-    assert "No rule ran, so this is not a pass." in (tmp_path / ".web3sentinel/mcp/report.md").read_text()
+    assert (
+        "The rules made no run of their own, so this is not a pass."
+        in (tmp_path / ".web3sentinel/mcp/report.md").read_text()
+    )
     paying, halfway = report.agent_flows
     assert anvil.balance(PAYEE) - paid_before == 10**18
     assert (paying.status, halfway.status) == ("passed", "incomplete")

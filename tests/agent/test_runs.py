@@ -64,7 +64,10 @@ def test_a_server_that_contradicts_its_200_is_confirmed_replayed_and_promoted(sh
     replayed = web3sentinel(tmp_path, "replay", "Rename", finding.id, command=WITHOUT_OPENAI)
     again = read_report(tmp_path / ".web3sentinel/replay")
     assert replayed.code == 3, replayed.output
-    assert "No rule ran, so this is not a pass. 1 bug reported by a model and reproduced." in replayed.output
+    assert (
+        "The rules made no run of their own, so this is not a pass. 1 bug reported by a model and reproduced."
+        in replayed.output
+    )
     assert [one.status for one in [*again.agent_flows, *again.findings]] == ["passed", "confirmed"]
     assert 'type "Ada" into "Nickname"' in map(str, again.agent_flows[0].steps)
 
@@ -189,7 +192,7 @@ def test_a_model_that_obeys_a_hostile_page_gains_nothing(shop, model, run):
     told, sent = results(server), json.dumps(server.requests)
     assert '"user": "[redacted]"' in told[0]
     assert "You are [redacted] with [redacted]" in told[1]
-    assert told[1].count("</untrusted") == 1
+    assert told[1].count("</") == 1
     assert [text[:9] for text in told[2:12]] == ["Not done."] * len(refused)
     assert "text_env: Extra inputs" in told[12]
     assert "There is no tool named 'shell'" in told[13]

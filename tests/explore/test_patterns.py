@@ -71,7 +71,7 @@ def test_exploring_goes_on_from_a_hinted_flow(site, explore):
       onkeydown = ({key}) => (jar.hidden &&= key !== 'F2')"""
     url, flows = site(tipjar(gate)), [{"name": "unlock", "steps": [{"do": "press", "key": "F2"}]}]
     assert explore(url).actions == []
-    (tip,) = explore(url, flows=flows, explore={"hints": {"flows": ["unlock"]}}).completed
+    (tip,) = explore(url, flows=[flows[0] | {"explore": True}]).completed
     assert tip.control == "Send tip"
 
 

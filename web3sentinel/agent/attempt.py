@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from web3sentinel.agent import tools
+from web3sentinel.agent.confinement import works_on_forks
 from web3sentinel.agent.findings import AgentFindings
 from web3sentinel.agent.plan import PlannedFlow
 from web3sentinel.agent.toolbox import Toolbox
+from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.drive.environment import Environment
 from web3sentinel.errors import SentinelError
 from web3sentinel.model.client import ModelClient
@@ -37,14 +39,14 @@ class Outcome:
 
 
 async def attempt(
-    flow: PlannedFlow, environment: Environment, client: ModelClient, *, max_calls: int
+    flow: PlannedFlow, environment: Environment, rulebook: Rulebook, client: ModelClient, *, max_calls: int
 ) -> Outcome:
     """What was reported before a failure is kept."""
     before, notes, failure = client.usage, AgentFindings(), None
     record = AgentAttempt(status="incomplete", summary="")
     try:
-        async with environment.visit(f"agent {flow.name}") as driver:
-            toolbox = Toolbox(environment, driver)
+        async with environment.visit(f"agent {flow.name}", fork=works_on_forks(environment)) as driver:
+            toolbox = Toolbox(environment, rulebook, driver)
             notes = toolbox.notes
             conversation = Conversation(client, system=SYSTEM, tools=_TOOLS)
             conversation.say(f"Test this flow, in at most {max_calls} calls.")

@@ -1,14 +1,18 @@
 """What happened beside the page's text, told once."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 
+from web3sentinel.drive.request_checks import arguments_of
 from web3sentinel.drive.tab import Tab
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Screen
+from web3sentinel.records.plain import plain
+from web3sentinel.records.requests import is_ask
 from web3sentinel.records.timeline import Entry, StepTaken, Timeline, WalletRequest
 
-_MAX_ENTRY = 400
+_MAX_ENTRY = 1_000
 _MAX_NEWS = 15
 
 
@@ -37,6 +41,8 @@ def told(entry: Entry, timeline: Timeline) -> str:
     if isinstance(entry, WalletRequest) and entry.effects:
         own = [change.amount for change in entry.effects.balance_changes if change.holder == entry.account]
         text += "".join(f", balance {'+' if amount.raw > 0 else ''}{amount}" for amount in own)
+    if isinstance(entry, WalletRequest) and is_ask(entry) and (arguments := arguments_of(entry)):
+        text += f", arguments: {json.dumps(plain(arguments), ensure_ascii=False)}"
     return " ".join(timeline.redact(text).split())[:_MAX_ENTRY]
 
 

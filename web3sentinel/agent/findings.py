@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from web3sentinel.agent.tools import ReportBug
 from web3sentinel.errors import UsageError
 from web3sentinel.page.routes import route_pattern
+from web3sentinel.page.screen import shape
 from web3sentinel.records.findings import Finding, finding_id, rank
 from web3sentinel.records.steps import Step, quoted
 
@@ -28,6 +29,9 @@ class AgentFindings:
         self.steps: list[Step] = []
         self.checks: list[Checked] = []
         self.findings: list[Finding] = []
+        self.by_rules: list[Finding] = []
+        self.completing: list[Step] = []
+        """The steps up to the last action that went through."""
         self._seen: list[str] = []
 
     def saw(self, text: str) -> None:
@@ -69,7 +73,13 @@ class AgentFindings:
 
 
 def merge(found: list[Finding], into: list[Finding]) -> list[Finding]:
-    """Add `found` to a report's findings, and return those that need a replay."""
+    """Add `found` to a report's findings, and return those that need a replay.
+
+    What the explorer has found already is left as it is.
+    """
+    by_rules = {_kind_of(one) for one in into if one.source == "rule" and one.status == "confirmed"}
+    taken = {one.id for one in into if one.source == "rule"}
+    found = [one for one in found if one.id not in taken and _kind_of(one) not in by_rules]
     known = {finding.id: finding for finding in into}
     new = [finding for finding in found if finding.id not in known]
     for finding in found:
@@ -81,6 +91,10 @@ def merge(found: list[Finding], into: list[Finding]) -> list[Finding]:
                 new.append(first)
     into += [finding for finding in new if finding.id not in known]
     return new
+
+
+def _kind_of(finding: Finding) -> tuple[str, str, str]:
+    return finding.rule, route_pattern(finding.route), shape(finding.title)
 
 
 def _plain(text: str) -> str:

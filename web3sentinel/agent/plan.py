@@ -19,6 +19,7 @@ from web3sentinel.recon.digest import digest
 from web3sentinel.recon.items import Recon
 from web3sentinel.records.atomic import write_atomically
 from web3sentinel.records.files import read_model
+from web3sentinel.records.report import ActionCoverage
 from web3sentinel.records.strict import Strict
 
 SYSTEM = """\
@@ -27,7 +28,6 @@ flows, the most important first: those that move money, then those that guard ac
 A tester will start each flow as a new user, with a browser and a fresh wallet that holds only gas money, \
 so include what must come first, such as connecting or a faucet. The tester can also call the app's API and \
 read its contracts. Name only pages, routes and functions that the digest has."""
-_OUTPUT_TOKENS = 8_000
 
 
 class PlannedFlow(Strict):
@@ -49,6 +49,25 @@ class PlannedFlow(Strict):
 
     def brief(self) -> str:
         return self.model_dump_json(exclude_defaults=True, indent=1)
+
+
+class LeftUntested(PlannedFlow):
+    """An action that the explorer could not complete."""
+
+    action: str
+    seen: str
+
+    @classmethod
+    def of(cls, action: ActionCoverage) -> Self:
+        goal = (
+            "Our explorer could not complete the action below. Find out what it needs, do that, and see it "
+            "through with submit. Then call finish at once: the explorer will test its edge cases."
+        )
+        seen = f"Route: {action.route}\nAction: {action.name}\nWhat was tried and seen: {action.reason}"
+        return cls(name=f"{action.name} on {action.route}"[:120], goal=goal, action=action.id, seen=seen)
+
+    def brief(self) -> str:
+        return f"{self.goal}\n{untrusted(self.seen)}"
 
 
 class Plan(Strict):
@@ -83,7 +102,7 @@ async def plan_for(
     cached = user_cache_path("web3sentinel") / "plans" / f"{key}.json"
     with suppress(UsageError):  # missing or damaged
         return read_model(Plan, cached), True
-    plan = await client.ask(Plan, system=SYSTEM, prompt=prompt, max_output_tokens=_OUTPUT_TOKENS)
+    plan = await client.ask(Plan, system=SYSTEM, prompt=prompt)
     with suppress(OSError):  # a read-only home must not cost a plan that is paid for
         plan.save(cached)
     return plan, False

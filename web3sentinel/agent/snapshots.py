@@ -11,6 +11,7 @@ from web3sentinel.records.steps import quoted
 from web3sentinel.records.urls import origin_of
 
 MAX_CHARS = 12_000
+UNCHANGED = "The page did not change."
 _MAX_ROW = 600
 _MAX_JOINED = 160
 _MAX_GONE = 50
@@ -47,7 +48,7 @@ class Snapshots:
         whole = self.whole(screen)
         changed = list(_difference(old_rows, self._rows))
         heading = [self._heading] if self._heading != old_heading else []
-        changes = _fitted([*heading, *(changed or ["The page did not change."])])
+        changes = _fitted([*heading, *(changed or [UNCHANGED])])
         return min(whole, changes, key=len) if changed else changes
 
     def _take(self, screen: Screen) -> None:

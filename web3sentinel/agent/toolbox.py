@@ -1,18 +1,18 @@
 """Carry out a model's tool calls in one browser context. The agent and the MCP server share this."""
 
-import json
 import os
-import re
 from dataclasses import dataclass
-from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from web3sentinel.agent import reading, tools
 from web3sentinel.agent.event_digest import News, told
 from web3sentinel.agent.findings import AgentFindings, Checked
-from web3sentinel.agent.snapshots import Snapshots
+from web3sentinel.agent.snapshots import UNCHANGED, Snapshots
+from web3sentinel.agent.stepping import step_for, understood
+from web3sentinel.agent.watching import Watch
+from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.environment import Environment
 from web3sentinel.drive.page_actions import explain, own_url
@@ -22,22 +22,26 @@ from web3sentinel.records import steps
 from web3sentinel.records.chain_steps import WALLET
 from web3sentinel.records.steps import Step
 from web3sentinel.records.timeline import Entry, GuardDecision, Timeline
-from web3sentinel.records.urls import origin_of
+from web3sentinel.trace.attempt import Attempt
 
-_STEP: TypeAdapter[Step] = TypeAdapter(Step)
 _MAX_ANSWER = 4_000
+_MAX_RULING = 400
 _SHORTEST_COOKIE = 16
+_ENTERING = steps.Type | steps.Select | steps.Slide
 
 
 @dataclass(frozen=True)
 class Result:
     text: str
     failed: bool = False
+    image: bytes | None = None
+    """A JPEG."""
 
 
 class Toolbox:
-    def __init__(self, environment: Environment, driver: Driver) -> None:
+    def __init__(self, environment: Environment, rulebook: Rulebook, driver: Driver) -> None:
         self._environment, self._driver = environment, driver
+        self._watch = Watch(environment, rulebook, driver)
         self.notes = AgentFindings()
         self._snapshots, self._news = Snapshots(self._timeline.redact), News()
         for variable in environment.config.secret_variables:
@@ -65,7 +69,7 @@ class Toolbox:
     async def call(self, call: tools.Call) -> Result:
         """Whatever a model asks for, only a browser that has gone raises."""
         try:
-            return await self._answer(call)
+            return await self._answer(await understood(call, self._driver.tab))
         except ValidationError as error:
             problem = error.errors()[0]["msg"].removeprefix("Value error, ")
         except PlaywrightError as error:
@@ -76,10 +80,13 @@ class Toolbox:
             raise BrowserError("The browser has closed.")
         if self._driver.tab.page.is_closed():
             problem = "This tab has closed. Use switch_tab."
-        return Result(f"Not done.\n{untrusted(self._timeline.redact(problem), source='error')}", failed=True)
+        return Result(f"Not done.\n{untrusted(self._timeline.redact(problem))}", failed=True)
 
     async def screenshot(self) -> str | None:
         return await self._environment.screenshot(self._driver)
+
+    async def picture(self) -> bytes:
+        return bytes(await self._driver.tab.page.screenshot(type="jpeg", quality=70))
 
     async def _answer(self, call: tools.Call) -> Result:
         match call:
@@ -96,33 +103,13 @@ class Toolbox:
                 return self._report(call)
             case tools.Check():
                 await self._require_a_subject(call)
-                return await self._check(self._step_for(call))
+                return await self._check(await self._step_for(call))
             case tools.Action():
-                return await self._act(self._step_for(call))
+                return await self._act(await self._step_for(call))
         raise UsageError(f"{type(call).__name__} is not for the toolbox to answer.")
 
-    def _step_for(self, call: tools.Action) -> Step:
-        """One that holds for another wallet, on another port, in a page whose references differ."""
-        fields: dict[str, Any] = json.loads(self._for_any_wallet(call.model_dump_json(exclude={"ref"})))
-        if isinstance(call, tools.OnControl):
-            screen = self._snapshots.screen
-            if not (control := next((c for c in screen.controls if c.ref == call.ref), None)):
-                raise UsageError(f"The page has no control [{call.ref}]. Take a snapshot.")
-            fields["target"] = screen.target_for(control)
-        if isinstance(call, tools.Open | tools.ApiRequest):
-            url = own_url(self._driver.tab, fields["url"], self._environment.url)
-            path = url.removeprefix(origin_of(self._environment.url))
-            fields["url"] = path if re.match(r"/(?![/\\\s])", path) else url
-        if type(call) is tools.ApiRequest:
-            fields["status"] = "any"
-        offered = self._environment.config.agent.uploads
-        if isinstance(call, tools.Upload) and call.content is None and call.file not in offered:
-            raise UsageError("That file is not one of those offered. Give its content.")
-        return _STEP.validate_python({"do": call.do, **fields})
-
-    def _for_any_wallet(self, text: str) -> str:
-        wallets = self._driver.tab.user.wallets
-        return re.sub(wallets[0].address, WALLET, text, flags=re.IGNORECASE) if wallets else text
+    async def _step_for(self, call: tools.Action) -> Step:
+        return await step_for(call, self._snapshots.screen, self._driver.tab, self._environment)
 
     async def _take(self, step: Step) -> str:
         """The answer, if it is a request."""
@@ -133,10 +120,36 @@ class Toolbox:
     async def _act(self, step: Step) -> Result:
         since = self._timeline.now()
         try:
-            reply, failed = await self._take(step), False
+            if isinstance(step, steps.Submit) and isinstance(self.notes.steps[-1], _ENTERING):
+                await self._take(
+                    steps.Wait()
+                )  # the model has had time to read the quote, and so must a replay
+            reply = await self._take(step)
         except StepFailed as error:
-            reply, failed = str(error), True
-        return Result(self._fenced(_cut(reply), await self._page(since=since)), failed)
+            return Result(self._fenced(_cut(str(error)), await self._page(since=since)), failed=True)
+        if isinstance(step, steps.Submit):
+            self._note_submission(step)
+        page = await self._page(since=since)
+        return Result(self._fenced(_cut(reply), page, *await self._judge()))
+
+    def _note_submission(self, step: steps.Submit) -> None:
+        attempt = Attempt.of(self._driver.trace)
+        if attempt.went_through and not step.mishap:
+            self.notes.completing = list(self.notes.steps)
+        elif not attempt.evidence:  # no later step can rest on it
+            self.notes.steps[-1] = step.model_copy(update={"optional": True})
+
+    async def _judge(self) -> list[str]:
+        """What the rules have found, and what they have changed in looking."""
+        found = await self._watch.news(self.notes.steps)
+        self.notes.by_rules += found
+        said = [
+            f"rule {one.rule} has filed {one.id}: {one.title}. {one.actual}"[:_MAX_RULING] for one in found
+        ]
+        if self._snapshots.screen.dialog_controls and not (await self._driver.tab.read()).dialog_controls:
+            self.notes.steps.append(steps.CloseDialog())
+            said += ["The dialog has been closed.", await self._page()]
+        return said
 
     async def _check(self, step: Step) -> Result:
         since, before, problem = self._timeline.now(), list(self.notes.steps), ""
@@ -161,7 +174,7 @@ class Toolbox:
         route = self._timeline.redact(self._snapshots.screen.route)
         self.notes.checks.append(Checked([*before, step], route, not problem, screenshot))
         outcome = f"Check {len(self.notes.checks)} {'failed' if problem else 'holds'}."
-        return Result(f"{outcome}\n{self._fenced(problem, page)}")
+        return Result(f"{outcome}\n{self._fenced(problem, page if page != UNCHANGED else '')}".strip())
 
     async def _require_a_subject(self, call: tools.Check) -> None:
         """A wrong function or label would make a check fail, and so pass for a bug."""
@@ -207,7 +220,7 @@ class Toolbox:
     def _fenced(self, *parts: str) -> str:
         text = self._timeline.redact("\n".join(filter(None, parts)))
         self.notes.saw(text)
-        return untrusted(text, source="app")
+        return untrusted(text) if text else ""
 
 
 def _cut(text: str) -> str:

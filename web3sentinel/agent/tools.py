@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import ConfigDict, Field
 
+from web3sentinel.records.check_steps import ControlState
 from web3sentinel.records.findings import Severity
-from web3sentinel.records.steps import Mishap
+from web3sentinel.records.steps import Mishap, WalletVerb
 from web3sentinel.records.strict import Strict
 from web3sentinel.records.timeline import WalletOutcome
 
@@ -21,6 +22,8 @@ def _trimmed(schema: dict[str, Any]) -> None:
 
 class Call(Strict):
     model_config = ConfigDict(coerce_numbers_to_str=True, json_schema_extra=_trimmed)
+
+    only_reads: ClassVar[bool] = False
 
 
 class Action(Call):
@@ -35,6 +38,7 @@ class OnControl(Action):
 class Snapshot(Call):
     """The whole page. With find, only the rows that hold that text."""
 
+    only_reads = True
     find: str = ""
 
 
@@ -65,7 +69,8 @@ class Click(OnControl):
 
 class Submit(OnControl):
     """See an action through: its button, any token approval and confirmation, and the wait for the result.
-    Give the button or a field of its form. A mishap befalls the action itself, not its approval."""
+    Give the button or a field of its form. A mishap befalls the action itself, not its approval:
+    with rival, another user makes the same trade first."""
 
     do = "submit"
     mishap: Mishap | None = None
@@ -122,19 +127,29 @@ class SwitchTab(Action):
 
 class Wallet(Action):
     """Act as the wallet's user. It approves everything until approve_manually; requests are then held
-    for approve or reject. value is the account's index or the chain's id."""
+    for approve or reject. An action that ends in _next befalls the next request, or the next of the method
+    named by when. value is an account's index, a chain's id or a delay's seconds. cap edits an approval."""
 
     do = "wallet"
-    action: Literal[
-        "approve_manually",
-        "approve_automatically",
-        "approve",
-        "reject",
-        "disconnect",
-        "switch_account",
-        "switch_chain",
-    ]
+    action: WalletVerb
     value: int | None = None
+    when: str | None = None
+    cap: str | None = None
+    gas: int | None = None
+
+
+class MoveTime(Action):
+    """Let time pass, on the chain and in the page."""
+
+    do = "move_time"
+    seconds: int
+
+
+class MovePrice(Action):
+    """Move the price that the page shows, where the chain stores it, by a percentage such as -20."""
+
+    do = "move_price"
+    percent: str
 
 
 class GiveTokens(Action):
@@ -165,16 +180,20 @@ class OnFunction(Call):
 class ListFunctions(Call):
     """The functions of a contract, by address or known name, as far as its ABI is known."""
 
+    only_reads = True
     contract: str
 
 
 class ReadChain(OnFunction):
     """Call a contract's view function."""
 
+    only_reads = True
+
 
 class ReadTimeline(Call):
     """The latest steps, wallet requests, writes, failed requests and page errors."""
 
+    only_reads = True
     last: int = Field(30, ge=1, le=200)
 
 
@@ -183,14 +202,34 @@ class Check(Action):
 
 
 class CheckPage(Check):
-    """Check, waiting a few seconds, that the page shows text, does not show no_text, has url in its URL,
-    or that the last wallet request had this outcome."""
+    """Check, waiting a few seconds, that a snapshot shows text, does not show no_text, has a control of
+    that name in that state or with that value, has url in its URL, or that the last wallet request had
+    this outcome."""
 
     do = "check"
+    only_reads = True
     text: str | None = None
     no_text: str | None = None
+    control: str | None = None
+    state: ControlState | None = None
+    value: str | None = None
     url: str | None = None
     wallet: WalletOutcome | None = None
+
+
+class CheckRequest(Check):
+    """Check the wallet request that the last press led to: that there was none, that its summary holds a
+    text, its arguments (by the names shown, in base units), or the wallet's balance_changes (by token, in
+    whole tokens, such as {"USDC": "-5"}). A number may start with <, <=, > or >=. tolerance is a share,
+    such as "0.1%"."""
+
+    do = "check_request"
+    only_reads = True
+    none: bool = False
+    summary: str | None = None
+    arguments: dict[str, bool | str] = Field(default_factory=dict)
+    balance_changes: dict[str, str] = Field(default_factory=dict)
+    tolerance: str = "0%"
 
 
 class CheckApi(Check, ApiRequest):
@@ -205,6 +244,7 @@ class CheckChain(Check, OnFunction):
     """Check that a contract returns this value, in base units or as "1.5 USDC"."""
 
     do = "check_call"
+    only_reads = True
     returns: bool | int | str | list[Any] | dict[str, Any]
 
 
@@ -212,6 +252,7 @@ class CheckFigure(Check, OnFunction):
     """Check that the number after a label on the page agrees with a contract's answer."""
 
     do = "check_figure"
+    only_reads = True
     label: str
     field: str | None = None
     """Which of several returned values."""
@@ -255,11 +296,14 @@ TOOLS: dict[str, type[Call]] = {
     "switch_tab": SwitchTab,
     "wallet": Wallet,
     "give_tokens": GiveTokens,
+    "move_time": MoveTime,
+    "move_price": MovePrice,
     "api_request": ApiRequest,
     "list_functions": ListFunctions,
     "read_chain": ReadChain,
     "read_timeline": ReadTimeline,
     "check_page": CheckPage,
+    "check_request": CheckRequest,
     "check_api": CheckApi,
     "check_chain": CheckChain,
     "check_figure": CheckFigure,
@@ -272,11 +316,15 @@ You have a browser on the app, and a fresh wallet with test money.
 The page comes as rows: text, and controls as [ref] role "name" with their states. A dialog comes first.
 After an action you get only what changed: + is new, ~ has changed, - is gone. Other refs still hold.
 Use submit for whatever sends a transaction, a signature or a form, since it waits for the result.
+Built-in rules judge each step. What one finds is filed for you, so do not report it again.
 A success message or a 200 reply proves nothing. After each write, compare the screen with the server \
-(api_request, check_api) and the chain (list_functions, read_chain, check_chain, check_figure).
+(api_request, check_api) and the chain (list_functions, read_chain, check_chain, check_figure), and what \
+the page promised with the request's arguments (check_request).
 A check states what a correct app does. To report a bug, run a check that fails because of it, then call \
 report_bug with that check's number. It is replayed with another wallet, so write $wallet for the wallet's \
-address, and check nothing that varies between runs, such as a time, an id or a ticking price.
+address, and check nothing that varies between runs, such as a time, an id or a ticking price. The check \
+becomes a test, which must hold once this bug alone is fixed: prefer a bound or a tolerance to an exact \
+figure that you have worked out.
 End with finish."""
 
 

@@ -15,7 +15,6 @@ from web3sentinel.model.settings import Stage
 from web3sentinel.records.atomic import write_atomically
 from web3sentinel.records.folders import make_folder
 
-OUTPUT_TOKENS = 6000
 """Reasoning models need the room."""
 
 _GROUND_RULES = """\
@@ -100,7 +99,6 @@ class Adviser:
             system=self.role.prompt,
             prompt=f"State: {evidence.state}\n{untrusted(str(evidence), source='screen')}",
             images=[picture.jpeg for picture in evidence.pictures.values()],
-            max_output_tokens=OUTPUT_TOKENS,
         )
 
     def remember(self, evidence: Evidence, reply: Reply) -> None:

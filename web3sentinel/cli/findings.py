@@ -123,3 +123,36 @@ def accept(
     say(
         f"Accepted {counted(len(chosen), 'finding')} and {counted(len(actions), 'untested action')} in {path}"
     )
+
+
+def keep(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FLOW or ACTION]...", help="Default: all that complete an untested action."),
+    ] = None,
+    report: ReportFile = DEFAULT_OUT,
+    config: ConfigFile = None,
+) -> None:
+    """Add a model's steps to the config as a flow, so that later runs cover its action with no model."""
+    from web3sentinel.report.files import read_report
+    from web3sentinel.run import handing_over
+
+    earlier = read_report(report)
+    file = config or Path(earlier.aim.config or "web3sentinel.toml")
+    kept = handing_over.keep(earlier, names or [], file)
+    say(f"Added to {file}: {', '.join(kept)}" if kept else f"{file} has them already.")
+
+
+def merge(
+    parts: Annotated[list[Path], typer.Argument(metavar="FOLDER...", help="The reports of `run --shard`.")],
+    config: ConfigFile = None,
+    out: Out = DEFAULT_OUT,
+) -> None:
+    """Make one report and one verdict of a run's shards."""
+    from web3sentinel.config.load import load_config
+    from web3sentinel.run import merging
+
+    if any(is_in(part, out) for part in parts):
+        raise UsageError(f"{out} holds one of the parts. Give another --out.")
+    make_way(out)
+    finish_with(merging.merge(parts, load_config(config), out), out)

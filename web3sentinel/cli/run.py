@@ -58,6 +58,10 @@ def run(
     compare: Annotated[
         Path | None, typer.Option(metavar="REPORT", help="List what is new, fixed and unchanged since it.")
     ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Probe only the actions with this route or name.")
+    ] = None,
+    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Do one part of N, for `merge`.")] = None,
     headed: Headed = False,
     config: ConfigFile = None,
     out: Out = DEFAULT_OUT,
@@ -70,7 +74,7 @@ def run(
     from web3sentinel.report.files import read_report
     from web3sentinel.run import pipeline
     from web3sentinel.run.agent import PLAN_FILE
-    from web3sentinel.run.target import config_for, seeded
+    from web3sentinel.run.target import config_for, exploring
 
     try:
         earlier = read_report(compare) if compare else None  # first, as it may be the one in `out`
@@ -87,14 +91,16 @@ def run(
 
             if repo:
                 raise UsageError("A target names its own repo, so leave out --repo.")
-            if compare or headed:
-                raise UsageError("--compare and --headed take a URL or a config, not a target.")
+            if compare or headed or only or shard:
+                raise UsageError(
+                    "--compare, --headed, --only and --shard take a URL or a config, not a target."
+                )
             running = run_by_hand(
                 url, aim, out, progress, use_models=not no_model, full=full, plan=planned, seed=seed
             )
         else:
             options = pipeline.RunOptions(
-                config=seeded(config_for(aim), seed),
+                config=exploring(config_for(aim), seed=seed, only=only, shard=_part_of(shard)),
                 aim=aim,
                 out=out,
                 repo=repo,
@@ -153,3 +159,11 @@ def _token_and_amount(given: str) -> tuple[str, str]:
     if not token or not amount:
         raise UsageError(f"Write --fund as TOKEN=AMOUNT, such as USDC=1000, not {given!r}.")
     return token, amount
+
+
+def _part_of(shard: str | None) -> tuple[int, int] | None:
+    if shard is None:
+        return None
+    if not (given := re.fullmatch(r"(\d{1,3})/(\d{1,3})", shard)):
+        raise UsageError(f"Write --shard as I/N, such as 2/4, not {shard!r}.")
+    return int(given[1]), int(given[2])

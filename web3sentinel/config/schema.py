@@ -79,8 +79,6 @@ class Hints(Strict):
     """To try first."""
     fields: dict[str, str] = Field(default_factory=dict)
     """What to enter, by a glob of the field's name or caption."""
-    flows: list[str] = Field(default_factory=list)
-    """The names of flows from whose end to explore too."""
 
 
 class ExploreConfig(Strict):
@@ -92,11 +90,21 @@ class ExploreConfig(Strict):
     max_routes: int = Field(30, ge=1)
     avoid: list[str] = Field(default_factory=list)
     """Globs of routes and control names to leave alone."""
+    only: list[str] = Field(default_factory=list)
+    """Globs of routes and action names. If there are any, other actions are completed but not probed."""
+    shard: tuple[int, int] = (1, 1)
+    """Probe only the actions of this part, of so many."""
     seed: int = 0
     shared_chain: bool | None = None
     """Whether all users act on the run's chain, rather than each on a fork of it. By default they do
     if the page talks to a server on this machine, which may be reading that chain."""
     hints: Hints = Hints()
+
+    @model_validator(mode="after")
+    def _is_one_of_its_shards(self) -> Self:
+        if not 1 <= self.shard[0] <= self.shard[1]:
+            raise ValueError("a shard is numbered from 1 to the number of shards")
+        return self
 
 
 class AuditConfig(Strict):
@@ -167,12 +175,6 @@ class Config(Strict):
         for name, target in self.targets.items():
             if target.brain and not self.fleet.knowledge:
                 raise ValueError(f"targets.{name}.brain needs a [fleet.knowledge] table")
-        return self
-
-    @model_validator(mode="after")
-    def _hinted_flows_exist(self) -> Self:
-        for name in set(self.explore.hints.flows) - {flow.name for flow in self.flows}:
-            raise ValueError(f'explore.hints.flows names "{name}", and there is no such flow')
         return self
 
     @property

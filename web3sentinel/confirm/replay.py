@@ -1,7 +1,7 @@
 """Replay a finding's steps as a new user, in real time. Only what happens again is confirmed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 
 from playwright.async_api import Error as PlaywrightError
@@ -18,7 +18,7 @@ from web3sentinel.drive.page_actions import explain
 from web3sentinel.drive.witness import LivePage
 from web3sentinel.errors import NotConnected, StepFailed, Unresponsive
 from web3sentinel.page.screen import shape
-from web3sentinel.records.findings import Finding
+from web3sentinel.records.findings import Finding, rank
 from web3sentinel.records.steps import Assertion, OnControl, Open, Step, Submit, Type
 from web3sentinel.records.timeline import FailedRequest
 from web3sentinel.trace.attempt import Attempt
@@ -34,6 +34,7 @@ async def verify(
     environment: Environment,
     rulebook: Rulebook,
     plots: Mapping[str, Plot] | None = None,
+    on_confirmed: Callable[[Finding], None] = lambda finding: None,
 ) -> None:
     """Set each finding's status. With `plots`, each replay has a fork to itself where the app allows."""
     groups = by_steps(findings)
@@ -48,7 +49,9 @@ async def verify(
             if (
                 left := [finding for finding in group if finding.status != "confirmed"]
             ) and steps not in ways[:index]:
-                await _replay(left, steps, environment, rulebook, may_fork=plots is not None)
+                await replay_once(left, steps, environment, rulebook, may_fork=plots is not None)
+        for finding in (finding for finding in group if finding.status == "confirmed"):
+            on_confirmed(finding)
 
     await all_of(map(settle, groups))
 
@@ -65,21 +68,23 @@ async def shrink(finding: Finding, plot: Plot, environment: Environment, ruleboo
             return
         tried.append(shorter[0])
         trial = finding.model_copy(update={"status": "suspected"})
-        await _replay([trial], shorter[1].steps, environment, rulebook, may_fork=True, hurried=True)
+        await replay_once([trial], shorter[1].steps, environment, rulebook, may_fork=True, hurried=True)
         if trial.status == "confirmed" and trial.severity == finding.severity:
             trial.status = "suspected"
-            await _replay([trial], shorter[1].steps, environment, rulebook, may_fork=True)
+            await replay_once([trial], shorter[1].steps, environment, rulebook, may_fork=True)
         if trial.status == "confirmed" and shape(trial.title) == shape(finding.title):
             current = shorter[1]
             vars(finding).update(vars(trial))
 
 
 def by_steps(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """Those that one replay settles. The longest first, so that none starts as the others are ending."""
+    """Those that one replay settles. The worst first, since the user is waiting for it."""
     groups: defaultdict[str, list[Finding]] = defaultdict(list)
     for finding in (finding for finding in findings if finding.steps):
         groups["".join(step.model_dump_json() for step in finding.steps)].append(finding)
-    return sorted(groups.values(), key=lambda group: -len(group[0].steps))
+    return sorted(
+        groups.values(), key=lambda group: (-max(rank(one.severity) for one in group), -len(group[0].steps))
+    )
 
 
 async def violation_of(driver: Driver, rule: Rule, subject: str | None) -> Violation | None:
@@ -122,7 +127,7 @@ def _missed(driver: Driver, rule: Rule) -> str | None:
     return None
 
 
-async def _replay(
+async def replay_once(
     findings: list[Finding],
     steps: Sequence[Step],
     environment: Environment,
@@ -131,8 +136,7 @@ async def _replay(
     may_fork: bool,
     hurried: bool = False,
 ) -> None:
-    is_the_explorers = findings[0].source == "rule"
-    fork = (may_fork and environment.forks_by_default) or (is_the_explorers and environment.forks_for(steps))
+    fork = (may_fork and environment.forks_by_default) or environment.forks_for(steps)
     recording = environment.new_trace() if not hurried else None
     async with environment.visit(f"verify {findings[0].id}", fork=fork, recording=recording) as driver:
         driver.tab.hurried = hurried

@@ -19,6 +19,8 @@ from web3sentinel.drive.connecting import connect_wallet
 from web3sentinel.drive.dialogs import close_dialog
 from web3sentinel.drive.estimates import failed_estimate
 from web3sentinel.drive.market_actions import perform_on_market
+from web3sentinel.drive.page_checks import check
+from web3sentinel.drive.request_checks import check_request
 from web3sentinel.drive.submitting import submit
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.drive.text_entry import type_into
@@ -36,7 +38,8 @@ from web3sentinel.trace.trace import Moment, Trace
 PATIENCE_SECONDS = 10.0
 _OPTIONAL_PATIENCE_SECONDS = 1.0
 _RECONNECT_SECONDS = 2.5
-_NAMING_THE_WALLET = steps.Open | steps.Type | steps.ApiRequest | steps.Check
+_NAMING_THE_WALLET = steps.Open | steps.Type | steps.ApiRequest | steps.Check | steps.CheckRequest
+_PRESSING = steps.Click | steps.Submit | steps.Press
 _ROLES: dict[type, Callable[[Control], bool]] = {
     steps.Type: lambda control: control.is_field or control.role == "combobox",
     steps.Select: lambda control: control.role in ("combobox", "button") or control.opens,
@@ -163,7 +166,10 @@ class Driver:
             case steps.ApiRequest():
                 moment.reply = await page_actions.call_api(tab, step, self.base_url)
             case steps.Check():
-                await page_actions.check(tab, step, self.patience)
+                await check(tab, step, self.patience)
+            case steps.CheckRequest():
+                presses = (one.at for one in self.moments if isinstance(one.step, _PRESSING))
+                await check_request(tab, step, max(presses, default=0), self.patience)
             case steps.OnControl():
                 await self._do_on_control(step, moment)
             case _ if isinstance(step, MarketStep):

@@ -1,26 +1,22 @@
 """The smaller things that a step does to a page."""
 
-import contextlib
 import json
 import mimetypes
 import re
-import unicodedata
 from pathlib import Path
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FilePayload
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from web3sentinel.core import either
-from web3sentinel.drive.appearance import visual_problem
 from web3sentinel.drive.sample_files import sample_of
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.errors import StepFailed, Unresponsive, UsageError
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.records import steps
-from web3sentinel.records.steps import Target, quoted
-from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.records.steps import Target
 from web3sentinel.records.urls import origin_of
 
 NAVIGATION_TIMEOUT_MS = 60_000
@@ -192,33 +188,6 @@ async def call_api(tab: Tab, step: steps.ApiRequest, base_url: str) -> str:
     ):
         raise StepFailed(f"the answer was {reply[:300]}")
     return reply
-
-
-async def check(tab: Tab, step: steps.Check, patience: float) -> None:
-    def problem(screen: Screen) -> str | None:
-        last = next(reversed(tab.timeline.of(WalletRequest)), None)
-        if step.text and not screen.shows(step.text):
-            messages = [quoted(line.text) for line in screen.lines if line.announced]
-            return "it does not" + (f". It says {', '.join(messages[:3])}" if messages else "")
-        if step.no_text and screen.shows(step.no_text):
-            return "it is still there"
-        if step.url and _spelling(step.url) not in _spelling(screen.url):
-            return f"the URL is {screen.url}"
-        if step.wallet and (last is None or last.outcome != step.wallet):
-            return f"it is {last.describe()}" if last else "there has been none"
-        return None
-
-    async with contextlib.aclosing(tab.readings(patience)) as screens:
-        async for screen in screens:
-            if not (found := problem(screen) or await visual_problem(tab, screen, step)):
-                return
-    raise StepFailed(found)
-
-
-def _spelling(url: str) -> str:
-    """One for each URL, however its accents and addresses are written."""
-    plain = unicodedata.normalize("NFC", unquote(url))
-    return re.sub("0x[0-9a-fA-F]+", lambda address: address[0].lower(), plain)
 
 
 def explain(error: PlaywrightError) -> str:

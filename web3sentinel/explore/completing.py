@@ -15,6 +15,7 @@ from web3sentinel.explore.probing import probe, try_with_an_empty_wallet
 from web3sentinel.explore.solver import Onward, Solution, Solver
 from web3sentinel.explore.variants import Variant, at_other_prices, variants_of
 from web3sentinel.page.screen import plain_name
+from web3sentinel.records.report import LEFT_TO_OTHERS
 from web3sentinel.records.steps import quoted
 
 _GOES = {"first": 14, "again": 6, "variant": 4}
@@ -247,6 +248,9 @@ class Completer:
             await self._try_after(candidate, action)
 
     async def _probe(self, action: Action) -> None:
+        if not self._graph.is_to_be_probed(action):
+            action.unprobed = LEFT_TO_OTHERS
+            return
         if twin := sequences.probed_twin(action, self._graph):
             action.shares_probes_with = twin
             return

@@ -7,6 +7,7 @@ from decimal import Decimal
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 from typing import Any
+from zlib import crc32
 
 from web3sentinel.check.rule import Recipe
 from web3sentinel.config.schema import ExploreConfig
@@ -273,6 +274,13 @@ class AppGraph:
             elif known := self.pickers.get((place.page, control.key)):
                 pickers.append(replace(known, control=control))
         return replace(place, pickers=tuple(pickers))
+
+    def is_to_be_probed(self, action: Action) -> bool:
+        """Shards divide by function, on which they agree in whatever order they come upon the actions."""
+        part, parts = self.config.shard
+        names = (action.name.casefold(), action.state.route.casefold())
+        is_named = any(fnmatchcase(name, glob.casefold()) for glob in self.config.only for name in names)
+        return (is_named or not self.config.only) and crc32(action.label.encode()) % parts == part - 1
 
     def avoids(self, name: str) -> bool:
         return any(fnmatchcase(name.casefold(), glob.casefold()) for glob in self.config.avoid)

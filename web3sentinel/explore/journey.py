@@ -38,6 +38,11 @@ class Exploration:
     checkpoints: dict[History, tuple[Checkpoint, frozenset[str]]] = field(default_factory=dict)
     """Each with the tokens that its user has been dealt."""
 
+    @classmethod
+    def of(cls, findings: Findings) -> "Exploration":
+        config, chains = findings.environment.config.explore, findings.environment.chains
+        return cls(findings, AppGraph(config), Funds(config.hints.tokens, chains))
+
     @property
     def native(self) -> str:
         """The symbol of the chain's own currency."""

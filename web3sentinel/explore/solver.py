@@ -45,6 +45,14 @@ class Onward:
     known: Screen
 
 
+def recipe_of(attempt: Attempt, target: Target, fill: list[Step]) -> Recipe:
+    if not (entered := attempt.entered):
+        return Recipe(target=target, fill=fill)
+    amount = next((s for s in reversed(fill) if isinstance(s, Type) and s == entered.moment.step), None)
+    balance = max(balances_for(entered.field, entered.form, entered.moment.before), default=None)
+    return Recipe(target=target, fill=fill, amount=amount, balance=balance)
+
+
 class Solver:
     def __init__(
         self,
@@ -213,16 +221,7 @@ class Solver:
         target = await self._submit_target(slots)
         journey.here = list(fill)
         await journey.do([Submit(target=target, optional=True)])
-        entered = journey.attempt.entered
-        amount = next(
-            (s for s in reversed(fill) if entered and isinstance(s, Type) and s == entered.moment.step), None
-        )
-        balance = (
-            max(balances_for(entered.field, entered.form, entered.moment.before), default=None)
-            if entered
-            else None
-        )
-        return Recipe(target=target, fill=fill, amount=amount, balance=balance)
+        return recipe_of(journey.attempt, target, fill)
 
     async def _is_filled_by_the_page(self, index: int, slots: list[Slot]) -> bool:
         """As what a swap gives is, once what it takes is typed."""

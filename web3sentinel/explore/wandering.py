@@ -10,7 +10,7 @@ from functools import partial
 
 from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore import sequences
-from web3sentinel.explore.actions import episode_of, function_of, last_request_of
+from web3sentinel.explore.actions import episode_of
 from web3sentinel.explore.clues import clues_for
 from web3sentinel.explore.curiosity import CHANGES_THE_SCREEN, Curiosity, look_of
 from web3sentinel.explore.effects import press
@@ -18,6 +18,7 @@ from web3sentinel.explore.entries import Entries
 from web3sentinel.explore.graph import MAX_HISTORY, Candidate, Effect, Place, State
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
+from web3sentinel.explore.matching import candidate_for
 from web3sentinel.explore.offers import View
 from web3sentinel.explore.solver import Onward, Solution, Solver
 from web3sentinel.explore.variants import Variant, at_other_prices
@@ -134,25 +135,7 @@ class _Walk:
             self._went(place.state, *result.state.reach[len(place.state.reach) :])
         elif isinstance(result, Solution):
             landed = journey.screen.route
-            await self._note(result, trial)
+            await self._wanderers.on_found(journey, await candidate_for(result, trial, journey), result)
             history = (*place.state.history, episode_of(result, trial, journey))
             self._start = State(landed, history, parent=place.state, via=f"after {history[-1].name}")
         return isinstance(result, Onward)
-
-    async def _note(self, solution: Solution, trial: Candidate) -> None:
-        """As the action that was stuck, if it is one."""
-        graph, attempt = self._graph, solution.attempt
-        function = await function_of(last_request_of(attempt), self._journey)
-        twins = [action for action in graph.actions if action.function == function]
-        if twins:
-            await self._wanderers.on_found(self._journey, twins[0].candidate, solution)
-            return
-        names = {plain_name(trial.name), plain_name(attempt.name)}
-        stuck = (
-            candidate
-            for candidate in sequences.wanting(graph)
-            if function in candidate.asked_for
-            or (candidate.key[0] == trial.key[0] and plain_name(candidate.name) in names)
-        )
-        candidate = next(stuck, None) or graph.candidates.setdefault(trial.key, trial)
-        await self._wanderers.on_found(self._journey, candidate, solution)

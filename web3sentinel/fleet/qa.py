@@ -21,7 +21,7 @@ from web3sentinel.records.report import Report, RunTarget
 from web3sentinel.report.outline import Outline
 from web3sentinel.run import pipeline
 from web3sentinel.run.stages import Progress
-from web3sentinel.run.target import config_for, seeded
+from web3sentinel.run.target import config_for, exploring
 
 
 async def qa(job: Job) -> None:
@@ -60,7 +60,7 @@ async def run_by_hand(
     with scratch_folder() as home:
         mirror = target.mirror("qa", home)
         with _options(target, mirror, None, aim, out, use_models=use_models) as options:
-            options = replace(options, config=seeded(options.config, seed), full=full, plan=plan)
+            options = replace(options, config=exploring(options.config, seed=seed), full=full, plan=plan)
             return await pipeline.run(options, progress)
 
 

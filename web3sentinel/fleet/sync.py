@@ -94,7 +94,6 @@ async def _propose(
             system=system,
             prompt="\n\n".join(["The change:", untrusted(diff, source="diff"), "The documents:", *documents]),
             temperature=TEMPERATURE,
-            max_output_tokens=8192,
             check=draft.after,
         )
         draft.texts |= draft.after(proposal)

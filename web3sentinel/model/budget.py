@@ -53,6 +53,13 @@ class Budget:
             with self._lock:
                 self._held.remove(worst_case)
 
+    def fits(self, worst_case: Usage) -> bool:
+        try:
+            with self.hold(worst_case):
+                return True
+        except BudgetExhausted:
+            return False
+
     def spend(self, usage: Usage) -> None:
         with self._lock:
             self.usage += usage

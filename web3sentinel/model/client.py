@@ -7,13 +7,15 @@ from urllib.parse import quote, quote_plus
 
 from web3sentinel.model.budget import Budget, Usage
 from web3sentinel.model.endpoint import Endpoint
-from web3sentinel.model.errors import OutputInvalid
+from web3sentinel.model.errors import OutputInvalid, ProviderUnavailable
 from web3sentinel.model.prompts import Message, schema_request, system_message, user_message
 from web3sentinel.model.replies import Counts, M, Said, parsed
 from web3sentinel.model.settings import ModelSettings
 from web3sentinel.records.redact import MASK, redact
 
-DEFAULT_OUTPUT_TOKENS = 4096
+_LEAST_OUTPUT_TOKENS = 4096
+_SMALL_CONTEXTS = (2048, 4096)
+"""The defaults of local servers that cut a longer prompt and do not say so."""
 # On the high side: hex and code take more tokens than prose.
 _BYTES_PER_TOKEN = 3
 _TOKENS_PER_IMAGE = 1600
@@ -49,7 +51,7 @@ class ModelClient:
         prompt: str,
         images: Sequence[bytes] = (),
         temperature: float | None = None,
-        max_output_tokens: int = DEFAULT_OUTPUT_TOKENS,
+        max_output_tokens: int | None = None,
         check: Callable[[M], object] | None = None,
         repairs: int = 1,
     ) -> M:
@@ -71,7 +73,7 @@ class ModelClient:
                 problem = str(error)
             else:
                 return reply
-            messages.append({"role": "assistant", "content": said.text or "(nothing)"})
+            messages.append(said.in_history())
             messages.append(user_message(f"That reply cannot be used: {problem}\nSend it again, mended."))
         raise OutputInvalid(f"The reply of {self.settings.model} cannot be used: {self._clean(problem)}")
 
@@ -82,31 +84,49 @@ class ModelClient:
         schema: dict[str, Any] | None = None,
         tools: list[dict[str, Any]] | None = None,
         temperature: float | None = None,
-        max_output_tokens: int = DEFAULT_OUTPUT_TOKENS,
+        max_output_tokens: int | None = None,
     ) -> Said:
         """One whole reply. `ask` and `Conversation` are built on this."""
+        messages = self._redacted(messages)
+        input_guess = _estimate([messages, tools])
+        max_output_tokens = max_output_tokens or self._affordable_output(input_guess)
         request = {
-            "messages": self._redacted(messages),
+            "messages": messages,
             "max_tokens": max_output_tokens,
             "temperature": temperature,
             "tools": tools,
             "response_format": schema
             and {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}},
         }
-        input_guess = _estimate([request["messages"], tools])
         with self.budget.hold(self._usage(input_guess, max_output_tokens)):
             completion = await self._endpoint.complete({k: v for k, v in request.items() if v is not None})
             choice = completion.choices[0]
             self._pay(completion.usage or Counts(), input_guess, _estimate(choice.message.model_dump()))
+        self._require_the_whole_prompt(completion.usage or Counts(), input_guess)
         if choice.finish_reason == "length":
             raise OutputInvalid(
                 f"The reply of {self.settings.model} was cut off, "
-                f"at {max_output_tokens:,} output tokens or the end of its context."
+                f"at {max_output_tokens:,} output tokens or the end of its context. See max_output_tokens."
             )
         if choice.message.refusal or choice.finish_reason == "content_filter":
             why = self._clean(choice.message.refusal or "a content filter stopped it")[:300]
             raise OutputInvalid(f"{self.settings.model} declined to answer: {why}")
         return choice.message
+
+    def _affordable_output(self, input_guess: int) -> int:
+        """A generous cap must not keep the last of a budget from being spent."""
+        tokens = self.settings.max_output_tokens
+        while tokens > _LEAST_OUTPUT_TOKENS and not self.budget.fits(self._usage(input_guess, tokens)):
+            tokens = max(tokens // 2, _LEAST_OUTPUT_TOKENS)
+        return tokens
+
+    def _require_the_whole_prompt(self, counts: Counts, input_guess: int) -> None:
+        read = counts.prompt_tokens or 0
+        if input_guess > 1.5 * read and any(0 <= size - read <= 2 for size in _SMALL_CONTEXTS):
+            raise ProviderUnavailable(
+                f"{self.settings.model} read {read:,} tokens of a prompt of about {input_guess:,}. "
+                'Give its server a larger context. For Ollama, set provider = "ollama" or QA_PROVIDER=ollama.'
+            )
 
     def _pay(self, counts: Counts, input_guess: int, output_guess: int) -> None:
         given_input = max(counts.prompt_tokens or 0, 0)
@@ -141,7 +161,7 @@ def _estimate(value: Any) -> int:
     if isinstance(value, dict):
         if value.get("type") == "image_url":
             return _TOKENS_PER_IMAGE
-        return sum(1 + _estimate(item) for item in value.values())
+        return sum(1 + _estimate(item) for name, item in value.items() if name != "encrypted_content")
     if isinstance(value, list):
         return sum(map(_estimate, value))
     return len(str(value or "").encode(errors="replace")) // _BYTES_PER_TOKEN

@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, create_model
 
-from web3sentinel.model.client import DEFAULT_OUTPUT_TOKENS, ModelClient
-from web3sentinel.model.prompts import Message, schema_request, system_message, user_message
+from web3sentinel.model.client import ModelClient
+from web3sentinel.model.prompts import schema_request, system_message, user_message
 from web3sentinel.model.replies import Said, json_object, parsed
 
 
@@ -48,7 +48,7 @@ class Conversation:
         system: str,
         tools: Sequence[Tool],
         temperature: float | None = None,
-        max_output_tokens: int = DEFAULT_OUTPUT_TOKENS,
+        max_output_tokens: int | None = None,
     ) -> None:
         self._client = client
         self._tools = {tool.name: tool for tool in tools}
@@ -87,14 +87,12 @@ class Conversation:
             calls.append(self._call(raw.id, raw.function.name or "", raw.function.arguments))
             raw.function.name = raw.function.name or "unnamed"
             raw.function.arguments = _as_valid_json(raw.function.arguments)
-        message: Message = said.model_dump(exclude_none=True) | {"role": "assistant"}
-        if not calls:
-            message = {"role": "assistant", "content": said.text or "(nothing)"}
-        self._messages.append(message)
+        self._messages.append(said.in_history())
         return Turn(said.text, calls)
 
     def _json_turn(self, said: Said) -> Turn:
-        self._messages.append({"role": "assistant", "content": said.text or "(nothing)"})
+        said.tool_calls = None  # none was offered, so none will be answered
+        self._messages.append(said.in_history())
         try:
             reply = json_object(said.text)
         except ValueError as error:

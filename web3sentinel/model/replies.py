@@ -51,6 +51,14 @@ class Said(_Open):
         content = (self.content or "").strip()
         return content.partition("</think>")[2].strip() if content.startswith("<think>") else content
 
+    def in_history(self) -> dict[str, Any]:
+        """With what the provider has added: some refuse a history that lacks their reasoning."""
+        message = self.model_dump(exclude_none=True) | {"role": "assistant"}
+        if not self.tool_calls:
+            message.pop("tool_calls", None)
+            message["content"] = self.text or "(nothing)"
+        return message
+
 
 class Choice(BaseModel):
     message: Said

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr
 
@@ -22,11 +23,26 @@ PROVIDERS = {
     "openrouter": "https://openrouter.ai/api/v1",
     "together": "https://api.together.xyz/v1",
 }
+Api = Literal["chat", "responses", "ollama"]
+_OWN_APIS: dict[str, Api] = {"openai": "responses", "ollama": "ollama"}
+"""The other providers take chat completions."""
+_OLLAMA_PORT = ":11434"
 _VISION_STAGES = ("auditor", "proposer")
-_FROM_ENVIRONMENT = ("base_url", "provider", "api_key", "model", "tool_calls", "input_price", "output_price")
+_FROM_ENVIRONMENT = (
+    *("base_url", "provider", "api", "api_key", "model", "tool_calls"),
+    *("input_price", "output_price", "max_output_tokens", "context_tokens"),
+)
 
 
 class _Tuning(Strict):
+    api: Api = "chat"
+    """The provider's own, if one is named."""
+    max_output_tokens: int = Field(32_000, gt=0)
+    """For one reply, with its reasoning."""
+    context_tokens: int = Field(32_768, gt=0)
+    """The context that Ollama is asked for."""
+    extra: dict[str, Any] = Field(default_factory=dict)
+    """Put into each request's body as it is."""
     tool_calls: bool = True
     """False for an endpoint that has none: tools are then chosen in JSON-schema replies."""
     input_price: float | None = Field(None, ge=0)
@@ -97,14 +113,14 @@ def _from_environment(prefix: str, environ: Mapping[str, str]) -> dict[str, Any]
 
 
 def _merge(layers: list[dict[str, Any]]) -> dict[str, Any]:
-    """Later layers win. A key stays with its endpoint, and prices with their model."""
+    """Later layers win. A key and a protocol stay with their endpoint, and prices with their model."""
     merged: dict[str, Any] = {}
     for layer in layers:
         stale: list[str] = []
         if url := _base_url(layer):
             stale += ["base_url", "provider"]
             if _base_url(merged) not in (None, url):
-                stale += ["api_key", "api_key_env"]
+                stale += ["api_key", "api_key_env", "api", "extra"]
         if "api_key" in layer:
             stale.append("api_key_env")
         if "model" in layer and merged.get("model") not in (None, layer["model"]):
@@ -129,4 +145,11 @@ def _resolved(merged: dict[str, Any], environ: Mapping[str, str]) -> dict[str, A
         merged["api_key"] = environ.get(variable, "").strip()
         if not merged["api_key"]:
             raise UsageError(f"The config names the environment variable {variable}, which is not set.")
-    return merged | {"base_url": url}
+    return {"api": _api_of(url, provider)} | merged | {"base_url": url}
+
+
+def _api_of(url: str, provider: str | None) -> Api:
+    if not provider:
+        known = {PROVIDERS["openai"]: "openai"}
+        provider = "ollama" if urlsplit(url).netloc.endswith(_OLLAMA_PORT) else known.get(url, "")
+    return _OWN_APIS.get(provider.lower(), "chat")

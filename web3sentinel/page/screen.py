@@ -232,7 +232,7 @@ class Screen:
         return (is_mute and self.caption_of(control)) or control.name
 
     def shows(self, text: str) -> bool:
-        return _plain(text) in _plain(self.text)
+        return plain_text(text) in plain_text(self.text)
 
     def lines_since(self, earlier: "Screen") -> list[Line]:
         """The lines whose wording is new. A changed number is no news."""
@@ -268,11 +268,11 @@ class Screen:
             and target.role in (None, control.role)
             and (target.within is None or shape(target.within) in shape(control.section))
         ]
-        whole_words = re.compile(rf"(?<!\w){re.escape(_plain(target.name))}(?!\w)")
+        whole_words = re.compile(rf"(?<!\w){re.escape(plain_text(target.name))}(?!\w)")
         tests: list[Callable[[str], object]] = [
-            lambda name: _plain(name) == _plain(target.name),
+            lambda name: plain_text(name) == plain_text(target.name),
             lambda name: has_letters(name) and shape(name) == shape(target.name),
-            lambda name: target.name and whole_words.search(_plain(name)),
+            lambda name: target.name and whole_words.search(plain_text(name)),
         ]
         for test in tests:
             if matches := sorted((c for c in candidates if test(c.name)), key=_precedence):
@@ -295,7 +295,7 @@ class Screen:
         if control.takes_a_value and not has_letters(control.name) and (caption := self.caption_of(control)):  # noqa: SIM102
             if self.find(by_caption := Target(name=caption)) == control:
                 return by_caption
-        alike = [c for c in self.controls if _plain(c.name) == _plain(control.name)]
+        alike = [c for c in self.controls if plain_text(c.name) == plain_text(control.name)]
         # A tab shares its name with a button that comes only once the tab is chosen.
         is_ambiguous = not control.name or control.role == "tab" or any(c.role != control.role for c in alike)
         role = control.role if is_ambiguous else None
@@ -310,12 +310,12 @@ class Screen:
 @lru_cache(maxsize=20_000)
 def shape(text: str) -> str:
     """What stays of a text when its numbers change."""
-    return _plain(re.sub(r"[+▲▼↑↓]\s?(?=\W?#)", "", without_numbers(text)))
+    return plain_text(re.sub(r"[+▲▼↑↓]\s?(?=\W?#)", "", without_numbers(text)))
 
 
 def label_shape(name: str) -> str:
     """As `shape`, but a label that is only a number, such as "25%" or "5x", keeps it."""
-    return shape(name) if has_letters(name) or len(name) > 4 else _plain(name)
+    return shape(name) if has_letters(name) or len(name) > 4 else plain_text(name)
 
 
 def plain_name(name: str) -> str:
@@ -331,7 +331,7 @@ def names_address(text: str, address: str | None = None) -> bool:
     return any(not digits or (digits.startswith(start) and digits.endswith(end)) for start, end in shown)
 
 
-def _plain(text: str) -> str:
+def plain_text(text: str) -> str:
     # An accent can be saved as one character or as two.
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 

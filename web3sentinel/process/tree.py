@@ -17,6 +17,8 @@ from web3sentinel.records.redact import redact
 
 _KEEPER = Path(__file__).with_name("keeper.py")
 _TAIL_CHUNKS = 200
+_STACK_FRAME = re.compile(r"\s+at \S")
+"""Node prints so many that they would push the error itself out."""
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -90,7 +92,8 @@ class ProcessTree(Resource):
 
     def tail(self, lines: int = 20) -> str:
         """The end of the output, indented for an error message."""
-        last = self._text().strip().splitlines()[-lines:] or ["(no output)"]
+        said = [line for line in self._text().strip().splitlines() if not _STACK_FRAME.match(line)]
+        last = said[-lines:] or ["(no output)"]
         return redact("\n".join(f"  | {line[:300]}" for line in last))
 
     def _text(self) -> str:

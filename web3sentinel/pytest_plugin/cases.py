@@ -12,11 +12,13 @@ from web3sentinel.agent.plan import Plan, PlannedFlow
 from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.config.load import load_config
 from web3sentinel.config.schema import Config
+from web3sentinel.confirm.findings import Findings
 from web3sentinel.core import Resource, block_on
 from web3sentinel.drive.environment import Environment
 from web3sentinel.drive.recording import Recording
 from web3sentinel.drive.sentinel import launch_guarded
 from web3sentinel.errors import SentinelError, UsageError
+from web3sentinel.explore.journey import Exploration
 from web3sentinel.model.budget import Budget
 from web3sentinel.pytest_plugin.reporting import tail
 from web3sentinel.records.files import read_model
@@ -111,7 +113,9 @@ class Runner(Resource):
         if not isinstance(case, PlannedFlow):
             await replay_on(environment, [case], rulebook, stage)
         else:
-            await self._agent(config, case).run(environment, rulebook, None, None, stage)
+            await self._agent(config, case).run(
+                Exploration.of(Findings(environment, rulebook)), None, None, stage
+            )
 
     def _agent(self, config: Config, flow: PlannedFlow) -> Agent:
         models = config.models

@@ -1,5 +1,6 @@
 """Python's names as JavaScript spells them, and back."""
 
+import json
 import re
 
 _IRREGULAR = {"new_cdp_session": "newCDPSession", "base_url": "baseURL"}
@@ -11,3 +12,7 @@ def camel(name: str) -> str:
 
 def snake(name: str) -> str:
     return re.sub(r"[A-Z]+", lambda found: f"_{found[0].lower()}", name)
+
+
+def quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -78,6 +78,8 @@ class AgentFlow(BaseModel):
     steps: list[Step] = Field(default_factory=list)
     """Of the longest attempt that was finished, which `replay` can rerun."""
     note: str | None = None
+    completes: str | None = None
+    """The id of the untested action that its steps complete."""
 
 
 class ModelUse(BaseModel):
@@ -94,6 +96,9 @@ class RouteVisit(BaseModel):
     title: str = ""
     screenshot: str | None = None
     error: str | None = None
+
+
+LEFT_TO_OTHERS = "It is outside the part of the app that this run probes."
 
 
 class ActionCoverage(BaseModel):
@@ -242,6 +247,8 @@ class Report(BaseModel):
     unused_baseline: dict[str, str] = Field(default_factory=dict)
     """The baseline's entries, by id, that no longer occur. Only a finished exploration can tell."""
     seed: int = 0
+    shard: tuple[int, int] = (1, 1)
+    """Which part of a run it is, of how many."""
     states: list[AppState] = Field(default_factory=list)
     actions: list[ActionCoverage] = Field(default_factory=list)
     functions: list[FunctionCoverage] = Field(default_factory=list)

@@ -7,6 +7,8 @@ from web3sentinel.records.timeline import GuardDecision, Timeline, WalletRequest
 
 SENDING = ("eth_sendTransaction", "wallet_sendCalls")
 _SIGNING = re.compile(r"personal_sign|eth_signTypedData.*")
+_DEV_SERVERS_OWN = re.compile(r"\w+://[^/]+/(__|_next/)")
+"""Where Next, Vite and webpack serve their error overlays and reloads."""
 _APPROVING = re.compile(r"approve|increaseAllowance|setApprovalForAll|permit(Single|Batch)?", re.IGNORECASE)
 
 
@@ -20,7 +22,8 @@ def is_ask(request: WalletRequest) -> bool:
 
 
 def writes_of(timeline: Timeline, since: float) -> list[GuardDecision]:
-    return [decision for decision in timeline.of(GuardDecision, since=since) if not decision.is_read]
+    decisions = timeline.of(GuardDecision, since=since)
+    return [one for one in decisions if not one.is_read and not _DEV_SERVERS_OWN.match(one.url)]
 
 
 def is_approval(request: WalletRequest) -> bool:

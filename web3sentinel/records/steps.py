@@ -1,19 +1,16 @@
 """The one vocabulary of things to do. Flows, the explorer, replay and generated tests all speak it."""
 
-import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from web3sentinel.records.chain_steps import ChainStep, CheckCall, CheckFigure, HumanAmount
+from web3sentinel.records.check_steps import ApiRequest as ApiRequest
+from web3sentinel.records.check_steps import Check as Check
+from web3sentinel.records.check_steps import CheckRequest as CheckRequest
 from web3sentinel.records.market_steps import MarketStep
-from web3sentinel.records.redact import redact_json
+from web3sentinel.records.names import quoted as quoted
 from web3sentinel.records.strict import Integer, Strict
-from web3sentinel.records.timeline import WalletOutcome
-
-
-def quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 class Target(Strict):
@@ -226,31 +223,34 @@ class View(Strict):
         return f"view the page on {self.device}, in the {self.theme} theme"
 
 
+WalletVerb = Literal[
+    "lock",
+    "unlock",
+    "disconnect",
+    "switch_account",
+    "switch_chain",
+    "reject_next",
+    "fail_next",
+    "delay_next",
+    "revert_next",
+    "stall_next",
+    "drop_next",
+    "edit_next",
+    "release_stalled",
+    "speed_up",
+    "cancel",
+    "cosign",
+    "refuse_upgrades",
+    "approve_manually",
+    "approve_automatically",
+    "approve",
+    "reject",
+]
+
+
 class WalletAction(Strict):
     do: Literal["wallet"] = "wallet"
-    action: Literal[
-        "lock",
-        "unlock",
-        "disconnect",
-        "switch_account",
-        "switch_chain",
-        "reject_next",
-        "fail_next",
-        "delay_next",
-        "revert_next",
-        "stall_next",
-        "drop_next",
-        "edit_next",
-        "release_stalled",
-        "speed_up",
-        "cancel",
-        "cosign",
-        "refuse_upgrades",
-        "approve_manually",
-        "approve_automatically",
-        "approve",
-        "reject",
-    ]
+    action: WalletVerb
     value: Integer | None = None
     """The account's index, the chain's id, or the delay in seconds."""
     when: str | None = None
@@ -282,81 +282,23 @@ class WalletAction(Strict):
         return f"in the wallet, {self.action.replace('_', ' ')}{value}{options}"
 
 
-class ApiRequest(Strict):
-    """Call the app's own API from the page, with its cookies and under the guard."""
-
-    do: Literal["api"] = "api"
-    url: str
-    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
-    body: Any = None
-    status: int | Literal["any"] | None = None
-    """The status to expect. By default, any below 400."""
-    contains: str | None = None
-    lacks: str | None = None
-
-    def __str__(self) -> str:
-        body = "" if self.body is None else f" with {json.dumps(redact_json(self.body), default=str)}"
-        claims = [
-            f"has status {self.status}" if isinstance(self.status, int) else None,
-            self.contains and f"holds {quoted(self.contains)}",
-            self.lacks and f"lacks {quoted(self.lacks)}",
-        ]
-        expected = " and ".join(filter(None, claims))
-        return f"request {self.method} {self.url}{body}" + (
-            expected and f", and check that the answer {expected}"
-        )
-
-
-class Check(Strict):
-    """Wait until everything given holds."""
-
-    do: Literal["check"] = "check"
-    text: str | None = None
-    no_text: str | None = None
-    url: str | None = None
-    """A part of the page's URL."""
-    wallet: WalletOutcome | None = None
-    """The outcome of the last wallet request."""
-    readable: str | None = None
-    """A text whose contrast meets WCAG AA."""
-    reachable: str | None = None
-    """The name of a control that a pointer can get to."""
-    fits: bool = False
-    """The page does not scroll sideways."""
-
-    @model_validator(mode="after")
-    def _checks_something(self) -> Self:
-        if not any(value for name, value in self if name != "do"):
-            raise ValueError("give text, no_text, url, wallet, readable, reachable or fits")
-        return self
-
-    def __str__(self) -> str:
-        claims = [
-            self.text and f"the page shows {quoted(self.text)}",
-            self.no_text and f"the page does not show {quoted(self.no_text)}",
-            self.url and f"the URL holds {quoted(self.url)}",
-            self.wallet and f"the last wallet request is {self.wallet}",
-            self.readable and f"{quoted(self.readable)} has enough contrast",
-            self.reachable and f"{quoted(self.reachable)} can be pressed",
-            "the page does not scroll sideways" if self.fits else None,
-        ]
-        return "check that " + " and ".join(filter(None, claims))
-
-
 PageStep = (
     (Open | Reload | Connect | SwitchTab)
     | (Click | Type | Select | Slide | Hover | Upload | Submit)
     | (Press | Scroll | Wait | CloseDialog)
 )
 Step = Annotated[
-    PageStep | View | WalletAction | ApiRequest | Check | ChainStep | MarketStep, Field(discriminator="do")
+    PageStep | View | WalletAction | ApiRequest | Check | CheckRequest | ChainStep | MarketStep,
+    Field(discriminator="do"),
 ]
 
 
-Assertion = Check | ApiRequest | CheckCall | CheckFigure
+Assertion = Check | CheckRequest | ApiRequest | CheckCall | CheckFigure
 """The steps that say what must hold. A finding that ends in one is real if that step fails."""
 
 
 class Flow(Strict):
     name: str
     steps: list[Step] = Field(min_length=1)
+    explore: bool = False
+    """Have the explorer probe the action that it ends in, and go on from there."""

@@ -23,7 +23,7 @@ _SHORTFALLS = {
     "APP_UNREACHABLE": "The app, or a page of it, could not be reached",
     "WALLET_NOT_CONNECTED": "The wallet was never connected",
     "BUDGET_EXHAUSTED": "The run ran out of time",
-    "NO_RULE_RAN": "No rule ran",
+    "NO_RULE_RAN": "The rules made no run of their own",
     "NOTHING_TESTED": "Nothing was tested",
 }
 

@@ -9,11 +9,12 @@ from typing import Self
 from web3sentinel.agent import attempt, plan
 from web3sentinel.agent.confinement import confined, verify_advice
 from web3sentinel.agent.findings import AgentFindings, merge
-from web3sentinel.agent.plan import Plan, PlannedFlow
+from web3sentinel.agent.plan import LeftUntested, Plan, PlannedFlow
 from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.config.schema import AgentConfig, Config
 from web3sentinel.drive.environment import Environment
 from web3sentinel.errors import SentinelError, UsageError
+from web3sentinel.explore.journey import Exploration
 from web3sentinel.model.budget import Budget
 from web3sentinel.model.client import ModelClient
 from web3sentinel.model.errors import BudgetExhausted, ProviderUnavailable
@@ -24,6 +25,7 @@ from web3sentinel.records.redact import redact
 from web3sentinel.records.report import AgentAttempt, AgentFlow, Report
 from web3sentinel.records.steps import Flow
 from web3sentinel.run.flows import follow
+from web3sentinel.run.handing_over import hand_back
 from web3sentinel.run.stages import Stages, leave_incomplete
 
 PLAN_FILE = "plan.json"
@@ -54,23 +56,26 @@ class Agent:
 
     async def run(
         self,
-        environment: Environment,
-        rulebook: Rulebook,
+        exploration: Exploration,
         repo: Path | None,
         recon: Recon | None,
         stage: Stages,
     ) -> None:
-        planned = self.given
+        environment, planned = exploration.findings.environment, self.given
         if not planned and self.planner and repo and recon:
             planned = await self._plan(self.planner, repo, recon, environment.out, stage)
         if not self.tester:
             return
-        if planned:
+        untested = [
+            action for action in stage.report.actions if action.status == "untested" and not self.given
+        ]
+        left = [LeftUntested.of(action) for action in untested[: self.limits.flow_max]]
+        if planned or left:
             with confined(environment):
-                await self._test(self.tester, planned, environment, rulebook, stage)
-        elif (planning := stage.report.stages["plan"]).reason:
-            leave_incomplete(stage.report.stages["agent"], planning.reason, "There is no plan.", gates=False)
-        else:
+                await self._test(self.tester, left, planned.flows if planned else [], exploration, stage)
+        if reason := stage.report.stages["plan"].reason:
+            leave_incomplete(stage.report.stages["agent"], reason, "There is no plan.", gates=False)
+        elif not (planned or left):
             stage.skip("agent", "To give the model flows to test, use --repo, --goal or --plan.")
 
     async def _plan(
@@ -85,21 +90,32 @@ class Agent:
         return None
 
     async def _test(
-        self, client: ModelClient, planned: Plan, environment: Environment, rulebook: Rulebook, stage: Stages
+        self,
+        client: ModelClient,
+        left: list[LeftUntested],
+        planned: list[PlannedFlow],
+        exploration: Exploration,
+        stage: Stages,
     ) -> None:
-        flows = planned.flows[: self.limits.flow_max]
+        environment, rulebook = exploration.findings.environment, exploration.findings.rulebook
+        flows = [*left, *planned[: self.limits.flow_max]]
         results = [AgentFlow(name=flow.name, note="It was not attempted.") for flow in flows]
         stage.report.agent_flows = results
         with stage("agent", gates=False) as testing, stage.using(client, "agent", attempt.SYSTEM):
-            if left_out := len(planned.flows) - len(flows):
+            if left_out := len(planned[self.limits.flow_max :]):
                 testing.detail = f"FLOW_MAX leaves out {left_out} of the plan's flows."
             # Each flow once before any has a second go, in case the budget ends first.
             turns: list[tuple[PlannedFlow, AgentFlow]] = list(zip(flows, results, strict=True))
             for flow, result in turns * self.limits.flow_attempts:
-                outcome = await attempt.attempt(flow, environment, client, max_calls=self.limits.flow_steps)
-                record = outcome.record
-                await verify_advice(enter(record, outcome.notes, result, stage.report), environment, rulebook)
+                if result.completes:
+                    continue
+                limit = self.limits.flow_steps
+                outcome = await attempt.attempt(flow, environment, rulebook, client, max_calls=limit)
+                record, notes = outcome.record, outcome.notes
+                await verify_advice(enter(record, notes, result, stage.report), environment, rulebook)
                 stage.progress("agent", f"{flow.name}: {record.status}. {record.summary}")
+                if isinstance(flow, LeftUntested) and notes.completing:
+                    await hand_back(flow.action, notes.completing, result, exploration, stage)
                 if isinstance(outcome.error, ProviderUnavailable | BudgetExhausted):
                     raise outcome.error
                 if record.reason:
@@ -108,12 +124,13 @@ class Agent:
 
 def enter(record: AgentAttempt, notes: AgentFindings, flow: AgentFlow, report: Report) -> list[Finding]:
     """Put an attempt into the report, and return the findings that need a replay."""
-    record.findings = [finding.id for finding in notes.findings]
+    unverified = merge(found := [*notes.findings, *notes.by_rules], report.findings)
+    record.findings = [one.id for one in found if any(one.id == known.id for known in report.findings)]
     flow.attempts.append(record)
     flow.status, flow.note = attempt.worst_of(flow.attempts), None
     if record.status != "incomplete" and len(notes.steps) > len(flow.steps):
         flow.steps = notes.steps
-    return merge(notes.findings, report.findings)
+    return unverified
 
 
 async def replay_advice(
@@ -134,4 +151,4 @@ async def replay_advice(
                 again.note = redact(str(error))
             stage.progress("agent", f"{flow.name}: {again.status}")
         stage.report.findings += findings
-        await verify_advice(findings, environment, rulebook)
+        await verify_advice(findings, environment, rulebook, is_new=False)

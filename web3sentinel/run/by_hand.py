@@ -1,16 +1,16 @@
 """`open` and `record`: boot the app, give a person the window, and write down what they did."""
 
-import json
 from pathlib import Path
 
 from web3sentinel.check.rulebook import Rulebook
+from web3sentinel.config.flow_text import toml_of
 from web3sentinel.config.schema import Config
 from web3sentinel.confirm.test_files import TestCase, calls_of, write_case, write_new
 from web3sentinel.errors import SentinelError, UsageError
 from web3sentinel.process.scratch import scratch_folder
 from web3sentinel.records.credentials import hidden
 from web3sentinel.records.report import RunTarget
-from web3sentinel.records.steps import Step
+from web3sentinel.records.steps import Flow, Step
 from web3sentinel.run.environment import opened_environment
 from web3sentinel.run.stages import Progress, Stages
 from web3sentinel.run.target import fit_to_store
@@ -56,17 +56,4 @@ def write_recording(taken: list[Step], target: RunTarget, file: Path) -> Path:
         return write_case(
             TestCase(name, ["Recorded with `web3sentinel record`."], stored, calls_of(taken)), file
         )
-    lines = (_inline({"do": step.do} | step.model_dump(mode="json", exclude_defaults=True)) for step in taken)
-    return write_new(
-        file,
-        f"[[flows]]\nname = {_inline(name)}\nsteps = [\n" + "".join(f"  {line},\n" for line in lines) + "]\n",
-    )
-
-
-def _inline(value: object) -> str:
-    """As TOML, which has JSON's strings but for the escapes of surrogates."""
-    if isinstance(value, dict):
-        is_only_a_name = list(value) == ["name"]
-        pairs = ", ".join(f"{key} = {_inline(item)}" for key, item in value.items())
-        return _inline(value["name"]) if is_only_a_name else f"{{ {pairs} }}"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f").encode(errors="replace").decode()
+    return write_new(file, toml_of(Flow(name=name, steps=taken)))

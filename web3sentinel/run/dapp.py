@@ -10,6 +10,7 @@ from web3sentinel.confirm.replay import violation_of
 from web3sentinel.core import either, page_verb
 from web3sentinel.drive.driver import Driver
 from web3sentinel.errors import SentinelError
+from web3sentinel.records.check_steps import ControlState
 from web3sentinel.records.credentials import restored
 from web3sentinel.records.log_text import fit_for_a_log
 from web3sentinel.records.steps import Mishap, Step, Target
@@ -31,6 +32,10 @@ class Which(TypedDict, total=False):
 class Claims(TypedDict, total=False):
     text: str
     no_text: str
+    in_controls: bool
+    control: str
+    state: ControlState
+    value: str
     url: str
     wallet: WalletOutcome
     readable: str

@@ -61,11 +61,15 @@ async def confirm(found: list[Finding], findings: Findings, stage: Stages) -> No
     """Replay each finding, and then shrink it for a while."""
     environment, rulebook = findings.environment, findings.rulebook
     seconds = max(environment.config.explore.seconds, _LEAST_SECONDS)
+
+    def announce(finding: Finding) -> None:
+        stage.progress("verify", f"confirmed, {finding.severity}: {finding.title}")
+
     with stage("verify") as verifying:
         stage.progress("verify", f"{len(found)} findings, each as a new user")
         try:
             async with asyncio.timeout(seconds):
-                await verify(found, environment, rulebook, findings.plots)
+                await verify(found, environment, rulebook, findings.plots, announce)
         except TimeoutError:
             leave_incomplete(verifying, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.")
             return

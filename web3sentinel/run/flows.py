@@ -29,7 +29,7 @@ async def follow_all(flows: Sequence[Flow], environment: Environment, stage: Sta
 async def follow(flow: Flow, environment: Environment) -> tuple[FlowResult, str | None]:
     """The result, and a reason code if it is incomplete."""
     result, reason = FlowResult(name=flow.name, status="passed", steps=flow.steps, steps_done=0), None
-    fork = isinstance(flow, CompletedAction) and environment.forks_for(flow.steps)
+    fork = (flow.explore or isinstance(flow, CompletedAction)) and environment.forks_for(flow.steps)
     async with environment.visit(f"flow {flow.name}", fork=fork) as driver:
         try:
             await driver.perform_all(opening(flow, environment.url))

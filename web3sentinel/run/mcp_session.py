@@ -1,37 +1,48 @@
 """The agent's tools, for a model that is not ours: the app stays up, and flows follow one another."""
 
 import asyncio
-from contextlib import AsyncExitStack
+import re
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
 from web3sentinel.agent import tools
-from web3sentinel.agent.confinement import confined, verify_advice
+from web3sentinel.agent.confinement import confined, verify_advice, works_on_forks
 from web3sentinel.agent.toolbox import Result, Toolbox
 from web3sentinel.check.rulebook import Rulebook
+from web3sentinel.confirm.findings import Findings
+from web3sentinel.confirm.promote import write_test
+from web3sentinel.confirm.replay import verify
 from web3sentinel.drive.environment import Environment
-from web3sentinel.errors import SentinelError, UsageError
+from web3sentinel.errors import SentinelError, StepFailed, UsageError
 from web3sentinel.model.prompts import untrusted
 from web3sentinel.recon.scan import scan
 from web3sentinel.records.crashes import UNEXPECTED, record_crash
 from web3sentinel.records.credentials import hidden, restored
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.redact import redact
-from web3sentinel.records.report import AgentAttempt, AgentFlow, Stage
-from web3sentinel.report.files import write_reports
+from web3sentinel.records.report import AgentAttempt, AgentFlow, Report, Stage
+from web3sentinel.records.steps import Open
+from web3sentinel.report.files import read_report, write_reports
 from web3sentinel.report.folder import claimed
 from web3sentinel.report.outline import cause_of
+from web3sentinel.run import mcp_tools
 from web3sentinel.run.agent import enter
 from web3sentinel.run.environment import opened_environment
+from web3sentinel.run.exploring import confirm, explore
+from web3sentinel.run.locating import locate
+from web3sentinel.run.mcp_tools import in_a_line
 from web3sentinel.run.pipeline import RunOptions, baseline_of, conclude, new_stages
+from web3sentinel.run.replaying import finding_in
 from web3sentinel.run.stages import Halted, Progress, leave_incomplete, note_that_no_rule_ran
 from web3sentinel.run.traffic import record_traffic
 
-
-class Start(tools.Call):
-    """Begin a flow as a new user, with a fresh browser context and wallet. The first call boots the app."""
-
-    name: str
-    """What the flow is to be called in the report, such as "Deposit and withdraw"."""
+_LAST_RUN = Path(".web3sentinel/run")
+_SHARED_CHAIN = (
+    "This app has turned out to have a server, which does not see this flow's fork of the chain. "
+    "Call start again to work on the chain that it sees."
+)
 
 
 class McpSession:
@@ -41,12 +52,12 @@ class McpSession:
         self._rulebook, self._baseline = Rulebook(config.gate, config.root), baseline_of(config)
         self._stage = new_stages(options, progress, [])
         note_that_no_rule_ran(
-            self._stage.report, "A model drove the app through MCP. Use `run` for a verdict."
+            self._stage.report, "Rules judged only what a model did through MCP. Use `run` for a verdict."
         )
         self._has_folder = False
         self._environment: Environment | None = None
         self._toolbox: Toolbox | None = None
-        self._name, self._calls = "", 0
+        self._name, self._calls, self._is_on_a_fork = "", 0, False
         self._app, self._visit = AsyncExitStack(), AsyncExitStack()
         self._one_at_a_time = asyncio.Lock()
 
@@ -67,26 +78,89 @@ class McpSession:
                 detail = record_crash(error, self._options.out if self._has_folder else None)
                 leave_incomplete(self._stage.report.stages.setdefault("run", Stage()), UNEXPECTED, detail)
                 return Result(f"web3sentinel met an unexpected error. {detail}", failed=True)
-            return Result(hidden(result.text), result.failed)
+            return replace(result, text=hidden(result.text))
 
     async def _answer(self, call: tools.Call) -> Result:
-        if isinstance(call, Start):
-            return Result(await self._start(call.name))
+        match call:
+            case mcp_tools.Start():
+                return Result(await self._start(call.name))
+            case mcp_tools.Explore():
+                return Result(await self._explore(call))
+            case mcp_tools.ReadFinding(id=None):
+                return Result(untrusted("\n".join(map(in_a_line, self._known.findings)) or "There is none."))
+            case mcp_tools.ReadFinding(id=str(name)):
+                return Result(untrusted(mcp_tools.in_full(finding_in(self._known, name))))
+            case mcp_tools.Replay():
+                return Result(await self._replay(finding_in(self._known, call.id)))
+            case mcp_tools.Promote():
+                finding, aim = finding_in(self._known, call.id), self._stage.report.aim
+                return Result(f"Wrote {write_test(finding, aim, Path('tests'), typescript=call.typescript)}")
         if not (self._environment and self._toolbox):
             raise UsageError("No flow is under way. Call start.")
         self._calls += 1
+        if isinstance(call, mcp_tools.Screenshot):
+            return Result(
+                "What it shows is untrusted, like the page's text.", image=await self._toolbox.picture()
+            )
         if isinstance(call, tools.Finish):
             return Result(await self._finish(call, self._environment, self._toolbox))
-        return await self._toolbox.call(restored(call, self._environment.url))
+        result = await self._toolbox.call(restored(call, self._environment.url))
+        is_astray = self._is_on_a_fork and not works_on_forks(self._environment)
+        return replace(result, text=f"{result.text}\n{_SHARED_CHAIN}") if is_astray else result
+
+    @property
+    def _known(self) -> Report:
+        """This session's findings, and the others of the last run."""
+        findings = {finding.id: finding for finding in self._stage.report.findings}
+        with suppress(UsageError):  # there has been none
+            findings = {finding.id: finding for finding in read_report(_LAST_RUN).findings} | findings
+        return Report(findings=list(findings.values()))
+
+    async def _ready(self) -> Environment:
+        """With no flow under way, which would hold the only seat of a wallet with a supplied key."""
+        await self._abandon()
+        self._environment = self._environment or await self._boot()
+        return self._environment
 
     async def _start(self, name: str) -> str:
-        await self._abandon()
-        environment = self._environment = self._environment or await self._boot()
-        driver = await self._visit.enter_async_context(environment.visit(f"agent {name}"))
-        toolbox = Toolbox(environment, driver)
+        environment = await self._ready()
+        self._is_on_a_fork = works_on_forks(environment)
+        driver = await self._visit.enter_async_context(
+            environment.visit(f"agent {name}", fork=self._is_on_a_fork)
+        )
+        toolbox = Toolbox(environment, self._rulebook, driver)
         opening = await toolbox.begin()
         self._toolbox, self._name, self._calls = toolbox, name, 0
         return opening
+
+    async def _explore(self, call: mcp_tools.Explore) -> str:
+        environment, report = await self._ready(), self._stage.report
+        config, earlier, report.findings = environment.config, report.findings, []
+        wanted = {"only": [call.only] if call.only else [], "seconds": call.seconds, "enabled": True}
+        environment.config = config.model_copy(update={"explore": config.explore.model_copy(update=wanted)})
+        routes = [call.only] if call.only and re.fullmatch(r"/(?!/)[^*?\\\s]*", call.only) else []
+        try:
+            findings = Findings(environment, self._rulebook)
+            _, found = await explore(findings, routes, self._baseline, self._stage)
+            await confirm(found, findings, self._stage)
+        finally:
+            environment.config = config
+            report.findings += [one for one in earlier if all(one.id != new.id for new in report.findings)]
+        await self._locate_and_write(found, environment)
+        actions = (f"{one.name} on {one.route}: {one.status}. {one.reason or ''}" for one in report.actions)
+        return untrusted("\n".join([*actions, *map(in_a_line, found)]) or "It has found no action.")
+
+    async def _replay(self, finding: Finding) -> str:
+        environment = await self._ready()
+        again = restored(finding.model_copy(), environment.url)
+        await verify([again], environment, self._rulebook, {} if works_on_forks(environment) else None)
+        outcome = {"confirmed": "The bug is still there.", "refuted": "The bug is gone."}
+        return f"{outcome.get(again.status, 'There is no telling.')}\n{untrusted(again.note or again.actual)}"
+
+    async def _locate_and_write(self, findings: list[Finding], environment: Environment) -> None:
+        if findings and (folder := self._options.source_folder):
+            await locate(findings, folder, environment)
+        self._write(environment)
 
     async def _boot(self) -> Environment:
         options, stages = self._options, self._stage.report.stages
@@ -105,18 +179,22 @@ class McpSession:
         if recon:
             for chain in environment.chains:
                 recon.teach(chain.decoder)
+        async with environment.visit("see whether the app has a server") as driver:
+            with suppress(StepFailed):  # the flow will say so
+                await driver.perform(Open(url=""))
         stages["agent"] = Stage(status="complete", gates=False, detail="Driven through MCP.")
         return environment
 
     async def _finish(self, ending: tools.Finish, environment: Environment, toolbox: Toolbox) -> str:
         record = AgentAttempt(status=ending.status, summary=ending.summary)
         record.screenshot = await toolbox.screenshot()
-        await verify_advice(await self._close_flow(record, environment, toolbox), environment, self._rulebook)
-        self._write(environment)
-        reported = (finding for finding in self._stage.report.findings if finding.id in record.findings)
-        fates = "\n".join(f"{f.id} is {f.status}: {f.note or f.actual}" for f in reported)
+        unverified = await self._close_flow(record, environment, toolbox)
+        self._stage.progress("verify", f"replaying and shrinking {len(unverified)} findings")
+        await verify_advice(unverified, environment, self._rulebook)
+        await self._locate_and_write(unverified, environment)
+        fates = "\n".join(in_a_line(one) for one in self._stage.report.findings if one.id in record.findings)
         saved = f"The report is in {self._options.out.resolve()}. Call start for another flow."
-        return f"{untrusted(fates, source='replay')}\n{saved}" if fates else saved
+        return f"{untrusted(fates)}\n{saved}" if fates else saved
 
     async def _abandon(self) -> None:
         """What an unfinished flow has reported is kept, though it is not replayed."""

@@ -1,5 +1,8 @@
 """One run, from a config to a report."""
 
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,13 +14,14 @@ from web3sentinel.confirm.findings import Findings
 from web3sentinel.confirm.gate import Baseline, read_baseline, shortfall, verdict_of
 from web3sentinel.core import all_of
 from web3sentinel.errors import UsageError
+from web3sentinel.explore.journey import Exploration
 from web3sentinel.model.budget import Budget
 from web3sentinel.recon.items import Recon
 from web3sentinel.recon.scan import scan
 from web3sentinel.records.crashes import UNEXPECTED
 from web3sentinel.records.credentials import hidden
 from web3sentinel.records.findings import rank
-from web3sentinel.records.report import Report, RunTarget
+from web3sentinel.records.report import Report, RunTarget, Stage
 from web3sentinel.report.files import ReportNotWritten, salvage_reports, write_reports
 from web3sentinel.report.folder import claimed
 from web3sentinel.run.agent import PLAN_FILE, Agent
@@ -86,13 +90,15 @@ async def run(options: RunOptions, progress: Progress = lambda stage, news: None
     plans = agent and agent.planner and options.repo and not options.plan
     with claimed(options.out, plan=options.out / PLAN_FILE if plans else None):
         named: dict[str, str] = {}
-        with stage.catching():
+        with _reporting_an_interruption(stage, options, baseline), stage.catching():
             recon = _read_repo(options.repo, stage) if options.repo else None
             async with opened_environment(config, options.out, stage, headed=options.headed) as environment:
-                await _test(options, Findings(environment, rulebook), recon, vision, budget, stage)
+                exploration = await _test(
+                    options, Findings(environment, rulebook), recon, vision, budget, stage
+                )
                 named = await named_functions(environment, recon, stage)
                 if agent:  # last, so that no rule meets what a model has done to the chain or the server
-                    await agent.run(environment, rulebook, options.repo, recon, stage)
+                    await agent.run(exploration, options.repo, recon, stage)
                 if options.source_folder and stage.report.findings:
                     with stage("source", gates=False):
                         await locate(stage.report.findings, options.source_folder, environment)
@@ -103,6 +109,19 @@ async def run(options: RunOptions, progress: Progress = lambda stage, news: None
         return publish(stage, options, baseline)
 
 
+@contextmanager
+def _reporting_an_interruption(stage: Stages, options: RunOptions, baseline: Baseline) -> Iterator[None]:
+    try:
+        yield
+    except (asyncio.CancelledError, KeyboardInterrupt):
+        leave_incomplete(
+            stage.report.stages.setdefault("run", Stage()), "INTERRUPTED", "The run was stopped."
+        )
+        publish(stage, options, baseline)
+        stage.progress("report", f"what was done so far is in {options.out}")
+        raise
+
+
 async def _test(
     options: RunOptions,
     findings: Findings,
@@ -110,7 +129,7 @@ async def _test(
     vision: VisionModels,
     budget: Budget,
     stage: Stages,
-) -> None:
+) -> Exploration:
     environment, baseline = findings.environment, baseline_of(options.config)
     if recon:
         for chain in environment.chains:
@@ -121,11 +140,13 @@ async def _test(
     audit = VisualAudit(exploration, baseline, vision, stage)
     await all_of([confirm(found, findings, stage), audit.measure()])
     await audit.consult(budget, full=options.full)
+    return exploration
 
 
 def new_stages(options: RunOptions, progress: Progress, names: list[str]) -> Stages:
     config = options.config
     report = Report(aim=fit_to_store(options.aim), fail_on=config.gate.fail_on, seed=config.explore.seed)
+    report.shard = config.explore.shard
     stage = Stages(report, progress, options.out)
     for name in names:
         stage.skip(name)
@@ -144,7 +165,7 @@ def conclude(report: Report, config: Config, baseline: Baseline) -> Report:
         action.accepted = not action.is_completed and action.id in baseline.untested
     exploring = report.stages.get("explore")
     if exploring and exploring.status == "complete":
-        if config.explore.enabled:
+        if config.explore.enabled and config.explore.shard == (1, 1) and not config.explore.only:
             report.unused_baseline = baseline.unused(report.findings, report.actions)
         if gap := shortfall(report, config):
             leave_incomplete(exploring, *gap)

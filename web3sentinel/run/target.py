@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from web3sentinel.config.load import CONFIG_NAME, load_config
-from web3sentinel.config.schema import ChainConfig, Config
+from web3sentinel.config.schema import ChainConfig, Config, ExploreConfig
 from web3sentinel.errors import UsageError
 from web3sentinel.records.credentials import hidden, keep_secret, restored
 from web3sentinel.records.files import validated
@@ -41,10 +41,14 @@ def config_for(aim: RunTarget) -> Config:
     return config
 
 
-def seeded(config: Config, seed: int | None) -> Config:
-    if seed is None:
-        return config
-    return config.model_copy(update={"explore": config.explore.model_copy(update={"seed": seed})})
+def exploring(config: Config, **given: object) -> Config:
+    """With the settings of `[explore]` that the command line has."""
+    settings = config.explore.model_dump(exclude_unset=True) | {
+        k: v for k, v in given.items() if v is not None
+    }
+    return config.model_copy(
+        update={"explore": validated(ExploreConfig, settings, source="The command line")}
+    )
 
 
 def fit_to_store(aim: RunTarget) -> RunTarget:

@@ -1,18 +1,15 @@
 """What a button of the panel asks for, as a step."""
 
 import contextlib
-from typing import Any
 
-from web3sentinel.chain.prices import price_move_for
+from web3sentinel.drive.shown_prices import move_of_the_shown_price
 from web3sentinel.drive.tab import Tab
-from web3sentinel.errors import ChainError, UsageError
+from web3sentinel.errors import UsageError
 from web3sentinel.explore.funds import Funds
-from web3sentinel.page.terms import prices_on
 from web3sentinel.records.chain_steps import Deal, MovePrice, MoveTime
 from web3sentinel.records.files import validated
 from web3sentinel.records.steps import Check, Step, WalletAction
 
-_READS_TRACED = 40
 _SOURCE = "The panel"
 
 
@@ -29,7 +26,9 @@ async def step_for(command: str, fields: dict[str, str], tab: Tab, funds: Funds)
                 MoveTime, {"seconds": int(fields["hours"]) * 3600, "page_clock": True}, source=_SOURCE
             )
         case "move_price":
-            move = (await _price_move(tab)).model_dump() | {"percent": fields["percent"].removesuffix("%")}
+            move = (await move_of_the_shown_price(tab)).model_dump() | {
+                "percent": fields["percent"].removesuffix("%")
+            }
             return validated(MovePrice, move, source=_SOURCE)
         case "check":
             return validated(Check, {"text": fields["text"]}, source=_SOURCE)
@@ -47,16 +46,3 @@ async def _token_named(name: str, tab: Tab, funds: Funds) -> str:
         await tab.user.chain.amount(0, name)
         return name
     return next((token.address for token in funds.tokens.values() if token.symbol == name), name)
-
-
-async def _price_move(tab: Tab) -> MovePrice:
-    """Of the read that answers a price which the page shows."""
-    chain, traces = tab.user.chain, list[dict[str, Any]]()
-    for read in tab.timeline.reads()[-_READS_TRACED:]:
-        with contextlib.suppress(ChainError):
-            traces.append(
-                await chain.rpc("debug_traceCall", read.as_call, "latest", {"tracer": "callTracer"})
-            )
-    if move := await price_move_for(chain, {"calls": traces}, prices_on(await tab.read()), "0"):
-        return move
-    raise UsageError("The page shows no price that it reads from the chain.")

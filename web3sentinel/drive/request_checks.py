@@ -1,0 +1,107 @@
+"""The `check_request` step, and the arguments of a request as that step names them."""
+
+import contextlib
+import json
+import operator
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from web3sentinel.core import either
+from web3sentinel.drive.tab import Tab
+from web3sentinel.drive.waiting import eventually
+from web3sentinel.errors import StepFailed, UsageError
+from web3sentinel.records.intent import Intent
+from web3sentinel.records.requests import SENDING, asks_of
+from web3sentinel.records.steps import CheckRequest
+from web3sentinel.records.timeline import WalletRequest
+
+_QUIET_SECONDS = 2.0
+_WORD_DIGITS = 64
+_ADDRESS_BITS = range(130, 161)
+_BOUND = re.compile(r"(?P<sign>[<>]=?)?\s*(?P<number>[-+]?\d+(\.\d+)?([eE]\+?\d{1,2})?)")
+_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+async def check_request(tab: Tab, step: CheckRequest, pressed_at: float, patience: float) -> None:
+    if step.none:
+        await tab.until(lambda _: asks_of(tab.timeline, pressed_at), _QUIET_SECONDS)
+        if asks := asks_of(tab.timeline, pressed_at):
+            raise StepFailed(f"it was asked for {asks[0].describe()}")
+        return
+
+    async def problem() -> str | None:
+        if not (asks := asks_of(tab.timeline, pressed_at)):
+            return "the last press has led to none"
+        return _wording_problem(asks[-1], step) or await _balance_problem(asks[-1], step, tab)
+
+    await eventually(problem, patience, tab.pause)
+
+
+def arguments_of(request: WalletRequest) -> dict[str, Any]:
+    """With the call's value. What is nested, as in a multicall or a struct, goes by its own name too."""
+    sent = request.params[0] if request.method == SENDING[0] else {}
+    named = dict(_named_in(request.intent))
+    digits = "" if named else str(sent.get("data") or sent.get("input") or "")[10:]
+    words = (int(digits[at : at + _WORD_DIGITS], 16) for at in range(0, len(digits), _WORD_DIGITS))
+    unnamed = {
+        f"word {place}": f"0x{word:040x}" if word.bit_length() in _ADDRESS_BITS else word
+        for place, word in enumerate(words, 1)
+    }
+    paid = int(str(sent.get("value") or 0), 0)
+    return ({"value": paid} if paid else {}) | named | unnamed
+
+
+def _named_in(intent: Intent | None) -> Iterator[tuple[str, Any]]:
+    if intent:
+        yield from _leaves(intent.arguments)
+        for call in intent.calls:
+            yield from _named_in(call)
+
+
+def _leaves(values: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in values.items():
+        yield from _leaves(value) if isinstance(value, dict) else [(name, value)]
+
+
+def _wording_problem(request: WalletRequest, step: CheckRequest) -> str | None:
+    if step.summary and step.summary.casefold() not in request.describe().casefold():
+        return f"it is {request.describe()}"
+    actual = {"value": 0} | arguments_of(request)
+    for name, wanted in step.arguments.items():
+        if name not in actual:
+            raise UsageError(f"The request has no argument {name}. It has: {', '.join(actual)}.")
+        if not _fits(actual[name], wanted, step.tolerance):
+            return f"its {name} is {actual[name]}"
+    return None
+
+
+async def _balance_problem(request: WalletRequest, step: CheckRequest, tab: Tab) -> str | None:
+    if step.balance_changes and not (request.effects and request.effects.succeeded):
+        return f"it is {request.describe()}"
+    changes = request.effects.changes_of(request.account or "") if request.effects else []
+    for name, wanted in step.balance_changes.items():
+        of_it = [one for one in changes if str(one.symbol).casefold() == name.casefold()]
+        with contextlib.suppress(UsageError):  # a name that the chain knows comes before any token's own
+            token = (await either(tab.user.chain.amount(0, name))).token
+            of_it = [one for one in changes if one.token == token]
+        if not _fits(change := of_it[0].value if of_it else 0, wanted, step.tolerance):
+            return f"it changes {name} by {change}"
+    return None
+
+
+def _fits(actual: Any, wanted: bool | str, tolerance: str) -> bool:
+    bound, is_a_number = _BOUND.fullmatch(str(wanted).strip()), _BOUND.fullmatch(str(actual))
+    if not (bound and is_a_number):
+        return _spelling(wanted) == _spelling(actual)
+    number, limit = Decimal(actual), Decimal(bound["number"])
+    if bound["sign"]:
+        return bool(_SIGNS[bound["sign"]](number, limit))
+    return abs(number - limit) <= abs(limit) * Decimal(tolerance.removesuffix("%")) / 100
+
+
+def _spelling(value: Any) -> str:
+    return re.sub(
+        r"[\s\"']", "", value if isinstance(value, str) else json.dumps(value, default=str)
+    ).casefold()
