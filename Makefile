@@ -4,7 +4,7 @@ PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 # The tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test quick connectors bench lint
+.PHONY: setup demo test quick connectors bench lint site
 
 setup: .venv/.installed
 	@$(BIN)/web3sentinel doctor --fix
@@ -31,6 +31,9 @@ quick: setup
 # Their packages take 1.3 GB, so `make test` leaves them out.
 connectors: setup
 	$(BIN)/pytest tests/more_connectors/check_pages.py
+
+site: .venv/.installed
+	$(BIN)/mkdocs build
 
 bench: setup
 	$(BIN)/python -m bench

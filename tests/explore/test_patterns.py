@@ -108,3 +108,16 @@ def test_of_a_long_list_of_pages_three_are_visited(site, explore):
         "/#/jars/oak",
     ]
     assert sum("help" in route for route in routes) == len(names)
+
+
+def test_a_connect_button_that_is_only_an_icon_is_found(site, explore):
+    icon = """$("connect").innerHTML = '<svg width="20" height="20"><circle r="9" cx="10" cy="10"/></svg>'"""
+    assert [action.control for action in explore(site(tipjar(icon))).completed] == ["Send tip"]
+
+
+def test_an_amount_that_is_rounded_to_cents_is_found(site, explore):
+    rounding = "toWei = (text) => BigInt(Math.round(Number(text) * 100)) * 10n ** 16n"
+    page = tipjar(rounding).replace("<label>Amount", "<label>Amount (ETH)")
+    assert [finding.rule for finding in explore(site(page), "amount-mismatch").findings] == [
+        "amount-mismatch"
+    ]

@@ -98,6 +98,9 @@ def test_a_run_that_is_ended_leaves_no_process(tmp_path, cleanup, ending):
     output, _ = run.communicate(timeout=60)
     until(lambda: not any(map(is_alive, started)), seconds=30)
     assert run.returncode != 0 and "Traceback" not in output, output
+    if ending != signal.SIGKILL:
+        report = json.loads((tmp_path / ".web3sentinel/run/report.json").read_text())
+        assert (report["verdict"], report["stages"]["run"]["reason"]) == ("incomplete", "INTERRUPTED")
 
 
 def _unless_one_exits(look):

@@ -47,6 +47,18 @@ def test_every_planted_bug_is_confirmed_where_it_is(buggy):
     assert {one["subject"] for one in buggy.confirmed} >= {"profit", "liquidation"}
 
 
+def test_most_findings_name_a_file_that_holds_their_bug_or_shows_it(buggy):
+    def is_right(finding):
+        source = (ROOT / finding["location"]["file"]).read_text() if finding["location"] else ""
+        names = [name for name in PLANTED if RULES.get(name, name) == finding["rule"]]
+        shown = filter(None, [finding["control"]])
+        return any(f'"{name}"' in source for name in names) or any(text in source for text in shown)
+
+    missed = [(one["id"], one["location"]) for one in buggy.confirmed if not is_right(one)]
+    assert len(missed) <= len(buggy.confirmed) / 5, missed
+    assert all((buggy.folder / ".web3sentinel/run" / one["trace"]).exists() for one in buggy.confirmed)
+
+
 def test_promoted_tests_fail_until_the_bugs_are_fixed(buggy):
     chosen = ["unlimited-approval", "stale-value", "connection-lost"]
     assert web3sentinel(buggy.folder, "promote", *chosen).code == 0

@@ -2,21 +2,35 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
 from web3sentinel.recon.items import Item, Kind
-
-if TYPE_CHECKING:
-    from web3sentinel.recon.project import Project
+from web3sentinel.recon.repo import Repo
 
 FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
 
 
+class Sources(Protocol):
+    """What a place needs of the project around it."""
+
+    repo: Repo
+    sources: dict[str, bytes]
+    scopes: dict[Node, dict[str, Node]]
+    exports: dict[str, dict[str, "Code"]]
+    objects: dict[Node, tuple[dict[str, Node], list[Node]]]
+
+    def module(self, file: str) -> "Code": ...
+
+    def imported(self, importer: str, specifier: str) -> "Code | None": ...
+
+    def step(self) -> None: ...
+
+
 class Code(NamedTuple):
-    project: "Project"
+    project: Sources
     file: str
     node: Node
     bindings: tuple[tuple[Node, "Code"], ...] = ()

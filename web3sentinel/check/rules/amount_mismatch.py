@@ -25,6 +25,8 @@ _NATIVE_DECIMALS = 18
 _DUST = Decimal("1e-6")
 _FEE = Decimal("0.03")
 _ROUNDING = Decimal("0.0005")
+_FINE_DIGITS, _FINE_DECIMALS = "49", 4
+"""As far from two decimals as an amount can be."""
 _LEVERAGE = wording.listed("leverage")
 
 
@@ -48,12 +50,14 @@ class _Case:
 
 
 def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
-    """One that replaces the first, and one with the decimal comma that half the world types."""
+    """One that replaces the first, one with the comma that half the world types, and one with fine digits."""
     if recipe.amount and not recipe.prepares:
         smaller = recipe.smaller or recipe.amount.text or ""
         yield recipe.confirming(*recipe.fill, recipe.amount.model_copy(update={"text": smaller}))
         if re.fullmatch(r"\d+\.\d{1,2}", text := recipe.amount.text or ""):
             yield recipe.submitting(text.replace(".", ","))
+            if recipe.smaller and all((token.decimals or 0) >= _FINE_DECIMALS for token in recipe.tokens):
+                yield recipe.submitting(f"{Decimal(recipe.smaller):.2f}{_FINE_DIGITS}")
 
 
 @rule("amount-mismatch", "high", probes=_other_amounts, needs_a_request=True)
@@ -65,8 +69,8 @@ async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     if "%" in label or "percent" in label.casefold():
         return
     now = entered.moment.after.at(entered.field.ref)
-    if "," in entered.text and now and now.value != entered.text:
-        return  # a field that takes a comma for grouping has shown what it makes of it
+    if ("," in entered.text or entered.text.endswith(_FINE_DIGITS)) and now and now.value != entered.text:
+        return  # a field that takes a comma for grouping, or drops digits, has shown what it makes of it
     requests = attempt.main or attempt.writes
     numbers = [number.value for request in requests for number in numbers_carried(request)]
     case = _Case(attempt, entered, typed, numbers, _unit_of(scene, attempt, entered))
