@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.support.npm import npm_project
-from web3sentinel.agent.snapshots import Snapshots
+from web3sentinel.agent.page_text import Snapshots
 from web3sentinel.config.load import load_config
 from web3sentinel.records.steps import Click, Connect, Open, Slide, Submit, Type
 from web3sentinel.run.environment import opened_environment

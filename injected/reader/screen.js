@@ -64,7 +64,7 @@ function readScreen(known) {
     if (element.shadowRoot) observe(element.shadowRoot);
 
     const wrapper = outer.control === null ? undefined : elementsRead.get(outer.control);
-    const isItsOwn = !wrapper || (element.matches(INTERACTIVE) && ownText(wrapper) !== null);
+    const isItsOwn = !wrapper || element.matches(TYPED_INTO) || (element.matches(INTERACTIVE) && ownText(wrapper) !== null);
     const role = isItsOwn ? roleOf(element, style) : null;
     const announced = element.matches(ANNOUNCED);
     const ownLine = role !== null || announced || !["inline", "contents"].includes(style.display);

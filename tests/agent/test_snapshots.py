@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from web3sentinel.agent.snapshots import MAX_CHARS, Snapshots
+from web3sentinel.agent.page_text import MAX_CHARS, Snapshots
 from web3sentinel.core import finish
 from web3sentinel.drive.tab import Tab
 

@@ -24,3 +24,11 @@ def test_a_query_is_a_form_of_its_own_and_units_are_no_amount(chain, chromium, s
         ["greeting", "value (wei)", "Token decimals", "Send 💸"],
     ]
     assert amount_field(forms[1], screen) is None
+
+
+def test_a_field_that_is_wrapped_in_a_button_is_read(chain, chromium, site, cleanup):
+    page = cleanup.enter_context(Sentinel(chain)).new_page(chromium)
+    cleanup.callback(page.context.close)
+    url = site('<p>Deadline</p><button><input placeholder="20"></button> minutes')
+    screen = finish(Driver(page, url).perform(Open(url="/"))).after
+    assert [control.name for control in screen.controls if control.is_field] == ["20"]

@@ -22,6 +22,10 @@ class News:
         """By entry. A wallet request is told again when its outcome changes."""
         self._tabs = 1
 
+    def skip_repeats(self, timeline: Timeline) -> None:
+        known = set(self._told.values())
+        self._told |= {id(entry): text for entry in timeline.of(Entry) if (text := entry.describe()) in known}
+
     def of(self, tab: Tab, screen: Screen, since: float) -> list[str]:
         entries = [entry for entry in tab.timeline.of(Entry) if not isinstance(entry, StepTaken)]
         fresh = [entry for entry in entries if self._told.get(id(entry)) != entry.describe()]

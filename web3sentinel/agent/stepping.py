@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from web3sentinel.agent import tools
-from web3sentinel.agent.spellings import contract_named, in_full
+from web3sentinel.agent.spellings import addresses_met, contract_named, in_full
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.forks import Fork
 from web3sentinel.drive.environment import Environment
@@ -48,18 +48,18 @@ async def step_for(call: tools.Action, shown: Screen, tab: Tab, environment: Env
     return step
 
 
-async def understood(call: tools.Call, tab: Tab) -> tools.Call:
+async def understood(call: tools.Call, tab: Tab, environment: Environment) -> tools.Call:
     """With addresses for the short forms and symbols that other tools have printed."""
     if isinstance(call, tools.ReportBug | tools.Snapshot):
         return call
-    fields = call.model_dump(mode="json")
+    fields, met = call.model_dump(mode="json"), addresses_met(tab, environment)
     if isinstance(call, tools.CheckPage):  # part of a longer text must stay as the page spells it
-        whole = {name: in_full(fields[name], tab) for name in ("text", "no_text") if fields[name]}
+        whole = {name: in_full(fields[name], met) for name in ("text", "no_text") if fields[name]}
         return call.model_copy(update={n: it for n, it in whole.items() if re.fullmatch(r"0x\w{40}", it)})
-    fields = json.loads(in_full(json.dumps(fields, ensure_ascii=False), tab))
+    fields = json.loads(in_full(json.dumps(fields, ensure_ascii=False), met))
     for name in ("contract", "token", "decimals"):
         if isinstance(fields.get(name), str) and not fields[name].isdecimal():
-            fields[name] = await contract_named(fields[name], tab)
+            fields[name] = await contract_named(fields[name], met, tab)
     return call.model_validate(fields)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from itertools import takewhile
 
 from playwright.async_api import Error as PlaywrightError
 from pydantic import ValidationError
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 from web3sentinel.agent import reading, tools
 from web3sentinel.agent.event_digest import News, told
 from web3sentinel.agent.findings import AgentFindings, Checked
-from web3sentinel.agent.snapshots import UNCHANGED, Snapshots
+from web3sentinel.agent.page_text import UNCHANGED, Snapshots
 from web3sentinel.agent.stepping import step_for, understood
 from web3sentinel.agent.watching import Watch
 from web3sentinel.check.rulebook import Rulebook
@@ -69,7 +70,7 @@ class Toolbox:
     async def call(self, call: tools.Call) -> Result:
         """Whatever a model asks for, only a browser that has gone raises."""
         try:
-            return await self._answer(await understood(call, self._driver.tab))
+            return await self._answer(await understood(call, self._driver.tab, self._environment))
         except ValidationError as error:
             problem = error.errors()[0]["msg"].removeprefix("Value error, ")
         except PlaywrightError as error:
@@ -120,7 +121,7 @@ class Toolbox:
     async def _act(self, step: Step) -> Result:
         since = self._timeline.now()
         try:
-            if isinstance(step, steps.Submit) and isinstance(self.notes.steps[-1], _ENTERING):
+            if isinstance(step, steps.Submit) and self._has_filled_a_form():
                 await self._take(
                     steps.Wait()
                 )  # the model has had time to read the quote, and so must a replay
@@ -131,6 +132,12 @@ class Toolbox:
             self._note_submission(step)
         page = await self._page(since=since)
         return Result(self._fenced(_cut(reply), page, *await self._judge()))
+
+    def _has_filled_a_form(self) -> bool:
+        since = takewhile(
+            lambda step: not isinstance(step, steps.Submit | steps.Open), reversed(self.notes.steps)
+        )
+        return any(isinstance(step, _ENTERING) for step in since)
 
     def _note_submission(self, step: steps.Submit) -> None:
         attempt = Attempt.of(self._driver.trace)
@@ -143,6 +150,7 @@ class Toolbox:
         """What the rules have found, and what they have changed in looking."""
         found = await self._watch.news(self.notes.steps)
         self.notes.by_rules += found
+        self._news.skip_repeats(self._timeline)  # a rule may have loaded the page in another tab
         said = [
             f"rule {one.rule} has filed {one.id}: {one.title}. {one.actual}"[:_MAX_RULING] for one in found
         ]

@@ -203,8 +203,8 @@ class Check(Action):
 
 class CheckPage(Check):
     """Check, waiting a few seconds, that a snapshot shows text, does not show no_text, has a control of
-    that name in that state or with that value, has url in its URL, or that the last wallet request had
-    this outcome."""
+    that name in that state or with that value (or bound, as in "<100"), has url in its URL, or that the last
+    wallet request had this outcome."""
 
     do = "check"
     only_reads = True

@@ -28,7 +28,7 @@ def attest(
     """Run a check, and add the attempt to the repo's signed record. Exits as the command does."""
     from web3sentinel.config.load import CONFIG_NAME
     from web3sentinel.process.git import repo_root
-    from web3sentinel.provenance.attempt import Coverage
+    from web3sentinel.provenance.attempt_record import Coverage
     from web3sentinel.provenance.command import run_check
     from web3sentinel.provenance.recorder import Recorder, checksum
     from web3sentinel.review.audit import audit_diff

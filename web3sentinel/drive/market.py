@@ -12,9 +12,9 @@ from web3sentinel.core import either, page_verb, verb
 from web3sentinel.drive.user import user_of
 from web3sentinel.drive.waiting import TIMEOUT_SECONDS, eventually
 from web3sentinel.errors import UsageError
+from web3sentinel.guard.feed_recording import FeedRecording, Message, Recorder
+from web3sentinel.guard.network_faults import Venue
 from web3sentinel.guard.scripts import Order, serialised, setting
-from web3sentinel.guard.switchboard import Venue
-from web3sentinel.guard.tape import Message, Recorder, Tape
 from web3sentinel.records.urls import require_url_glob
 
 # Playwright's own set_offline would also cut the page off from its wallet.
@@ -70,7 +70,7 @@ class Market:
     @verb
     async def replay(self, url: str, file: str | Path, *, speed: float = 1, containing: str = "") -> None:
         """Play a recording in the feed's place. Its server need not exist."""
-        tape = Tape.read(Path(file), speed)
+        tape = FeedRecording.read(Path(file), speed)
         self._board.replay(self._board.feed(require_url_glob(url), containing), tape)
 
     @verb

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from urllib.parse import unquote
 
 from web3sentinel.drive.appearance import visual_problem
+from web3sentinel.drive.expected_values import fits
 from web3sentinel.drive.tab import Tab
 from web3sentinel.errors import StepFailed
 from web3sentinel.page.screen import Control, Screen, plain_text, shape
@@ -74,7 +75,9 @@ def _control_problem(screen: Screen, step: Check) -> str | None:
         return None if step.state == "absent" else "there is no such control"
     if step.state and step.state not in (states := _states_of(control)):
         return f"it is {', '.join(states)}"
-    return f"it holds {quoted(control.value)}" if step.value not in (None, control.value) else None
+    return (
+        None if step.value is None or fits(control.value, step.value) else f"it holds {quoted(control.value)}"
+    )
 
 
 def _states_of(control: Control) -> list[str]:

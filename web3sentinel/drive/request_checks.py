@@ -1,14 +1,11 @@
 """The `check_request` step, and the arguments of a request as that step names them."""
 
 import contextlib
-import json
-import operator
-import re
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any
 
 from web3sentinel.core import either
+from web3sentinel.drive.expected_values import fits
 from web3sentinel.drive.tab import Tab
 from web3sentinel.drive.waiting import eventually
 from web3sentinel.errors import StepFailed, UsageError
@@ -20,8 +17,6 @@ from web3sentinel.records.timeline import WalletRequest
 _QUIET_SECONDS = 2.0
 _WORD_DIGITS = 64
 _ADDRESS_BITS = range(130, 161)
-_BOUND = re.compile(r"(?P<sign>[<>]=?)?\s*(?P<number>[-+]?\d+(\.\d+)?([eE]\+?\d{1,2})?)")
-_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 async def check_request(tab: Tab, step: CheckRequest, pressed_at: float, patience: float) -> None:
@@ -72,7 +67,7 @@ def _wording_problem(request: WalletRequest, step: CheckRequest) -> str | None:
     for name, wanted in step.arguments.items():
         if name not in actual:
             raise UsageError(f"The request has no argument {name}. It has: {', '.join(actual)}.")
-        if not _fits(actual[name], wanted, step.tolerance):
+        if not fits(actual[name], wanted, step.tolerance):
             return f"its {name} is {actual[name]}"
     return None
 
@@ -86,22 +81,6 @@ async def _balance_problem(request: WalletRequest, step: CheckRequest, tab: Tab)
         with contextlib.suppress(UsageError):  # a name that the chain knows comes before any token's own
             token = (await either(tab.user.chain.amount(0, name))).token
             of_it = [one for one in changes if one.token == token]
-        if not _fits(change := of_it[0].value if of_it else 0, wanted, step.tolerance):
+        if not fits(change := of_it[0].value if of_it else 0, wanted, step.tolerance):
             return f"it changes {name} by {change}"
     return None
-
-
-def _fits(actual: Any, wanted: bool | str, tolerance: str) -> bool:
-    bound, is_a_number = _BOUND.fullmatch(str(wanted).strip()), _BOUND.fullmatch(str(actual))
-    if not (bound and is_a_number):
-        return _spelling(wanted) == _spelling(actual)
-    number, limit = Decimal(actual), Decimal(bound["number"])
-    if bound["sign"]:
-        return bool(_SIGNS[bound["sign"]](number, limit))
-    return abs(number - limit) <= abs(limit) * Decimal(tolerance.removesuffix("%")) / 100
-
-
-def _spelling(value: Any) -> str:
-    return re.sub(
-        r"[\s\"']", "", value if isinstance(value, str) else json.dumps(value, default=str)
-    ).casefold()

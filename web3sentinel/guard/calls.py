@@ -6,8 +6,8 @@ from typing import Any
 from web3sentinel.chain import bundler
 from web3sentinel.chain.policy import RAW_SENDS
 from web3sentinel.guard.content import RpcCall
+from web3sentinel.guard.decision_log import DecisionLog
 from web3sentinel.guard.judge import Judge, Ruling
-from web3sentinel.guard.ledger import Ledger
 
 REFUSED = -32003
 _NOT_FOUND = -32601
@@ -21,7 +21,7 @@ class Sorted:
 
 
 def sort_calls(
-    calls: list[RpcCall], judge: Judge, ledger: Ledger, method: str, url: str, *, to_anvil: bool
+    calls: list[RpcCall], judge: Judge, ledger: DecisionLog, method: str, url: str, *, to_anvil: bool
 ) -> Sorted:
     result = Sorted()
     for position, call in enumerate(calls):

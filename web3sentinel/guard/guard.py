@@ -6,15 +6,15 @@ from contextlib import AsyncExitStack, aclosing
 from web3sentinel.chain.node import Chain
 from web3sentinel.core import Resource
 from web3sentinel.errors import NodeUnreachable, SafetyError, SentinelError
+from web3sentinel.guard.decision_log import DecisionLog
 from web3sentinel.guard.endpoints import Endpoints
+from web3sentinel.guard.guarded_context import Bridge, GuardedContext
 from web3sentinel.guard.judge import Judge
-from web3sentinel.guard.ledger import Ledger
+from web3sentinel.guard.network_faults import NetworkFaults
 from web3sentinel.guard.node_client import NodeClient
 from web3sentinel.guard.origins import Origins
-from web3sentinel.guard.post import Bridge, Post
 from web3sentinel.guard.proxy import Proxy
 from web3sentinel.guard.settings import GuardSettings
-from web3sentinel.guard.switchboard import Switchboard
 from web3sentinel.guard.upstream import Upstream
 from web3sentinel.records.timeline import Timeline
 from web3sentinel.records.urls import node_label
@@ -52,10 +52,10 @@ class Guard(Resource):
         return self._failure
 
     async def open_proxy(self, timeline: Timeline, bridge: Bridge) -> Proxy:
-        ledger = Ledger(timeline)
+        ledger = DecisionLog(timeline)
         for chain in self._chains:
             ledger.hide_key_in(chain.upstream_url or chain.url)
-        post = Post(
+        post = GuardedContext(
             settings=self.settings,
             judge=self._judge,
             upstream=self._upstream,
@@ -63,7 +63,7 @@ class Guard(Resource):
             endpoints=self._endpoints,
             origins=Origins(self.settings, self._upstream.hosts),
             ledger=ledger,
-            switchboard=Switchboard(ledger, self._fail),
+            switchboard=NetworkFaults(ledger, self._fail),
             bridge=bridge,
             on_node_lost=self._note_node_lost,
         )

@@ -11,12 +11,12 @@ from web3sentinel.guard.calls import error_for, sort_calls
 from web3sentinel.guard.compression import TooLarge
 from web3sentinel.guard.content import Content
 from web3sentinel.guard.endpoints import Undecided
+from web3sentinel.guard.guarded_context import KEPT_FROM_LOCAL, GuardedContext
 from web3sentinel.guard.judge import Ruling
+from web3sentinel.guard.network_faults import Feed, Venue
 from web3sentinel.guard.origins import is_navigation
-from web3sentinel.guard.post import KEPT_FROM_LOCAL, Post
 from web3sentinel.guard.settings import Stub
 from web3sentinel.guard.stand_in import answer_beside
-from web3sentinel.guard.switchboard import Feed, Venue
 from web3sentinel.guard.upstream import NETWORK_ERRORS, end_to_end
 from web3sentinel.records.timeline import ABORTED
 from web3sentinel.records.urls import origin_of
@@ -26,7 +26,7 @@ _OUT_OF_THE_APP = Ruling("refuse", "tabs are kept to the app's origins, which gu
 
 
 class HttpRelay:
-    def __init__(self, post: Post) -> None:
+    def __init__(self, post: GuardedContext) -> None:
         self._post = post
         self._failed_preflights: dict[tuple[str, str | None], None] = {}
 

@@ -10,9 +10,9 @@ from aiohttp import web
 
 from web3sentinel.guard import replies
 from web3sentinel.guard.content import Content
-from web3sentinel.guard.post import Post
-from web3sentinel.guard.switchboard import Feed
-from web3sentinel.guard.tape import Message, source_of
+from web3sentinel.guard.feed_recording import Message, source_of
+from web3sentinel.guard.guarded_context import GuardedContext
+from web3sentinel.guard.network_faults import Feed
 from web3sentinel.guard.upstream import NETWORK_ERRORS, end_to_end
 
 EVENT_STREAM = "text/event-stream"
@@ -23,7 +23,7 @@ _MAX_HELD = 1_000
 
 
 async def poll(
-    post: Post, request: web.BaseRequest, url: str, content: Content, feeds: list[Feed]
+    post: GuardedContext, request: web.BaseRequest, url: str, content: Content, feeds: list[Feed]
 ) -> web.StreamResponse:
     """Answer a read at a feed that a test has taken over."""
     source = post.ledger.timeline.redact(source_of(url, content.text))
@@ -65,7 +65,7 @@ async def poll(
 
 
 async def relay_events(
-    post: Post,
+    post: GuardedContext,
     request: web.BaseRequest,
     url: str,
     answer: aiohttp.ClientResponse,
@@ -89,7 +89,7 @@ async def relay_events(
     return response
 
 
-async def _replay_events(post: Post, request: web.BaseRequest, url: str) -> web.StreamResponse:
+async def _replay_events(post: GuardedContext, request: web.BaseRequest, url: str) -> web.StreamResponse:
     stream = web.StreamResponse(
         headers={**replies.own_headers(request, "feed"), "Content-Type": EVENT_STREAM}
     )

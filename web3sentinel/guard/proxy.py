@@ -4,16 +4,16 @@ import secrets
 
 from aiohttp import web
 
+from web3sentinel.guard.guarded_context import GuardedContext
 from web3sentinel.guard.http import HttpRelay
 from web3sentinel.guard.listener import Listener
-from web3sentinel.guard.post import Post
 from web3sentinel.guard.replies import hang_up
 from web3sentinel.guard.sockets import relay_socket
 from web3sentinel.records.urls import origin_of
 
 
 class Proxy:
-    def __init__(self, post: Post) -> None:
+    def __init__(self, post: GuardedContext) -> None:
         self._post, self._http = post, HttpRelay(post)
         self.timeline, self.switchboard = post.ledger.timeline, post.switchboard
         self._listener = Listener(self._handle)

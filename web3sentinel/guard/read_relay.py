@@ -14,8 +14,8 @@ from web3sentinel.errors import NodeUnreachable
 from web3sentinel.guard.calls import error_for, sort_calls
 from web3sentinel.guard.compression import TooLarge
 from web3sentinel.guard.content import Content, RpcCall
+from web3sentinel.guard.decision_log import DecisionLog
 from web3sentinel.guard.judge import Judge, Ruling
-from web3sentinel.guard.ledger import Ledger
 from web3sentinel.guard.node_client import NodeClient
 from web3sentinel.guard.node_keys import without_keys
 from web3sentinel.guard.settings import GuardSettings
@@ -89,7 +89,7 @@ class ReadRelay(Resource):
             calls = content.calls
         except TooLarge as limit:
             calls, problem = [], str(limit)
-        ledger, label = Ledger(Timeline()), node_label(self._chain.url)
+        ledger, label = DecisionLog(Timeline()), node_label(self._chain.url)
         if not calls:
             ledger.request("blocked", method, label, None, Ruling("refuse", problem))
         split = sort_calls(calls, self._judge, ledger, method, label, to_anvil=False)

@@ -11,11 +11,11 @@ from web3sentinel.chain.node import Chain
 from web3sentinel.guard.calls import error_for, sort_calls
 from web3sentinel.guard.compression import TooLarge
 from web3sentinel.guard.content import Content
+from web3sentinel.guard.feed_recording import Message
+from web3sentinel.guard.guarded_context import KEPT_FROM_LOCAL, GuardedContext
 from web3sentinel.guard.judge import Ruling
-from web3sentinel.guard.post import KEPT_FROM_LOCAL, Post
 from web3sentinel.guard.replies import hang_up, stub_body
 from web3sentinel.guard.stand_in import answer_beside
-from web3sentinel.guard.tape import Message
 from web3sentinel.guard.upstream import NETWORK_ERRORS
 from web3sentinel.records.timeline import FailedRequest
 from web3sentinel.records.untrusted_json import load_json
@@ -24,12 +24,12 @@ _DATA = (WSMsgType.TEXT, WSMsgType.BINARY)
 _UNSENDABLE_CODES = (None, 0, 1005, 1006, 1015)
 
 
-async def relay_socket(post: Post, request: web.BaseRequest, url: str) -> web.StreamResponse:
+async def relay_socket(post: GuardedContext, request: web.BaseRequest, url: str) -> web.StreamResponse:
     return await _SocketRelay(post, request, url).run()
 
 
 class _SocketRelay:
-    def __init__(self, post: Post, request: web.BaseRequest, url: str) -> None:
+    def __init__(self, post: GuardedContext, request: web.BaseRequest, url: str) -> None:
         self._post, self._request, self._url = post, request, url
         self._stub = post.settings.stub_for("WS", url)
         self._far: ClientWebSocketResponse | None = None

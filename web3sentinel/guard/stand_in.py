@@ -11,14 +11,20 @@ from web3sentinel.chain.rpc import RpcError
 from web3sentinel.errors import NodeUnreachable
 from web3sentinel.guard.calls import Sorted
 from web3sentinel.guard.content import RpcCall
-from web3sentinel.guard.post import Post
+from web3sentinel.guard.guarded_context import GuardedContext
 from web3sentinel.guard.upstream import NETWORK_ERRORS
 
 _UNANSWERED = {"code": -32603, "message": "The node that knows this method does not answer."}
 
 
 async def answer_beside(
-    anvil: Chain | None, calls: Sorted, post: Post, url: str, headers: Mapping[str, str], *, may_reach: bool
+    anvil: Chain | None,
+    calls: Sorted,
+    post: GuardedContext,
+    url: str,
+    headers: Mapping[str, str],
+    *,
+    may_reach: bool,
 ) -> None:
     """Those of the passed calls that are not for the anvil become answered ones."""
     if not isinstance(anvil, Anvil):

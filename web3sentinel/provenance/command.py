@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from web3sentinel.core import block_on
 from web3sentinel.process.tree import ProcessTree
-from web3sentinel.provenance.attempt import Check
+from web3sentinel.provenance.attempt_record import Check
 from web3sentinel.provenance.keys import KEY_VARIABLE
 
 INTERRUPTED = 130

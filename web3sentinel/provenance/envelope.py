@@ -11,7 +11,7 @@ from securesystemslib.exceptions import FormatError, VerificationError
 from securesystemslib.signer import Key, Signer
 
 from web3sentinel.errors import SentinelError, UsageError
-from web3sentinel.provenance.attempt import Attempt
+from web3sentinel.provenance.attempt_record import Attempt
 from web3sentinel.records.atomic import write_atomically
 from web3sentinel.records.untrusted_json import load_json
 

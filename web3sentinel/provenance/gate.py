@@ -5,11 +5,11 @@ from pathlib import Path
 
 from web3sentinel.process.git import head_commit, repo_root
 from web3sentinel.process.scratch import scratch_folder
-from web3sentinel.provenance.attempt import Attempt, Check
+from web3sentinel.provenance.attempt_record import Attempt, Check
 from web3sentinel.provenance.command import NOT_FOUND
 from web3sentinel.provenance.recorder import default_record
-from web3sentinel.provenance.snapshots import Snapshots
 from web3sentinel.provenance.story import listed, weakened
+from web3sentinel.provenance.working_trees import Snapshots
 
 
 def objections(attempts: list[Attempt], root: Path, record: Path, key: Path | None) -> Iterator[str]:

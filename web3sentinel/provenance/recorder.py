@@ -14,7 +14,7 @@ from filelock import FileLock
 from web3sentinel.errors import UsageError
 from web3sentinel.process.git import WHOLE_FILES, GitError, git, head_commit
 from web3sentinel.process.git_tree import GitTree
-from web3sentinel.provenance.attempt import (
+from web3sentinel.provenance.attempt_record import (
     NOT_MEASURED,
     Attempt,
     Change,
@@ -26,7 +26,7 @@ from web3sentinel.provenance.attempt import (
 from web3sentinel.provenance.coverage import UnreadableCoverage, read_hits
 from web3sentinel.provenance.envelope import Chain, NotVerified, seal, unseal
 from web3sentinel.provenance.keys import load_signer
-from web3sentinel.provenance.snapshots import STATE_FOLDER, Snapshots
+from web3sentinel.provenance.working_trees import STATE_FOLDER, Snapshots
 from web3sentinel.records.diff_audit import DiffAudit
 from web3sentinel.records.source_secrets import redact_source
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from web3sentinel.provenance.attempt import Attempt, Coverage, FileCoverage
+from web3sentinel.provenance.attempt_record import Attempt, Coverage, FileCoverage
 from web3sentinel.provenance.recorder import checksum
 
 _FILES_SHOWN = 8

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from web3sentinel.process.git import repo_root
-from web3sentinel.provenance.attempt import Check, Coverage, Outcome
+from web3sentinel.provenance.attempt_record import Check, Coverage, Outcome
 from web3sentinel.provenance.recorder import Recorder
 from web3sentinel.records.report import Report, Verdict
 from web3sentinel.records.urls import origin_of

@@ -9,7 +9,7 @@ from typing import Any
 from aiohttp import web
 
 from web3sentinel.records.timeline import Timeline
-from web3sentinel.wallet.twins import Twins
+from web3sentinel.wallet.merged_reads import MergedReads
 
 _ACK_SECONDS = 5
 """A page that is stopped at a dialog or a breakpoint must not stop the test."""
@@ -33,7 +33,7 @@ class Frame:
         self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.watches: dict[str, Any] = {}
         """Its filters and subscriptions, by id."""
-        self.twins = Twins()
+        self.twins = MergedReads()
         self.uses_sessions = False
         self.is_offline = False
         """Its socket is held up, so the page comes to fetch what is posted."""

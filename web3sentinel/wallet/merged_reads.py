@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from typing import Any
 
 
-class Twins:
+class MergedReads:
     """A read is joined only until it leaves, so no answer is older than its question."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ _KEY_LIKE = re.compile(r"(?=[\w-]*\d)[\w-]{8,}|[\w-]{16,}")
 _MAX_URL = 500
 
 
-class Ledger:
+class DecisionLog:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self._nodes: set[str] = set()

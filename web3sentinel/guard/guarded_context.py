@@ -1,4 +1,4 @@
-"""A guard post: all that one context's traffic is checked with."""
+"""All that one context's traffic is checked with."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from aiohttp import web
 
 from web3sentinel.chain.node import Chain
 from web3sentinel.guard.content import Content
+from web3sentinel.guard.decision_log import DecisionLog
 from web3sentinel.guard.endpoints import Endpoints
 from web3sentinel.guard.judge import Judge, Ruling
-from web3sentinel.guard.ledger import Ledger
+from web3sentinel.guard.network_faults import NetworkFaults
 from web3sentinel.guard.node_client import NodeClient
 from web3sentinel.guard.origins import Origins
 from web3sentinel.guard.settings import GuardSettings
-from web3sentinel.guard.switchboard import Switchboard
 from web3sentinel.guard.upstream import Upstream
 
 KEPT_FROM_LOCAL = Ruling("refuse", "a deployed page may not reach local services")
@@ -33,15 +33,15 @@ class Bridge(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Post:
+class GuardedContext:
     settings: GuardSettings
     judge: Judge
     upstream: Upstream
     client: NodeClient
     endpoints: Endpoints
     origins: Origins
-    ledger: Ledger
-    switchboard: Switchboard
+    ledger: DecisionLog
+    switchboard: NetworkFaults
     bridge: Bridge
     on_node_lost: Callable[[Chain, str], None]
 

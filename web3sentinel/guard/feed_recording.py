@@ -60,7 +60,7 @@ class Recorder:
             raise UsageError(f"Cannot write {file}: {error.strerror}.") from None
         try:
             if file.stat().st_size:
-                Tape.read(file, 1)
+                FeedRecording.read(file, 1)
         except UsageError:
             raise UsageError(
                 f"{file} is not a recording, so it was not replaced. Name another file."
@@ -85,7 +85,7 @@ class Recorder:
             print(take.model_dump_json(exclude_defaults=True), file=file)
 
 
-class Tape:
+class FeedRecording:
     def __init__(self, takes: list[Take], speed: float) -> None:
         self._takes, self.speed = takes, speed
         self._asked: Counter[str] = Counter()

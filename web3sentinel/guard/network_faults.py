@@ -11,11 +11,11 @@ from aiohttp import web
 
 from web3sentinel.errors import SentinelError, UsageError
 from web3sentinel.guard.content import Content
+from web3sentinel.guard.decision_log import DecisionLog
+from web3sentinel.guard.feed_recording import FeedRecording, Message, Recorder, source_of
 from web3sentinel.guard.judge import Ruling
-from web3sentinel.guard.ledger import Ledger
 from web3sentinel.guard.replies import hang_up
 from web3sentinel.guard.scripts import Order, call, filled, parsed, serialised
-from web3sentinel.guard.tape import Message, Recorder, Tape, source_of
 from web3sentinel.records.timeline import MAX_ENTRIES_OF_A_KIND
 from web3sentinel.records.urls import url_matches
 
@@ -30,7 +30,7 @@ class Feed:
     dropped: bool = False
     rewrite: Callable[[Any], Any] | None = None
     recorder: Recorder | None = None
-    tape: Tape | None = None
+    tape: FeedRecording | None = None
     held: dict[str, Message] = field(default_factory=dict)
     """The replies that polls get while it is frozen."""
 
@@ -55,8 +55,8 @@ class Line:
     replays: dict[Feed, asyncio.Task[None]] = field(default_factory=dict)
 
 
-class Switchboard:
-    def __init__(self, ledger: Ledger, on_failure: Callable[[SentinelError], None]) -> None:
+class NetworkFaults:
+    def __init__(self, ledger: DecisionLog, on_failure: Callable[[SentinelError], None]) -> None:
         self._ledger, self._on_failure = ledger, on_failure
         self.offline = False
         self.venues: dict[str, Venue] = {}
@@ -99,7 +99,7 @@ class Switchboard:
                 if feed in line.replays:
                     line.replays.pop(feed).cancel()
 
-    def replay(self, feed: Feed, tape: Tape) -> None:
+    def replay(self, feed: Feed, tape: FeedRecording) -> None:
         feed.tape = tape
         for line in self.lines_at(feed.glob):
             self._start_replay(line, feed)
@@ -177,7 +177,7 @@ class Switchboard:
         if feed.tape:
             line.replays[feed] = asyncio.create_task(self._play(line, feed.tape))
 
-    async def _play(self, line: Line, tape: Tape) -> None:
+    async def _play(self, line: Line, tape: FeedRecording) -> None:
         takes = tape.takes_for(self._ledger.timeline.redact(source_of(line.url)))
         clock = asyncio.get_running_loop().time
         began = clock()
