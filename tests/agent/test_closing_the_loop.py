@@ -58,10 +58,11 @@ def test_a_coding_agent_goes_from_a_finding_to_a_fix_and_a_test(cleanup, anvil, 
             )
             sent = await use(client, "submit", ref=ref_in(shown, "Send tip"))
             by_rule = re.search(r"rule amount-mismatch has filed (\S+):", sent)[1]
+            assert "Check 4 failed" in await use(client, "check_page", never_said="Sending…")
             failed = await use(client, "check_request", balance_changes={"ETH": "-0.5"}, tolerance="1%")
             assert "it changes ETH by -5" in failed
             bug = {"title": "Tenfold", "severity": "high", "expected": "0.5", "evidence": ["ETH by -5"]}
-            by_check = re.search(r"agent-\w+", await use(client, "report_bug", **bug, check=4))[0]
+            by_check = re.search(r"agent-\w+", await use(client, "report_bug", **bug, check=5))[0]
 
             ending = {"status": "failed", "summary": "Tenfold."}
             fates = (await client.call_tool("finish", ending, progress_callback=on_progress)).content[0].text

@@ -1,5 +1,6 @@
 """One attempt at one flow: a model, a new user's browser, and a limit on calls."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +15,8 @@ from web3sentinel.errors import SentinelError
 from web3sentinel.model.client import ModelClient
 from web3sentinel.model.conversation import Conversation, Tool, ToolCall
 from web3sentinel.model.errors import BudgetExhausted, OutputInvalid
+from web3sentinel.model.prompts import untrusted
+from web3sentinel.records.findings import Finding
 from web3sentinel.records.redact import redact
 from web3sentinel.records.report import AgentAttempt
 
@@ -25,6 +28,7 @@ verify each result, then try its edge cases. Report only what you saw, and only 
 CLOSING_CALLS = 5
 """Past the limit, for the last reports and `finish`."""
 _MAX_USELESS_TURNS = 4
+_MOST_FILED = 30
 _TOOLS = [Tool(name, tools.description_of(tool), tool) for name, tool in tools.TOOLS.items()]
 _LIMIT_REACHED = "Refused: this attempt has used its calls. Only report_bug and finish are left."
 _WORST_FIRST = ("failed", "incomplete", "passed")
@@ -39,7 +43,13 @@ class Outcome:
 
 
 async def attempt(
-    flow: PlannedFlow, environment: Environment, rulebook: Rulebook, client: ModelClient, *, max_calls: int
+    flow: PlannedFlow,
+    environment: Environment,
+    rulebook: Rulebook,
+    client: ModelClient,
+    *,
+    max_calls: int,
+    filed: Sequence[Finding],
 ) -> Outcome:
     """What was reported before a failure is kept."""
     before, notes, failure = client.usage, AgentFindings(), None
@@ -51,6 +61,8 @@ async def attempt(
             conversation = Conversation(client, system=SYSTEM, tools=_TOOLS)
             conversation.say(f"Test this flow, in at most {max_calls} calls.")
             conversation.say(flow.brief())
+            if titles := "\n".join(one.title for one in filed[:_MOST_FILED] if one.status != "refuted"):
+                conversation.say(f"Filed already, and not to be reported again:\n{untrusted(titles)}")
             conversation.say(await toolbox.begin())
             await _converse(conversation, toolbox, record, max_calls)
             record.screenshot = await toolbox.screenshot()

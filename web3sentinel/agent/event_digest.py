@@ -11,6 +11,7 @@ from web3sentinel.page.screen import Screen
 from web3sentinel.records.plain import plain
 from web3sentinel.records.requests import is_ask
 from web3sentinel.records.timeline import Entry, StepTaken, Timeline, WalletRequest
+from web3sentinel.trace.trace import Moment
 
 _MAX_ENTRY = 1_000
 _MAX_NEWS = 15
@@ -48,6 +49,13 @@ def told(entry: Entry, timeline: Timeline) -> str:
     if isinstance(entry, WalletRequest) and is_ask(entry) and (arguments := arguments_of(entry)):
         text += f", arguments: {json.dumps(plain(arguments), ensure_ascii=False)}"
     return " ".join(timeline.redact(text).split())[:_MAX_ENTRY]
+
+
+def reviews_in(moment: Moment) -> Iterator[str]:
+    """The dialogs that a submission has confirmed on its way, which the model would otherwise never see."""
+    for press in (press for press in moment.presses[1:] if press.button.dialog):
+        said = " | ".join(line.text for line in press.before.lines if line.dialog)
+        yield f"confirmed a dialog: {said[:_MAX_ENTRY]}"
 
 
 def _passing_messages(tab: Tab, screen: Screen, since: float) -> Iterator[str]:

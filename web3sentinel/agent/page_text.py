@@ -34,8 +34,15 @@ class Snapshots:
         self._redact = redact
         self._rows: list[Row] = []
         self._heading = ""
+        self._ever_shown: dict[int, Control] = {}
         self.screen = Screen("about:blank", "", [], [])
         """The last one shown, whose references the model holds."""
+
+    def control(self, ref: int) -> Control | None:
+        """If it has been redrawn since the model saw it, its only namesake."""
+        earlier = self._ever_shown.get(ref)
+        namesakes = [c for c in self.screen.controls if earlier and c.name and c.key == earlier.key]
+        return self.screen.at(ref) or (namesakes[0] if len(namesakes) == 1 else None)
 
     def whole(self, screen: Screen, *, find: str = "") -> str:
         self._take(screen)
@@ -52,6 +59,9 @@ class Snapshots:
         return min(whole, changes, key=len) if changed else changes
 
     def _take(self, screen: Screen) -> None:
+        if screen.route != self.screen.route:
+            self._ever_shown.clear()
+        self._ever_shown |= {control.ref: control for control in screen.controls}
         self.screen = screen
         # Redacted before it is cut, or a part of a secret would be left.
         self._heading = _cut(self._redact(f"Page {screen.route} {quoted(screen.title)}"), _MAX_ROW)
@@ -106,7 +116,9 @@ def _described(control: Control, screen: Screen) -> str:
         "invalid": control.invalid,
     }
     states = [part for part, applies in parts.items() if applies]
-    return " ".join([f"[{control.ref}]", control.role, quoted(control.name), *states])
+    return " ".join(
+        [f"[{control.ref}]", control.role, quoted(control.name or screen.label_of(control)), *states]
+    )
 
 
 def _difference(old: list[Row], new: list[Row]) -> Iterator[str]:

@@ -61,7 +61,8 @@ class LeftUntested(PlannedFlow):
     def of(cls, action: ActionCoverage) -> Self:
         goal = (
             "Our explorer could not complete the action below. Find out what it needs, do that, and see it "
-            "through with submit. Then call finish at once: the explorer will test its edge cases."
+            "through with submit, by any way that works. Report a bug that stands in its way, but leave edge "
+            "cases to the explorer. Finish with passed if it went through."
         )
         seen = f"Route: {action.route}\nAction: {action.name}\nWhat was tried and seen: {action.reason}"
         return cls(name=f"{action.name} on {action.route}"[:120], goal=goal, action=action.id, seen=seen)

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from web3sentinel.agent import tools
+from web3sentinel.agent.page_text import Snapshots
 from web3sentinel.agent.spellings import addresses_met, contract_named, in_full
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.forks import Fork
@@ -15,7 +16,6 @@ from web3sentinel.drive.page_actions import own_url
 from web3sentinel.drive.shown_prices import move_of_the_shown_price
 from web3sentinel.drive.tab import Tab
 from web3sentinel.errors import UsageError
-from web3sentinel.page.screen import Screen
 from web3sentinel.records.chain_steps import WALLET
 from web3sentinel.records.steps import Step
 from web3sentinel.records.urls import origin_of
@@ -23,13 +23,12 @@ from web3sentinel.records.urls import origin_of
 _STEP: TypeAdapter[Step] = TypeAdapter(Step)
 
 
-async def step_for(call: tools.Action, shown: Screen, tab: Tab, environment: Environment) -> Step:
-    """`shown` is the screen whose references the model holds."""
+async def step_for(call: tools.Action, shown: Snapshots, tab: Tab, environment: Environment) -> Step:
     fields: dict[str, Any] = json.loads(_for_any_wallet(call.model_dump_json(exclude={"ref"}), tab))
     if isinstance(call, tools.OnControl):
-        if not (control := shown.at(call.ref)):
+        if not (control := shown.control(call.ref)):
             raise UsageError(f"The page has no control [{call.ref}]. Take a snapshot.")
-        fields["target"] = shown.target_for(control)
+        fields["target"] = shown.screen.target_for(control)
     if isinstance(call, tools.Open | tools.ApiRequest):
         url = own_url(tab, fields["url"], environment.url)
         path = url.removeprefix(origin_of(environment.url))
@@ -37,7 +36,7 @@ async def step_for(call: tools.Action, shown: Screen, tab: Tab, environment: Env
     step = _STEP.validate_python({"do": call.do, **fields, **await _implied_by(call, tab, environment)})
     chain = next(iter(tab.user.chains), None)
     if (
-        environment.forks_for([step])
+        (environment.forks_for([step]) or isinstance(call, tools.Mine))
         and isinstance(chain, Anvil)
         and chain.attached
         and not isinstance(chain, Fork)

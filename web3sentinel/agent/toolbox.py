@@ -8,7 +8,7 @@ from playwright.async_api import Error as PlaywrightError
 from pydantic import ValidationError
 
 from web3sentinel.agent import reading, tools
-from web3sentinel.agent.event_digest import News, told
+from web3sentinel.agent.event_digest import News, reviews_in, told
 from web3sentinel.agent.findings import AgentFindings, Checked
 from web3sentinel.agent.page_text import UNCHANGED, Snapshots
 from web3sentinel.agent.stepping import step_for, understood
@@ -22,7 +22,7 @@ from web3sentinel.model.prompts import untrusted
 from web3sentinel.records import steps
 from web3sentinel.records.chain_steps import WALLET
 from web3sentinel.records.steps import Step
-from web3sentinel.records.timeline import Entry, GuardDecision, Timeline
+from web3sentinel.records.timeline import Entry, GuardDecision, StepTaken, Timeline
 from web3sentinel.trace.attempt import Attempt
 
 _MAX_ANSWER = 4_000
@@ -94,7 +94,7 @@ class Toolbox:
             case tools.Snapshot():
                 return Result(self._fenced(await self._page(whole=True, find=call.find)))
             case tools.ReadTimeline():
-                entries = self._timeline.of(Entry)[-call.last :]
+                entries = list(filter(self._is_no_rules_step, self._timeline.of(Entry)))[-call.last :]
                 return Result(self._fenced(*(told(entry, self._timeline) for entry in entries)))
             case tools.ReadChain():
                 return Result(self._fenced(_cut(await reading.answer_to(call, self._driver.tab.user))))
@@ -110,7 +110,7 @@ class Toolbox:
         raise UsageError(f"{type(call).__name__} is not for the toolbox to answer.")
 
     async def _step_for(self, call: tools.Action) -> Step:
-        return await step_for(call, self._snapshots.screen, self._driver.tab, self._environment)
+        return await step_for(call, self._snapshots, self._driver.tab, self._environment)
 
     async def _take(self, step: Step) -> str:
         """The answer, if it is a request."""
@@ -131,7 +131,13 @@ class Toolbox:
         if isinstance(step, steps.Submit):
             self._note_submission(step)
         page = await self._page(since=since)
-        return Result(self._fenced(_cut(reply), page, *await self._judge()))
+        return Result(
+            self._fenced(_cut(reply), *reviews_in(self._driver.moments[-1]), page, *await self._judge())
+        )
+
+    def _is_no_rules_step(self, entry: Entry) -> bool:
+        own = {moment.at for moment in self._driver.moments}
+        return not isinstance(entry, StepTaken) or entry.at in own or bool(entry.error)
 
     def _has_filled_a_form(self) -> bool:
         since = takewhile(
@@ -152,7 +158,8 @@ class Toolbox:
         self.notes.by_rules += found
         self._news.skip_repeats(self._timeline)  # a rule may have loaded the page in another tab
         said = [
-            f"rule {one.rule} has filed {one.id}: {one.title}. {one.actual}"[:_MAX_RULING] for one in found
+            f"rule {one.rule} has filed {one.id}: {one.title}. {one.expected} | {one.actual}"[:_MAX_RULING]
+            for one in found
         ]
         if self._snapshots.screen.dialog_controls and not (await self._driver.tab.read()).dialog_controls:
             self.notes.steps.append(steps.CloseDialog())
@@ -189,6 +196,8 @@ class Toolbox:
         tab = self._driver.tab
         if isinstance(call, tools.OnFunction):
             await reading.answer_to(call, tab.user)
+        if isinstance(call, tools.CheckPage) and '" = "' in f"{call.text} {call.no_text}":
+            raise UsageError("That is how a snapshot writes a field. To check one, give control and value.")
         if isinstance(call, tools.CheckFigure) and not (await tab.read()).shows(call.label):
             raise UsageError(f"The page has no label {steps.quoted(call.label)}.")
 

@@ -145,6 +145,13 @@ class MoveTime(Action):
     seconds: int
 
 
+class Mine(Action):
+    """Mine blocks, for what is counted in blocks rather than in time."""
+
+    do = "mine"
+    blocks: int
+
+
 class MovePrice(Action):
     """Move the price that the page shows, where the chain stores it, by a percentage such as -20."""
 
@@ -171,7 +178,7 @@ class ApiRequest(Action):
 
 class OnFunction(Call):
     contract: str
-    """An address, or a known name."""
+    """An address, whole or as it was printed; a known name; or a token's symbol."""
     function: str
     """A name, or a signature such as "balanceOf(address) returns (uint256)"."""
     arguments: list[Any] = Field(default_factory=list)
@@ -204,12 +211,14 @@ class Check(Action):
 class CheckPage(Check):
     """Check, waiting a few seconds, that a snapshot shows text, does not show no_text, has a control of
     that name in that state or with that value (or bound, as in "<100"), has url in its URL, or that the last
-    wallet request had this outcome."""
+    wallet request had this outcome. no_text waits for a text to go, so for a passing (message) that should
+    not have come since the last press, use never_said."""
 
     do = "check"
     only_reads = True
     text: str | None = None
     no_text: str | None = None
+    never_said: str | None = None
     control: str | None = None
     state: ControlState | None = None
     value: str | None = None
@@ -297,6 +306,7 @@ TOOLS: dict[str, type[Call]] = {
     "wallet": Wallet,
     "give_tokens": GiveTokens,
     "move_time": MoveTime,
+    "mine": Mine,
     "move_price": MovePrice,
     "api_request": ApiRequest,
     "list_functions": ListFunctions,
@@ -315,14 +325,15 @@ MANUAL = """\
 You have a browser on the app, and a fresh wallet with test money.
 The page comes as rows: text, and controls as [ref] role "name" with their states. A dialog comes first.
 After an action you get only what changed: + is new, ~ has changed, - is gone. Other refs still hold.
-Use submit for whatever sends a transaction, a signature or a form, since it waits for the result.
+Use submit for whatever sends a transaction, a signature or a form, since it waits for the result. \
+Use click for a button that only reads, such as one that gets a quote.
 Built-in rules judge each step. What one finds is filed for you, so do not report it again.
 A success message or a 200 reply proves nothing. After each write, compare the screen with the server \
 (api_request, check_api) and the chain (list_functions, read_chain, check_chain, check_figure), and what \
 the page promised with the request's arguments (check_request).
 A check states what a correct app does. To report a bug, run a check that fails because of it, then call \
-report_bug with that check's number. It is replayed with another wallet, so write $wallet for the wallet's \
-address, and check nothing that varies between runs, such as a time, an id or a ticking price. The check \
+report_bug with that check's number. It is replayed with another wallet, so write $wallet for the current \
+account, and check nothing that varies between runs, such as a time, an id or a ticking price. The check \
 becomes a test, which must hold once this bug alone is fixed: prefer a bound or a tolerance to an exact \
 figure that you have worked out.
 End with finish."""

@@ -46,11 +46,13 @@ class Findings:
     def __len__(self) -> int:
         return len({(one.finding.rule, one.place, one.finding.subject) for one in self._sightings.values()})
 
-    async def judge(self, driver: Driver, plot: Plot, *, place: Place = ()) -> None:
+    async def judge(
+        self, driver: Driver, plot: Plot, *, place: Place = (), witness: type[LivePage] = LivePage
+    ) -> None:
         """Put the driver's trace before every rule. `plot` leads a new user to where the driver is."""
         since = self._judged_until.get(driver.tab.timeline, 0.0)
         scene = Scene(
-            driver.trace, witness=LivePage(driver), since=since, seen=self._seen, promises=self.promises
+            driver.trace, witness=witness(driver), since=since, seen=self._seen, promises=self.promises
         )
         self.skip_to_now(driver)
         for rule in self.rules:

@@ -195,7 +195,7 @@ async def _follow(driver: Driver, steps: Sequence[Step]) -> StepFailed | None:
         await driver.perform(step)
         if isinstance(step, Submit) and not step.optional and not step.mishap:
             attempt = Attempt.of(driver.trace)
-            if attempt.evidence and attempt.main and not attempt.went_through:
+            if attempt.main and not attempt.went_through and not attempt.main[-1].injected:
                 raise StepFailed(f"A prerequisite failed: {step}: {attempt.main[-1].describe()}")
     try:
         await driver.perform(steps[-1])

@@ -74,6 +74,10 @@ class Driver:
         chain_ids = [chain.chain_id for chain in user.chains]
         return Trace(origins, chain_ids, self.moments, self.tab.glimpses, self.tab.timeline)
 
+    @property
+    def _pressed_at(self) -> float:
+        return max((moment.at for moment in self.moments if isinstance(moment.step, _PRESSING)), default=0)
+
     async def perform_all(self, sequence: Iterable[Step]) -> None:
         for step in sequence:
             await self.perform(step)
@@ -166,10 +170,9 @@ class Driver:
             case steps.ApiRequest():
                 moment.reply = await page_actions.call_api(tab, step, self.base_url)
             case steps.Check():
-                await check(tab, step, self.patience)
+                await check(tab, step, self._pressed_at, self.patience)
             case steps.CheckRequest():
-                presses = (one.at for one in self.moments if isinstance(one.step, _PRESSING))
-                await check_request(tab, step, max(presses, default=0), self.patience)
+                await check_request(tab, step, self._pressed_at, self.patience)
             case steps.OnControl():
                 await self._do_on_control(step, moment)
             case _ if isinstance(step, MarketStep):

@@ -15,11 +15,16 @@ from web3sentinel.records.steps import Check, Target, quoted
 from web3sentinel.records.timeline import WalletRequest
 
 _LINES_OF_A_ROW = 3
+_LATE_MESSAGE_SECONDS = 3.0
 _LIKENESS = 0.6
 _LONGEST_QUOTE = 160
 
 
-async def check(tab: Tab, step: Check, patience: float) -> None:
+async def check(tab: Tab, step: Check, pressed_at: float, patience: float) -> None:
+    if text := step.never_said:
+        last = await tab.until(lambda screen: screen.shows(text), _LATE_MESSAGE_SECONDS)
+        if any(screen.shows(text) for screen in [*tab.seen_since(pressed_at), last]):
+            raise StepFailed("it has")
     async with contextlib.aclosing(tab.readings(patience)) as screens:
         async for screen in screens:
             found = (

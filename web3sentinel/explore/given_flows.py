@@ -3,14 +3,16 @@
 from itertools import takewhile
 
 from web3sentinel.errors import StepFailed
+from web3sentinel.explore import sequences
+from web3sentinel.explore.actions import function_of, last_request_of
 from web3sentinel.explore.completing import Completer
 from web3sentinel.explore.graph import Candidate, Episode, Place, State
-from web3sentinel.explore.journey import Exploration
+from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.matching import candidate_for
 from web3sentinel.explore.solver import Solution, recipe_of
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import plain_name
+from web3sentinel.page.screen import Control, plain_name
 from web3sentinel.records import steps as kinds
 from web3sentinel.records.chain_steps import Deal, Fund
 from web3sentinel.records.steps import Assertion, Flow, Step, quoted
@@ -64,4 +66,16 @@ async def complete_by(flow: Flow, start: str, exploration: Exploration, complete
         solution = Solution(
             state, recipe_of(attempt, submission.target, fill), attempt, blank, approval, False
         )
-        await completer.complete(journey, await candidate_for(solution, trial, journey), solution)
+        candidate = await candidate_for(solution, trial, journey)
+        if sum(other.key == button.key for other in attempt.moment.before.controls) == 1:
+            _settle_namesakes(
+                button, trial.key[0], await function_of(last_request_of(attempt), journey), journey
+            )
+        await completer.complete(journey, candidate, solution)
+
+
+def _settle_namesakes(button: Control, page: str, function: tuple[str, ...], journey: Journey) -> None:
+    """The page's only such button may have been stuck with several sets of fields before it."""
+    for stuck in sequences.wanting(journey.graph):
+        if (stuck.key[0], stuck.places[0].button.key) == (page, button.key):
+            stuck.asked_for.add(function)

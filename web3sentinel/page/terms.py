@@ -83,7 +83,7 @@ def terms_on(screen: Screen) -> list[Term]:
             before, _, rest = rest.partition(figure.number.text)
             # A unit often has a box of its own.
             beside = [other.text for other in next_lines if not has_letters(line.text) and not rest.strip()]
-            after = rest or next((text for text in beside if not numbers_in(text)), "")
+            after = rest or next((text for text in beside if _may_be_the_unit(text, figure)), "")
             is_first = figure is figures[0]
             terms.append(_term(figure, line.text.removesuffix(rest), before, after, is_first=is_first))
     return terms
@@ -137,6 +137,12 @@ def _by_line(screen: Screen) -> Iterator[tuple[Line, list[Labelled]]]:
     for figure in labelled_figures(screen):
         lines.setdefault(id(figure.line), []).append(figure)
     return ((figures[0].line, figures) for figures in lines.values())
+
+
+def _may_be_the_unit(text: str, figure: Labelled) -> bool:
+    """After "ETH deposited" and its figure, "USDC deposited" is the next row's label."""
+    is_a_phrase = len(text.split()) > 1 and not (_PER.match(text) or _OVER.match(text))
+    return not numbers_in(text) and not (is_a_phrase and _tickers(figure.label) and _tickers(text))
 
 
 def _term(figure: Labelled, so_far: str, before: str, after: str, *, is_first: bool) -> Term:

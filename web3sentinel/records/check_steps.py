@@ -44,8 +44,10 @@ class Check(Strict):
     do: Literal["check"] = "check"
     text: str | None = None
     no_text: str | None = None
+    never_said: str | None = None
+    """A text that has not been shown since the last press, even for a moment."""
     in_controls: bool = False
-    """Look for those two in the names and values of controls too."""
+    """Look for `text` and `no_text` in the names and values of controls too."""
     control: str | None = None
     """The name of one that is there, and is as `state` and `value` say."""
     state: ControlState | None = None
@@ -68,13 +70,16 @@ class Check(Strict):
         if self.control is None and not any(
             value for name, value in self if name not in ("do", "in_controls")
         ):
-            raise ValueError("give text, no_text, control, url, wallet, readable, reachable or fits")
+            raise ValueError(
+                "give text, no_text, never_said, control, url, wallet, readable, reachable or fits"
+            )
         return self
 
     def __str__(self) -> str:
         claims = [
             self.text and f"the page shows {quoted(self.text)}",
             self.no_text and f"the page does not show {quoted(self.no_text)}",
+            self.never_said and f"the page has not said {quoted(self.never_said)}",
             None if self.control is None else f"{quoted(self.control)} is {self.state or 'there'}",
             None if self.value is None else f"holds {quoted(self.value)}",
             self.url and f"the URL holds {quoted(self.url)}",

@@ -110,7 +110,9 @@ class Agent:
                 if result.completes:
                     continue
                 limit = self.limits.flow_steps
-                outcome = await attempt.attempt(flow, environment, rulebook, client, max_calls=limit)
+                outcome = await attempt.attempt(
+                    flow, environment, rulebook, client, max_calls=limit, filed=stage.report.findings
+                )
                 record, notes = outcome.record, outcome.notes
                 await verify_advice(enter(record, notes, result, stage.report), environment, rulebook)
                 stage.progress("agent", f"{flow.name}: {record.status}. {record.summary}")

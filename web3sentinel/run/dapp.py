@@ -32,6 +32,7 @@ class Which(TypedDict, total=False):
 class Claims(TypedDict, total=False):
     text: str
     no_text: str
+    never_said: str
     in_controls: bool
     control: str
     state: ControlState

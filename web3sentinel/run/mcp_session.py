@@ -111,7 +111,8 @@ class McpSession:
     @property
     def _known(self) -> Report:
         """This session's findings, and the others of the last run."""
-        findings = {finding.id: finding for finding in self._stage.report.findings}
+        under_way = [*self._toolbox.notes.findings, *self._toolbox.notes.by_rules] if self._toolbox else []
+        findings = {finding.id: finding for finding in [*under_way, *self._stage.report.findings]}
         with suppress(UsageError):  # there has been none
             findings = {finding.id: finding for finding in read_report(_LAST_RUN).findings} | findings
         return Report(findings=list(findings.values()))

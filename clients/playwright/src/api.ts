@@ -173,7 +173,7 @@ export interface Dapp {
   /** Fail if the rule objects to what has just happened. */
   assertRule(name: string, options?: { about?: string }): Promise<void>;
   /** Wait until all of them hold. */
-  check(options?: { text?: string; noText?: string; inControls?: boolean; control?: string; state?: "enabled" | "disabled" | "on" | "off" | "invalid" | "valid" | "busy" | "idle" | "absent"; value?: string; url?: string; wallet?: "held" | "pending" | "dropped" | "cancelled" | "mined" | "reverted" | "signed" | "answered" | "rejected" | "blocked"; readable?: string; reachable?: string; fits?: boolean }): Promise<void>;
+  check(options?: { text?: string; noText?: string; neverSaid?: string; inControls?: boolean; control?: string; state?: "enabled" | "disabled" | "on" | "off" | "invalid" | "valid" | "busy" | "idle" | "absent"; value?: string; url?: string; wallet?: "held" | "pending" | "dropped" | "cancelled" | "mined" | "reverted" | "signed" | "answered" | "rejected" | "blocked"; readable?: string; reachable?: string; fits?: boolean }): Promise<void>;
   /** Click it, once it is there and enabled. */
   click(name: string, options?: { role?: string; within?: string; nth?: number | bigint; optional?: boolean }): Promise<void>;
   /** Find the connect button, and the wallet's entry in any picker. */
