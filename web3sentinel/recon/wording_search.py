@@ -45,7 +45,8 @@ class WordingSearch:
 
     def _places_of(self, clue: str) -> dict[str, tuple[float, int]]:
         """Of its longest part that does not vary; or, as a name may be put together, of its first words."""
-        words = max(_VARIES.split(clue), key=len).strip(" :").split()
+        is_verbatim = any(f'"{clue}"' in text for text in self._texts.values())
+        words = (clue if is_verbatim else max(_VARIES.split(clue), key=len)).strip(" :").split()
         for count in range(len(words), 0, -1):
             literal = r"\s+".join(map(re.escape, words[:count]))
             if len("".join(words[:count])) < _SHORTEST:

@@ -28,8 +28,13 @@ async def locate(findings: list[Finding], root: Path, environment: Environment) 
     by_stack = await _by_stack([finding for finding in findings if _stack_of(finding)], repo, environment)
     words = WordingSearch(repo)
     for finding in findings:
-        if place := by_stack.get(finding.id) or words.line_of(_clues_to(finding), finding.route):
-            by = "stack" if finding.id in by_stack else "text"
+        called, worded = by_stack.get(finding.id), words.line_of(_clues_to(finding), finding.route)
+        # After an await, a request's stack may hold only code that every form shares.
+        is_shared = (
+            called and worded and not _is_an_error(finding) and not _has_a_clue(called[0], finding, repo)
+        )
+        if place := worded if is_shared else called or worded:
+            by = "stack" if place is called else "text"
             finding.location = Location.model_validate(
                 {"file": (prefix / place[0]).as_posix(), "line": place[1], "by": by}
             )
@@ -38,7 +43,15 @@ async def locate(findings: list[Finding], root: Path, environment: Environment) 
 def _stack_of(finding: Finding) -> list[str]:
     """An error arises in the innermost frame. A request passes through shared code, from its handler."""
     last = finding.requests[-1] if finding.requests else {}
-    return list(last.get("stack", ()))[:: 1 if last.get("kind") == "page-error" else -1]
+    return list(last.get("stack", ()))[:: 1 if _is_an_error(finding) else -1]
+
+
+def _is_an_error(finding: Finding) -> bool:
+    return bool(finding.requests) and finding.requests[-1].get("kind") == "page-error"
+
+
+def _has_a_clue(file: str, finding: Finding, repo: Repo) -> bool:
+    return any(clue in repo.text(file) for clue in _clues_to(finding))
 
 
 async def _by_stack(

@@ -21,7 +21,10 @@ async def receipt_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         return
     attempt = promises.attempt
     terms = _last_report(promises)
-    confirmed = {term.number.value for term in promises.terms} | {attempt.entered and attempt.entered.value}
+    confirmed, typed = (
+        {term.number.value for term in promises.terms},
+        attempt.entered and attempt.entered.value,
+    )
     for amount in (amount for amount in attempt.moved if amount.decimals is not None):
         said, size = [term for term in terms if term.is_in(amount.symbol)], abs(amount.value)
         for term in said:
@@ -30,6 +33,7 @@ async def receipt_mismatch(scene: Scene) -> AsyncIterator[Violation]:
             shows(term.number, size, _ROUNDING, digits=_DIGITS_IN_A_TOAST)
             # The preview's own faults are another rule's.
             or term.number.value in confirmed
+            or (typed and term.number.matches(typed))
             or promises.fees_explain(abs(term.number.value - size), amount, [size, term.number.value])
             for term in said
         ):
