@@ -88,7 +88,7 @@ def test_guarded_and_plain_tests_side_by_side(run_pytest, pytester, site):
     result.assert_outcomes(passed=8, failed=2)
     result.stdout.fnmatch_lines(
         [
-            "E *This test's page is not guarded*",
+            "UsageError: This test's page is not guarded*",
             "*_ test_failing*",
             "*- web3sentinel timeline -*",
             "*eth_requestAccounts*answered",

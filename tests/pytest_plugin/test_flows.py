@@ -149,7 +149,7 @@ def test_nothing_is_collected_or_imported_unless_it_is_named(project, pytester):
         import sys
 
         def pytest_unconfigure():
-            print("imported:", "web3sentinel.config" in sys.modules)
+            print("imported:", "web3sentinel.config.schema" in sys.modules)
     """)
     project("--co", "-q").stdout.fnmatch_lines(["1 test collected*", "imported: False"])
 

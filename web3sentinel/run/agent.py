@@ -22,7 +22,7 @@ from web3sentinel.recon.items import Recon
 from web3sentinel.records.files import validated
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.redact import redact
-from web3sentinel.records.report import AgentAttempt, AgentFlow, Report
+from web3sentinel.records.report import AgentAttempt, AgentFlow, Report, Stage
 from web3sentinel.records.steps import Flow
 from web3sentinel.run.flows import follow
 from web3sentinel.run.handing_over import hand_back
@@ -73,7 +73,7 @@ class Agent:
         if planned or left:
             with confined(environment):
                 await self._test(self.tester, left, planned.flows if planned else [], exploration, stage)
-        if reason := stage.report.stages["plan"].reason:
+        if reason := stage.report.stages.get("plan", Stage()).reason:
             leave_incomplete(stage.report.stages["agent"], reason, "There is no plan.", gates=False)
         elif not (planned or left):
             stage.skip("agent", "To give the model flows to test, use --repo, --goal or --plan.")
