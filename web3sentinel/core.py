@@ -6,6 +6,7 @@ Mixing in `Blocking` makes the sync API: the same verbs then wait for their resu
 
 import asyncio
 import inspect
+import logging
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Generator, Iterable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
@@ -17,6 +18,8 @@ T = TypeVar("T")
 
 _THREAD_NAME = "web3sentinel-core"
 _starting = threading.Lock()
+SILENT_LOG = logging.Logger("web3sentinel", logging.CRITICAL)
+"""For aiohttp's servers, which log requests that may hold a secret, and races of their own as they close."""
 
 
 @cache

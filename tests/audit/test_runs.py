@@ -51,7 +51,9 @@ def test_only_what_has_changed_is_sent_again(tmp_path, site):
     with model_server(advising(placeholder)) as server:
         first = audited(tmp_path, server, url)
         assert routes_sent(server) == ["/", "/about"]
-        assert {(request["max_tokens"], "tools" in request) for request in server.requests} == {(6000, False)}
+        assert {(request["max_tokens"], "tools" in request) for request in server.requests} == {
+            (32_000, False)
+        }
         assert (first.code, fates(first)) == (0, {"A placeholder is shown": "confirmed"})
 
         second = audited(tmp_path, server, url)

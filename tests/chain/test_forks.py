@@ -45,7 +45,7 @@ def test_an_upstream_that_dies_is_an_outage_and_no_fault_of_the_app(node, chromi
     with logged_node(node.url) as (url, _):
         fork = cleanup.enter_context(Anvil(fork_url=url))
         sentinel = cleanup.enter_context(Sentinel(fork))
-    page = cleanup.enter_context(sentinel.new_context(chromium)).new_page()
+        page = cleanup.enter_context(sentinel.new_context(chromium)).new_page()
     page.goto(site())
     call = {"jsonrpc": "2.0", "id": 1, "method": "eth_getBalance", "params": [ALICE, "latest"]}
     post = "([url, call]) => { window.asked = fetch(url, {method: 'POST', body: JSON.stringify(call)}) }"

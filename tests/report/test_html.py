@@ -37,7 +37,9 @@ def test_it_opens_with_the_verdict_and_the_worst_finding(opened, out):
     assert worst.bounding_box()["y"] < page.viewport_size["height"] / 2
     for part in ["as typed into", "asked to send 250", "seen 2 times", "connect the wallet", "-250 USDC"]:
         assert part in worst.inner_text()
-    assert [shlex.split(command) for command in worst.locator(".copy").all_inner_texts()] == [
+    commands = [shlex.split(command) for command in worst.locator(".copy").all_inner_texts()]
+    assert commands.pop(1) == ["playwright", "show-trace", str(out / "traces/001.zip")]
+    assert commands == [
         ["web3sentinel", verb, failed_run().findings[-1].id, "--report", str(out / "report.json")]
         for verb in ("replay", "promote")
     ]

@@ -65,7 +65,8 @@ def test_a_prerequisite_that_fails_refutes_nothing(tmp_path, app):
     once_connected = tipjar("const show = refresh; refresh = () => show().then(() => say('Fee: NaN'))")
     app(ROUTES_ONLY, *[once_connected] * 3, "<p>Down for maintenance</p><button>Retry</button>")
     (finding,) = web3sentinel(tmp_path, "run").report["findings"]
-    assert (finding["status"], finding["note"]) == ("suspected", "The page has no connect button.")
+    assert finding["status"] == "suspected"
+    assert finding["note"].startswith("The page has no connect button.")
 
 
 def test_rules_are_ranked_switched_off_and_added(tmp_path, app):

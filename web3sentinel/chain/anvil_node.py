@@ -91,7 +91,10 @@ class AnvilNode(Chain):
             ) from None
 
     async def _request(self, method: str, params: Any) -> Any:
-        result = await super()._request(method, params)
+        try:
+            result = await super()._request(method, params)
+        except NodeUnreachable as error:  # anvil ends if it cannot fetch what its next block needs
+            raise (self._upstream and self._upstream.failure) or error from None
         await self.rewinds.note(method, params, result)
         return result
 

@@ -13,6 +13,7 @@ _RIVAL = "0x" + "71" * 20
 _WORSE = 0.04
 """For the rival on average, which leaves a pool's price about twice as much worse for the next user."""
 _MOST_DOUBLINGS = 30
+_GAS = 5_000_000
 _LARGEST_OFFSET = 10_000
 
 
@@ -30,7 +31,8 @@ async def repeat_as_a_rival(chain: Anvil, trade: dict[str, Any], moved: Sequence
             return False
         first_rate = first_rate or gained
         if gained / times < first_rate * (1 - _WORSE):
-            await either(chain.rpc("eth_sendUnsignedTransaction", bigger))
+            # An estimate is too low for a pool that writes its price once in each new block.
+            await either(chain.rpc("eth_sendUnsignedTransaction", bigger | {"gas": hex(_GAS)}))
             await either(chain.rpc("anvil_mine", 1))
             return True
     return False

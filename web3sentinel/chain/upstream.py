@@ -16,7 +16,7 @@ from aiohttp import web
 from web3sentinel.chain.node import RemoteChain
 from web3sentinel.chain.policy import MethodPolicy
 from web3sentinel.chain.rpc import RpcError
-from web3sentinel.core import Resource
+from web3sentinel.core import SILENT_LOG, Resource
 from web3sentinel.errors import NodeUnreachable, SafetyError
 from web3sentinel.records.urls import node_label
 
@@ -47,7 +47,7 @@ class Upstream(Resource):
         path = f"/{secrets.token_urlsafe()}"
         app = web.Application()
         app.router.add_post(path, self._relay)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        runner = web.AppRunner(app, access_log=None, logger=SILENT_LOG, shutdown_timeout=0.1)
         await runner.setup()
         cleanup.push_async_callback(runner.cleanup)
         await web.TCPSite(runner, "127.0.0.1", 0).start()

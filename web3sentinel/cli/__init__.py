@@ -7,6 +7,7 @@ import atexit
 import gc
 import signal
 import sys
+from types import FrameType
 from typing import Annotated
 
 import typer
@@ -61,10 +62,16 @@ def _options(
     pass
 
 
+def _as_ctrl_c(number: int, frame: FrameType | None) -> None:
+    """asyncio's own handler cancels a run in good order, which leaves a report."""
+    handler = signal.getsignal(signal.SIGINT)
+    (handler if callable(handler) else signal.default_int_handler)(number, frame)
+
+
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    signal.signal(signal.SIGTERM, _as_ctrl_c)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
+        signal.signal(signal.SIGHUP, _as_ctrl_c)
     atexit.register(gc.freeze)  # Python's last collection only delays the exit
     try:
         app()

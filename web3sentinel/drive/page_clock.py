@@ -10,6 +10,7 @@ from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.rewinds import Rewind, clock_ahead
 from web3sentinel.core import block_on, either, on_core
 from web3sentinel.drive.reader import READER
+from web3sentinel.errors import NodeUnreachable
 from web3sentinel.wallet.bridge import Bridge
 
 _UNNOTICED_SECONDS = 5
@@ -27,7 +28,8 @@ class PageClock:
             chain.page_clocks[self._context] = self._move
             cleanup.callback(chain.page_clocks.pop, self._context)
         for first in chains[:1]:
-            self._ahead = await self._on_core(_noticed_lead_of(first))
+            with suppress(NodeUnreachable):  # the page's first read will meet the outage, and report it
+                self._ahead = await self._on_core(_noticed_lead_of(first))
             cleanup.enter_context(first.rewinds.heard_by(partial(self._follow, first)))
         return f"{READER}.startClock({self._ahead})"
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import logging
 import re
 import socket
 from collections.abc import Awaitable, Callable
@@ -11,6 +10,7 @@ from typing import Any
 
 from aiohttp import web
 
+from web3sentinel.core import SILENT_LOG
 from web3sentinel.guard.launch import tls_context
 
 Handler = Callable[[str | None, web.BaseRequest], Awaitable[web.StreamResponse]]
@@ -19,8 +19,6 @@ Handler = Callable[[str | None, web.BaseRequest], Awaitable[web.StreamResponse]]
 _TLS_HANDSHAKE = b"\x16"
 _CONNECT = re.compile(rb"CONNECT ([\w.\[\]:-]+:\d+) HTTP/1\.[01]\r\n")
 _MAX_HEAD_BYTES = 2**21 + 2**12  # Chromium's longest URL
-# aiohttp logs a request that it cannot parse, and the request may hold a secret.
-_SILENT = logging.Logger("web3sentinel.guard", logging.CRITICAL)
 
 
 class Listener:
@@ -98,6 +96,6 @@ class Listener:
                 max_line_size=_MAX_HEAD_BYTES,
                 max_field_size=_MAX_HEAD_BYTES,
                 access_log=None,
-                logger=_SILENT,
+                logger=SILENT_LOG,
             )
         return self._servers[tunnel]

@@ -9,7 +9,7 @@ from typing import Any
 from aiohttp import ClientWebSocketResponse, WSMsgType, web
 
 from web3sentinel.chain.node import Chain
-from web3sentinel.core import Resource
+from web3sentinel.core import SILENT_LOG, Resource
 from web3sentinel.errors import NodeUnreachable
 from web3sentinel.guard.calls import error_for, sort_calls
 from web3sentinel.guard.compression import TooLarge
@@ -45,7 +45,9 @@ class ReadRelay(Resource):
         app = web.Application(client_max_size=self._limit)
         app.router.add_post("/{path:.*}", self._serve_request)
         app.router.add_get("/{path:.*}", self._serve_socket)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, auto_decompress=False)
+        runner = web.AppRunner(
+            app, access_log=None, logger=SILENT_LOG, shutdown_timeout=0.1, auto_decompress=False
+        )
         await runner.setup()
         cleanup.push_async_callback(runner.cleanup)
         await web.TCPSite(runner, "127.0.0.1", 0).start()

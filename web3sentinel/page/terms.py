@@ -120,7 +120,9 @@ def unit_of(field: Control, screen: Screen) -> str:
 
 def setting_of(field: Control, screen: Screen) -> Role | None:
     """ "tolerance" for a field that takes a slippage in percent, "deadline" for one that takes minutes."""
-    words = f"{field.name} {field.hints} {screen.caption_of(field)}"
+    caption = screen.caption_of(field)
+    is_of_another_figure = has_letters(field.name) and numbers_in(caption)
+    words = f"{field.name} {field.hints} {'' if is_of_another_figure else caption}"
     beside = " ".join(line.text for line in screen.lines[field.after_lines :][:1])
     if DEADLINE.search(words) and _MINUTES.search(f"{words} {beside}"):
         return "deadline"
