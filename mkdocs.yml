@@ -8,7 +8,7 @@ plugins:
   - mkdocstrings:
       handlers:
         python:
-          options: {show_source: false, show_root_heading: true, show_if_no_docstring: true, inherited_members: true, show_signature_annotations: true, filters: ["!^_"]}
+          options: {show_source: false, show_root_full_path: false, show_bases: false, show_attribute_values: false, merge_init_into_class: true, show_root_heading: true, show_if_no_docstring: true, inherited_members: true, show_signature_annotations: true, filters: ["!^_"]}
 validation:
   anchors: warn
 nav:

@@ -9,7 +9,7 @@ from web3sentinel.confirm.replay import replay_once
 from web3sentinel.drive.environment import Environment
 from web3sentinel.page.screen import shape
 from web3sentinel.records import steps as kinds
-from web3sentinel.records.chain_steps import CheckFigure, Deal, Fund, MovePrice, MoveTime
+from web3sentinel.records.chain_steps import CheckFigure, Deal, Fund, Mine, MovePrice, MoveTime
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.steps import Assertion, Step
 
@@ -17,6 +17,7 @@ _TRIES = 8
 _FEW_STEPS = 6
 _SETTING_UP = kinds.Connect | Deal | Fund
 _LOADING = kinds.Open | kinds.Reload
+_ENDING = kinds.Submit | _LOADING | MoveTime | MovePrice
 
 
 async def shrink(finding: Finding, environment: Environment, rulebook: Rulebook, *, may_fork: bool) -> None:
@@ -75,7 +76,7 @@ def _episodes(steps: Sequence[Step], kept: list[int]) -> list[list[int]]:
     for at in kept:
         if not isinstance(steps[at], _SETTING_UP | _LOADING):
             episodes[-1].append(at)
-        if episodes[-1] and at < last_action and isinstance(steps[at], kinds.Submit | _LOADING):
+        if episodes[-1] and at < last_action and isinstance(steps[at], _ENDING):
             episodes.append([])
     return episodes
 
@@ -83,7 +84,7 @@ def _episodes(steps: Sequence[Step], kept: list[int]) -> list[list[int]]:
 def _changes(step: Step) -> bool:
     if isinstance(step, kinds.Submit):
         return not step.optional and step.mishap not in ("reject", "fail")
-    return isinstance(step, MoveTime | MovePrice) or (
+    return isinstance(step, MoveTime | MovePrice | Mine) or (
         isinstance(step, kinds.ApiRequest) and step.method != "GET"
     )
 
