@@ -29,3 +29,10 @@ def test_a_check_of_a_figure_keeps_every_action_that_went_through():
 def test_a_page_that_is_left_at_once_is_not_opened():
     steps = [*START, {"do": "open", "url": "/a"}, {"do": "open", "url": "/b"}, {"do": "check", "text": "B"}]
     assert ways(*steps)[0] == [*START, *steps[-2:]]
+
+
+def test_of_presets_in_a_row_the_last_stays_since_the_figure_rests_on_it():
+    presets = [{"do": "click", "target": name} for name in ("25%", "50%", "75%")]
+    ending = [{"do": "click", "target": "Remove"}, BORROW[1], {"do": "check", "text": "Got 1500"}]
+    assert ways(*START, *presets, *ending)[0] == [*START, presets[-1], *ending]
+    assert all(presets[-1] in way for way in ways(*START, *presets, *ending))

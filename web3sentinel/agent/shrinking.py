@@ -44,7 +44,7 @@ def shorter_ways(steps: Sequence[Step], kept: list[int]) -> Iterator[list[int]]:
     spare = [part for part in earlier if not (names_a_figure and any(_changes(steps[at]) for at in part))]
     detours = [[at] for at in last[:-1] if isinstance(steps[at], kinds.Click | kinds.Press | kinds.Hover)]
     cuts = [[at for part in spare for at in part], *reversed(spare), []]
-    for cut in cuts + (detours if len(tidy) > _FEW_STEPS else []):
+    for cut in cuts + (detours if len(tidy) > _FEW_STEPS and not names_a_figure else []):
         way = _tidied(steps, [at for at in tidy if at not in cut])
         if len(way) < len(kept):
             yield way
@@ -63,6 +63,8 @@ def _only_checks(step: Step) -> bool:
 def _is_undone(step: Step, after: Step) -> bool:
     if isinstance(step, kinds.Type) and isinstance(after, kinds.Type):
         return step.target == after.target and step.text == after.text
+    if isinstance(step, kinds.Click) and isinstance(after, kinds.Click):  # one preset after another
+        return all(re.fullmatch(r"[\d.]+ ?%", one.target.name) for one in (step, after))
     return isinstance(step, _LOADING) and isinstance(after, kinds.Open)
 
 
