@@ -73,9 +73,7 @@ async def _implied_by(call: tools.Action, tab: Tab, environment: Environment) ->
         case tools.MoveTime():
             return {"page_clock": True}
         case tools.MovePrice():
-            return (await move_of_the_shown_price(tab)).model_dump() | {
-                "percent": call.percent.removesuffix("%")
-            }
+            return await move_of_the_shown_price(tab, call.percent)
     return {}
 
 

@@ -94,7 +94,7 @@ class Toolbox:
             case tools.Snapshot():
                 return Result(self._fenced(await self._page(whole=True, find=call.find)))
             case tools.ReadTimeline():
-                entries = list(filter(self._is_no_rules_step, self._timeline.of(Entry)))[-call.last :]
+                entries = self._own_entries()[-call.last :]
                 return Result(self._fenced(*(told(entry, self._timeline) for entry in entries)))
             case tools.ReadChain():
                 return Result(self._fenced(_cut(await reading.answer_to(call, self._driver.tab.user))))
@@ -122,9 +122,8 @@ class Toolbox:
         since = self._timeline.now()
         try:
             if isinstance(step, steps.Submit) and self._has_filled_a_form():
-                await self._take(
-                    steps.Wait()
-                )  # the model has had time to read the quote, and so must a replay
+                # The model has had time to read the quote, and so must a replay.
+                await self._take(steps.Wait())
             reply = await self._take(step)
         except StepFailed as error:
             return Result(self._fenced(_cut(str(error)), await self._page(since=since)), failed=True)
@@ -135,9 +134,11 @@ class Toolbox:
             self._fenced(_cut(reply), *reviews_in(self._driver.moments[-1]), page, *await self._judge())
         )
 
-    def _is_no_rules_step(self, entry: Entry) -> bool:
+    def _own_entries(self) -> list[Entry]:
+        """Without the steps that a rule has taken in another tab."""
         own = {moment.at for moment in self._driver.moments}
-        return not isinstance(entry, StepTaken) or entry.at in own or bool(entry.error)
+        entries = self._timeline.of(Entry)
+        return [one for one in entries if not isinstance(one, StepTaken) or one.at in own or one.error]
 
     def _has_filled_a_form(self) -> bool:
         since = takewhile(

@@ -4,18 +4,17 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
+from web3sentinel.check.request_numbers import parts_of, words_of
 from web3sentinel.core import either
 from web3sentinel.drive.expected_values import fits
 from web3sentinel.drive.tab import Tab
 from web3sentinel.drive.waiting import eventually
 from web3sentinel.errors import StepFailed, UsageError
-from web3sentinel.records.intent import Intent
-from web3sentinel.records.requests import SENDING, asks_of
+from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import CheckRequest
 from web3sentinel.records.timeline import WalletRequest
 
 _QUIET_SECONDS = 2.0
-_WORD_DIGITS = 64
 _ADDRESS_BITS = range(130, 161)
 
 
@@ -36,23 +35,13 @@ async def check_request(tab: Tab, step: CheckRequest, pressed_at: float, patienc
 
 def arguments_of(request: WalletRequest) -> dict[str, Any]:
     """With the call's value. What is nested, as in a multicall or a struct, goes by its own name too."""
-    sent = request.params[0] if request.method == SENDING[0] else {}
-    named = dict(_named_in(request.intent))
-    digits = "" if named else str(sent.get("data") or sent.get("input") or "")[10:]
-    words = (int(digits[at : at + _WORD_DIGITS], 16) for at in range(0, len(digits), _WORD_DIGITS))
+    named = {name: value for part in parts_of(request.intent) for name, value in _leaves(part.arguments)}
+    paid, *words = words_of(request)
     unnamed = {
         f"word {place}": f"0x{word:040x}" if word.bit_length() in _ADDRESS_BITS else word
-        for place, word in enumerate(words, 1)
+        for place, word in enumerate([] if named else words, 1)
     }
-    paid = int(str(sent.get("value") or 0), 0)
     return ({"value": paid} if paid else {}) | named | unnamed
-
-
-def _named_in(intent: Intent | None) -> Iterator[tuple[str, Any]]:
-    if intent:
-        yield from _leaves(intent.arguments)
-        for call in intent.calls:
-            yield from _named_in(call)
 
 
 def _leaves(values: dict[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -7,13 +7,12 @@ from web3sentinel.chain.prices import price_move_for
 from web3sentinel.drive.tab import Tab
 from web3sentinel.errors import ChainError, UsageError
 from web3sentinel.page.terms import prices_on
-from web3sentinel.records.chain_steps import MovePrice
 
 _READS_TRACED = 40
 
 
-async def move_of_the_shown_price(tab: Tab) -> MovePrice:
-    """By no percent yet."""
+async def move_of_the_shown_price(tab: Tab, percent: str) -> dict[str, Any]:
+    """The fields of a `move_price` step, for the caller to validate."""
     chain, traces = tab.user.chain, list[dict[str, Any]]()
     for read in tab.timeline.reads()[-_READS_TRACED:]:
         with contextlib.suppress(ChainError):
@@ -21,5 +20,5 @@ async def move_of_the_shown_price(tab: Tab) -> MovePrice:
                 await chain.rpc("debug_traceCall", read.as_call, "latest", {"tracer": "callTracer"})
             )
     if move := await price_move_for(chain, {"calls": traces}, prices_on(await tab.read()), "0"):
-        return move
+        return move.model_dump() | {"percent": percent.removesuffix("%")}
     raise UsageError("The page shows no price that it reads from the chain.")

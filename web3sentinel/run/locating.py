@@ -8,6 +8,7 @@ from pathlib import Path
 
 from web3sentinel.drive.environment import Environment
 from web3sentinel.errors import StepFailed
+from web3sentinel.process.git import repo_root
 from web3sentinel.recon.repo import Repo
 from web3sentinel.recon.source_maps import SourceMaps
 from web3sentinel.recon.wording_search import WordingSearch
@@ -21,10 +22,8 @@ _PATH = re.compile(r"(?<!\S)/[\w/.-]{3,}")
 
 async def locate(findings: list[Finding], root: Path, environment: Environment) -> None:
     repo, findings = Repo(root), [finding for finding in findings if finding.status != "refuted"]
-    top = next(
-        (folder for folder in [root.resolve(), *root.resolve().parents] if (folder / ".git").exists()), None
-    )
-    prefix = root.resolve().relative_to(top) if top else Path()
+    top = repo_root(root)
+    prefix = root.resolve().relative_to(top.resolve()) if top else Path()
     by_stack = await _by_stack([finding for finding in findings if _stack_of(finding)], repo, environment)
     words = WordingSearch(repo)
     for finding in findings:

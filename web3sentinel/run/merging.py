@@ -9,7 +9,7 @@ from typing import TypeVar
 from web3sentinel.config.schema import Config
 from web3sentinel.errors import UsageError
 from web3sentinel.records.findings import rank
-from web3sentinel.records.report import LEFT_TO_OTHERS, PromiseCount, Report, Stage
+from web3sentinel.records.report import LEFT_TO_OTHERS, Report, Stage
 from web3sentinel.report.files import read_report, write_reports
 from web3sentinel.report.folder import claimed
 from web3sentinel.run.pipeline import baseline_of, conclude
@@ -60,9 +60,7 @@ def _joined(parts: list[Report]) -> Report:
     report.routes = list({visit.route: visit for part in parts for visit in part.routes}.values())
     report.wallet_requests = [request for part in parts for request in part.wallet_requests]
     report.timelines = [timeline for part in parts for timeline in part.timelines]
-    report.promises = max(
-        (part.promises for part in parts), key=lambda count: count.checked, default=PromiseCount()
-    )
+    report.promises = max((part.promises for part in parts), key=lambda count: count.checked)
     report.stages = _stages_of(parts)
     _note_what_is_missing(report, parts)
     return report

@@ -26,9 +26,7 @@ async def step_for(command: str, fields: dict[str, str], tab: Tab, funds: Funds)
                 MoveTime, {"seconds": int(fields["hours"]) * 3600, "page_clock": True}, source=_SOURCE
             )
         case "move_price":
-            move = (await move_of_the_shown_price(tab)).model_dump() | {
-                "percent": fields["percent"].removesuffix("%")
-            }
+            move = await move_of_the_shown_price(tab, fields["percent"])
             return validated(MovePrice, move, source=_SOURCE)
         case "check":
             return validated(Check, {"text": fields["text"]}, source=_SOURCE)
