@@ -17,6 +17,19 @@ function isFilled(style) {
   return (alpha > 0.5 && isColoured) || style.backgroundImage.includes("gradient");
 }
 
+/** "good" for a green icon and "bad" for a red one. A logo has no colour as a whole, only in its parts.
+ * @param {Element} element @param {CSSStyleDeclaration} style */
+function signOf(element, style) {
+  const isGlyph = element.matches("i:empty");
+  if (!isGlyph && !(element instanceof SVGSVGElement)) return "";
+  const paint = isGlyph ? style.color : style.stroke === "none" ? style.fill : style.stroke;
+  const [red, green, blue] = (paint.match(/[\d.]+/g) ?? []).map(Number);
+  const isOklch = paint.startsWith("oklch");
+  const isGreen = isOklch ? green > 0.1 && blue > 120 && blue < 170 : green - Math.max(red, blue) > SATURATED;
+  const isRed = isOklch ? green > 0.1 && blue < 50 : red - Math.max(green, blue) > SATURATED;
+  return isGreen ? "good" : isRed ? "bad" : "";
+}
+
 /** What the icon in a control is called in the code. @param {Element} element */
 function iconOf(element) {
   const icon = element.matches("svg, i, img") ? element : element.querySelector("svg, i, img");

@@ -2,6 +2,7 @@
 
 const MAX_CONTROLS = 600;
 const MAX_LINES = 2000;
+const LINES_OF_A_MESSAGE = 3;
 const SMALLEST_FRAME = 40;
 const TYPED_INTO = "input:not([type]), input[type=text]";
 const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
@@ -40,8 +41,10 @@ function readScreen(known) {
   headings.clear();
   /** @type {object[]} */
   const controls = [];
-  /** @type {object[]} */
+  /** @type {({text: string, live: boolean, ticked?: boolean} & Place)[]} */
   const lines = [];
+  /** @type {{sign: string, path: number[]}[]} */
+  const icons = [];
   elementsRead = new Map();
 
   /** @param {Run} run @param {Place} place */
@@ -78,6 +81,8 @@ function readScreen(known) {
     };
     if (ownLine) elementsRead.set(refOf(element), element);
     if (ownLine || element.matches("br")) endLine(run, outer);
+    const sign = signOf(element, style);
+    if (sign) icons.push({ sign, path: place.path });
     if (role && controls.length < MAX_CONTROLS) {
       const { path, dialog } = place;
       controls.push({ ...describeControl(element, role, style), path, dialog, after_lines: lines.length });
@@ -93,6 +98,11 @@ function readScreen(known) {
   const top = { path: [], dialog: false, announced: false, control: null, code: false, column: "" };
   const isTiny = window !== window.top && Math.min(innerWidth, innerHeight) < SMALLEST_FRAME;
   if (document.body && !isTiny) visit(document.body, top, { text: "", live: false });
+  for (const { sign, path } of icons) {
+    const box = path.findLast((ref) => lines.some((line) => line.path.includes(ref)));
+    const [first, ...others] = lines.filter((line) => box !== undefined && line.path.includes(box));
+    if (first && others.length < LINES_OF_A_MESSAGE) first.ticked = sign === "good" && first.ticked !== false;
+  }
   return { url: location.href, title: document.title, controls, lines, spinners: countSpinners(), overlays, stamp };
 }
 

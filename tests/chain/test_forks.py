@@ -1,4 +1,7 @@
+import os
+import sys
 import time
+from subprocess import PIPE, Popen
 
 import pytest
 
@@ -9,6 +12,7 @@ from web3sentinel.chain.precompiles import FORK_LIMIT
 from web3sentinel.chain.rpc import Reverted, RpcError
 from web3sentinel.core import block_on
 from web3sentinel.errors import NodeUnreachable, UsageError
+from web3sentinel.process.toolchain import find_anvil
 
 pytestmark = pytest.mark.slow
 
@@ -24,6 +28,34 @@ def test_forks_are_pinned_and_independent(node):
         new.transact(oracle, "setPrice(uint256)", new.call(oracle, PRICE) + 1, sender=DEPLOYER)
         assert [chain.call(oracle, PRICE) for chain in (old, node, new)] == [2000 * 10**8, 1, 2]
         assert (old.chain_id, new.chain_id) == (31337, 7)
+
+
+def test_a_pinned_block_is_fetched_once_for_all_workers_and_runs(node, tmp_path):
+    oracle, block = node.address("oracle"), int(node.rpc("eth_blockNumber"), 16)
+    path = f"{find_anvil().parent}:{os.environ['PATH']}"
+    env = os.environ | {
+        "XDG_CACHE_HOME": str(tmp_path),
+        "HOME": str(tmp_path),
+        "PATH": path,
+    }
+
+    def slots_fetched_by(workers):
+        with logged_node(node.url, client="Geth/v1") as (url, methods):
+            script = f"""from web3sentinel import Anvil
+with Anvil(fork_url={url!r}, fork_block={block}) as fork: print(fork.call({oracle!r}, {PRICE!r}))"""
+            running = [Popen([sys.executable, "-c", script], env=env, stdout=PIPE) for _ in range(workers)]
+            assert [int(worker.communicate()[0]) for worker in running] == [2000 * 10**8] * workers
+        return methods.count("eth_getStorageAt")
+
+    assert [slots_fetched_by(3), slots_fetched_by(1)] == [1, 0]
+
+
+def test_nothing_is_kept_of_a_node_whose_state_can_be_edited(node):
+    block = int(node.rpc("eth_blockNumber"), 16)
+    for wei in (1, 2):
+        node.rpc("anvil_setBalance", ALICE, hex(wei))
+        with Anvil(fork_url=node.url, fork_block=block) as fork:
+            assert fork.balance(ALICE) == wei
 
 
 def test_a_fork_never_learns_the_upstream_key(node):

@@ -50,6 +50,22 @@ COUNTS_AT_ONCE = """$('tick').textContent = `Your tips: ${localStorage.tips ?? '
 REMEMBERS = "if (localStorage.sent) say('Tip %s'); follow = () => new Promise(() => (localStorage.sent = 1));"
 CALCULATOR = """$('tick').textContent = 'Your votes: 0';
   $('amount').oninput = () => ($('tick').textContent = `Your votes: ${$('amount').value * 2}`)"""
+BESIDE_AN_ICON = """onReceipt = () => ($('status').innerHTML =
+  '<svg width=9 height=9 stroke=%s></svg><div>Tip for the band</div>');"""
+KEEPS_THE_FIRST = """const asked = ethereum.request.bind(ethereum); let first;
+  ethereum.request = ({method, params}) => asked({method, params: method === 'eth_sendTransaction'
+    ? [{...params[0], data: first}] : params});
+  const followed = onAccounts; onAccounts = (all) => ((first ??= all[0]), followed(all));"""
+UNLABELLED = """refresh = async () => {
+  held = BigInt(await ask('eth_getBalance', account, 'latest'));
+  $('tick').innerHTML = `<div>Balloons</div><div>🎈 ${(Number(held) / 1e18).toFixed(2)}</div>` };"""
+ONLY_ONCE = """onAccounts = ([first]) => { const isFirst = !account; account = first;
+  $('connect').hidden = Boolean(first); $('account').textContent = first;
+  if (isFirst && first) refresh(); };"""
+AS_A_FLOAT = """objection = () => {}; onError = (error) => say(error.message);
+  toWei = (text) => { if (/e/.test(+text)) throw Error(`invalid decimal ${+text}`); return 1n };"""
+MAX = """$('amount').insertAdjacentHTML('afterend', '<button id=max>Max</button>');
+  $('max').onclick = () => ($('amount').value = %s);"""
 SWAP = "$('send').textContent = 'Swap';"
 
 
@@ -93,6 +109,26 @@ def tipping(amount, mishap=None, chain=None):
         dapp.submit("Amount", mishap=mishap, optional=True)
 
     return moves
+
+
+def switching(dapp):
+    dapp.do("wallet", action="switch_account", value=1)
+
+
+def disconnecting(dapp):
+    dapp.do("wallet", action="disconnect")
+
+
+def pressing_max(dapp):
+    dapp.click("Max")
+
+
+def submitting(dapp):
+    dapp.submit("Amount", optional=True)
+
+
+def in_turn(*moves):
+    return lambda dapp: [move(dapp) for move in moves]
 
 
 def typing(dapp):
@@ -160,8 +196,36 @@ BUGS = [
     ("dialog-stuck", MODAL, tipping("7.5"), "covers the page"),
     ("over-balance", APPROVES_FIRST, tipping("201"), "approve"),
     ("page-error", "setTimeout(() => missing(), 500)", nothing, "missing is not defined"),
+    ("false-success", BESIDE_AN_ICON % "green", tipping("7.5", "revert"), "beside a green icon"),
+    ("negative-amount", LENIENT, tipping("0"), "an amount of zero"),
+    ("account-change-ignored", KEEPS_THE_FIRST, in_turn(switching, tipping("7.5")), "It names 0x"),
+    ("account-change-ignored", UNLABELLED + ONLY_ONCE, in_turn(tipping("7.5"), switching), "🎈 92.50"),
+    (
+        "account-change-ignored",
+        "onAccounts = ((go) => (all) => all[0] && go(all))(onAccounts)",
+        disconnecting,
+        "still shows",
+    ),
+    ("offer-fails", AS_A_FLOAT, tipping("0.0000003"), "3e-7"),
+    ("offer-fails", MAX % "1", in_turn(tipping("7.5"), pressing_max), "The preset enters 1, and"),
+    (
+        "offer-fails",
+        MAX % "92.4999" + "toWei = ((go) => (text) => text > 90 ? held : go(text))(toWei)",
+        in_turn(tipping("7.5"), pressing_max, submitting),
+        "which fails",
+    ),
 ]
 LOOK_ALIKES = [
+    ("false-success", BESIDE_AN_ICON % "red", tipping("7.5", "revert")),
+    ("account-change-ignored", "", in_turn(switching, tipping("7.5"))),
+    ("account-change-ignored", UNLABELLED, in_turn(tipping("7.5"), switching)),
+    ("account-change-ignored", "", disconnecting),
+    ("offer-fails", MAX % "92", in_turn(tipping("7.5"), pressing_max)),
+    (
+        "offer-fails",
+        MAX % "10" + "$('tick').textContent = 'A tip is 10 ETH at most'",
+        in_turn(tipping("7.5"), pressing_max),
+    ),
     ("negative-amount", "objection = () => 'No less than one has to be sent to us'", tipping("-5")),
     ("action-hangs", "objection = () => 'Whom is it for?'", lambda dapp: [tipping(n)(dapp) for n in "12"]),
     ("connection-lost", OTHER_NETWORK + "onAccounts([]) }", lambda dapp: dapp.click("Send tip")),

@@ -25,6 +25,8 @@ APPS = [
     ("pool", {}),
     ("savings", {}),
     ("loan", {}),
+    ("withdraw", {}),
+    ("withdraw", {"most-is-all": ("offer-fails", "share")}),
     ("loan", {"health-without-threshold": ("position-mismatch", "health")}),
     (
         "swap",
@@ -76,6 +78,19 @@ def test_another_amount_than_was_typed(anvil, explore, bugs, controls):
 def test_another_user_trades_first(anvil, explore, bug, subject):
     with exchange_app("swap", anvil, bug) as url:
         assert [finding.subject for finding in explore(url, "stale-quote").findings] == [subject]
+
+
+@pytest.mark.parametrize(
+    ("bug", "rule", "subject"),
+    [
+        ("approves-once", "approval-too-small", "lacking"),
+        ("deposit-overstated", "wrong-figure", "your deposit"),
+    ],
+)
+def test_a_deposit_is_held_against_the_allowance_and_the_reads(anvil, explore, bug, rule, subject):
+    with exchange_app("savings", anvil, bug) as url:
+        found = explore(url, rule, "amount-mismatch").findings
+    assert [(finding.rule, finding.subject) for finding in found] == [(rule, subject)]
 
 
 @pytest.mark.parametrize(("decimals", "broken"), [(6, []), (5, ["invariant-broken"])])

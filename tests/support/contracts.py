@@ -30,13 +30,15 @@ def deploy(chain, name, *arguments):
 
 
 @contextmanager
-def logged_node(url, *, lacks=()):
+def logged_node(url, *, lacks=(), client=None):
     """Yield a URL that leads to the node, and the list of methods that go through it."""
     methods = []
 
     async def relay(request):
         call = await request.json()
         methods.append(call["method"])
+        if client and call["method"] == "web3_clientVersion":
+            return web.json_response({"id": call["id"], "result": client})
         if call["method"] in lacks:
             return web.json_response(
                 {"id": call["id"], "error": {"code": -32601, "message": "no such method"}}

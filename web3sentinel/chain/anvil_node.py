@@ -113,7 +113,8 @@ class AnvilNode(Chain):
 
     async def _spawn(self, cleanup: AsyncExitStack) -> str:
         if self._fork_url:
-            self._upstream = await cleanup.enter_async_context(Upstream(self._fork_url, self._tell_of))
+            relay = Upstream(self._fork_url, self._fork_block, self._tell_of)
+            self._upstream = await cleanup.enter_async_context(relay)
         saved_chain_id = self._state and chain_id_in(self._state)
         options = {
             "--port": self.port,

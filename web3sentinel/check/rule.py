@@ -10,8 +10,10 @@ from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.findings import Severity, Views
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import numbers_in
-from web3sentinel.records.steps import Click, Mishap, Reload, Select, Step, Submit, Target, Type, Wait
+from web3sentinel.records.steps import Click, Mishap, Reload, Select, Slide, Step, Submit, Target, Type, Wait
 from web3sentinel.records.timeline import Entry
+
+_NATIVE_PLACES = 18
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +46,8 @@ class FormControls:
 
     presets: Sequence[Click] = ()
     """The largest first."""
+    positions: Sequence[Slide] = ()
+    """Others for the slider that gives the amount."""
     linked: Type | None = None
     """An entry for the field that the page otherwise fills from the amount."""
     choices: Sequence[tuple[Select, Select]] = ()
@@ -88,6 +92,10 @@ class Recipe:
         return [step for step in self.fill if isinstance(step, Select)]
 
     @property
+    def slide(self) -> Slide | None:
+        return next((step for step in self.fill if isinstance(step, Slide)), None)
+
+    @property
     def entries(self) -> list[Step]:
         """All but the choices, which a form keeps."""
         return [step for step in self.fill if not isinstance(step, Select)]
@@ -101,6 +109,11 @@ class Recipe:
     def value(self) -> Decimal | None:
         figures = numbers_in((self.amount and self.amount.text) or "")
         return figures[0].value if figures else None
+
+    @property
+    def places(self) -> int:
+        """How many decimals the amount's token has, or else the coarsest that the action moves."""
+        return min((token.decimals or 0 for token in self.spends or self.tokens), default=_NATIVE_PLACES)
 
     @property
     def smaller(self) -> str | None:

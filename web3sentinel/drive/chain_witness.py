@@ -3,6 +3,9 @@
 from decimal import Decimal
 from typing import Any
 
+from web3sentinel.chain.allowances import shortfall_of
+from web3sentinel.chain.answers import words_answering
+from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.bounds import bounds_of
 from web3sentinel.chain.node import Chain
 from web3sentinel.chain.positions import Position
@@ -11,7 +14,7 @@ from web3sentinel.core import either
 from web3sentinel.drive.chain_actions import chain_in_use, with_the_wallet
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.figures import answer_as_number
-from web3sentinel.records.bounds import Bounds
+from web3sentinel.records.bounds import Bounds, Shortfall
 from web3sentinel.records.chain_steps import CheckFigure, MovePrice
 from web3sentinel.records.intent import Effects
 from web3sentinel.records.requests import SENDING, asks_of
@@ -40,6 +43,10 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
             return await _have_others_acted(chain, question)
         case questions.BoundsOf():
             return await _bounds(chain, question.transaction_hash, driver)
+        case questions.AllowanceLacking():
+            return await _shortfall(chain, question.transaction_hash, driver)
+        case questions.WordsRead():
+            return sorted(set(await words_answering(chain, driver.tab.timeline.reads())))
         case questions.GainFromMove() | questions.LiquidationPrice():
             return await _about_a_position(chain, question, driver)
         case questions.MoveToLiquidation():
@@ -70,6 +77,14 @@ async def _bounds(chain: Chain, transaction_hash: str | None, driver: Driver) ->
     return (
         await bounds_of(chain, sent, effects.block, effects.changes_of(sent["from"])) if effects else Bounds()
     )
+
+
+async def _shortfall(chain: Chain, transaction_hash: str | None, driver: Driver) -> Shortfall | None:
+    call = driver.moments[-1].estimated
+    if transaction_hash:
+        sent, _ = await _mined(chain, transaction_hash, driver)
+        call = {name: sent[name] for name in ("from", "to", "input", "value") if sent.get(name)}
+    return await shortfall_of(chain, call) if call and isinstance(chain, Anvil) else None
 
 
 async def _about_a_position(

@@ -18,6 +18,7 @@ from web3sentinel.config.schema import Config, WalletConfig, secret_from
 from web3sentinel.drive.appearance import VIEWPORTS
 from web3sentinel.drive.checkpoint import Checkpoint
 from web3sentinel.drive.driver import Driver
+from web3sentinel.drive.local_servers import watch_for_a_local_server
 from web3sentinel.drive.recording import Recording
 from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
@@ -130,6 +131,7 @@ class Environment:
             self.visits.append(
                 visit := Visit(name, sentinel.timeline, wallets[0].address if wallets else None)
             )
+            watch_for_a_local_server(page.context, sentinel.timeline)
             try:
                 driver = Driver(page, self.url, root=self.config.root)
                 if checkpoint:

@@ -169,6 +169,7 @@ async def _action(
         state=solution.state,
         recipe=recipe,
         episode=episode,
+        filled=solution.attempt.moment.before,
     )
 
 

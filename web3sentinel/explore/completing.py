@@ -11,7 +11,7 @@ from web3sentinel.explore.graph import MAX_HISTORY, Action, Candidate, History, 
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.mapping import Mapper
-from web3sentinel.explore.probing import probe, try_with_an_empty_wallet
+from web3sentinel.explore.probing import Probing, try_with_an_empty_wallet
 from web3sentinel.explore.solver import Onward, Solution, Solver
 from web3sentinel.explore.variants import Variant, at_other_prices, variants_of
 from web3sentinel.page.screen import plain_name
@@ -260,7 +260,7 @@ class Completer:
             self._queue.add(
                 Job(Urgency.MINOR_PROBE, action.state.page, f"try {quoted(action.name)} with no tokens", work)
             )
-        action.unprobed = await probe(self._exploration, action)
+        await Probing(self._exploration, self._queue, action).begin()
 
 
 def _is_moot(candidate: Candidate, place: Place, urgency: Urgency) -> bool:

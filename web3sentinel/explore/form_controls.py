@@ -18,12 +18,13 @@ from web3sentinel.page.presets import share_of
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Control, Screen, has_letters
 from web3sentinel.page.terms import TOLERANCE, setting_of, value_of
-from web3sentinel.records.steps import Click, CloseDialog, Select, Step, Target, Type
+from web3sentinel.records.steps import Click, CloseDialog, Select, Slide, Step, Target, Type
 
 _MOST_PRESSES = 7
 _REACH = 350
 """How far from the form's fields and buttons, in pixels, a control may be and still belong to it."""
 _QUOTE_SECONDS = 1.5
+_SLIDER_PARTS = (0.13, 0.71)
 _OTHER_SETTINGS = {"tolerance": "4", "deadline": "47"}
 _ELSEWHERE = (Effect.COMMITS, Effect.NAVIGATES, Effect.PICKS, Effect.SETS_UP_THE_WALLET, Effect.EDITS)
 _SETTINGS, _SAVE = wording.listed("settings"), wording.listed("save")
@@ -34,12 +35,13 @@ _NEVER = wording.listed("leave", "destructive", "connect", "faucet")
 async def controls_of(action: Action, journey: Journey) -> FormControls:
     """The journey is left wherever the last press has led."""
     blank = await _fill(action, journey)
-    filled, amount = journey.screen, action.recipe.amount
-    field = amount and filled.find(amount.target, fits=lambda control: control.is_field)
+    filled, amount = journey.screen, action.recipe.amount or action.recipe.slide
+    field = amount and filled.find(amount.target, fits=lambda control: control.takes_a_value)
     if not field or not (form := form_of(filled, field)):
         return FormControls()
     controls = FormControls(
         presets=_presets(field, blank, filled),
+        positions=_positions(field, filled) if field.role == "slider" else (),
         linked=_linked(field, form, blank, filled),
         choices=tuple(_choices(action, journey))[:1],
         settings=tuple(_other_settings(filled.reachable, filled)),
@@ -123,14 +125,19 @@ def _presets(field: Control, blank: Screen, filled: Screen) -> tuple[Click, ...]
             share = (
                 control.role == "button" and control.distance(field) < _REACH * 2 and share_of(control.name)
             )
-            fields = (
-                other for other in screen.reachable if other.is_field and other.distance(field) < _REACH * 2
-            )
+            fields = (c for c in screen.reachable if c.takes_a_value and c.distance(field) < _REACH * 2)
             nearest = min(fields, key=lambda other: abs(other.box[1] - control.box[1]), default=None)
             if share and nearest and nearest.ref == field.ref and not is_named_action(control):
                 found[share] = Click(target=screen.target_for(control), optional=True)
     shares = sorted(found, reverse=True)
     return tuple(found[share] for share in shares[:1] + shares[1:][-1:])
+
+
+def _positions(slider: Control, screen: Screen) -> tuple[Slide, ...]:
+    """One in each half, since a page may treat the two differently."""
+    least, most = float(slider.least or 0), float(slider.most or 100)
+    values = (round(least + (most - least) * part) for part in _SLIDER_PARTS)
+    return tuple(Slide(target=screen.target_for(slider), value=value, optional=True) for value in values)
 
 
 def _linked(field: Control, form: Form, blank: Screen, filled: Screen) -> Type | None:

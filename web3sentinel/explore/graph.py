@@ -174,6 +174,8 @@ class Action:
     state: State
     recipe: Recipe
     episode: Episode
+    filled: Screen
+    """Its form with valid entries."""
     approves_apart: bool = False
     """The approval takes a press of its own."""
     unprobed: str | None = "Exploring ended before it was probed."

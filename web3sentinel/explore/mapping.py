@@ -178,8 +178,9 @@ class Mapper:
     async def _switch_account(self, state: State) -> None:
         async with self._exploration.journey("switch the account") as journey:
             await journey.arrive(state)
-            await journey.do([WalletAction(action="switch_account", value=1)])
-            await journey.judge()
+            for step in (WalletAction(action="switch_account", value=1), WalletAction(action="disconnect")):
+                await journey.do([step])
+                await journey.judge()
 
     async def _survey_anew(self, state: State, known: Screen | None, *, thorough: bool = False) -> None:
         async with self._exploration.journey(f"look closer at {state.route}", state.history) as journey:

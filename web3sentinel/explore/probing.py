@@ -1,18 +1,20 @@
-"""Put a completed action through the probes that the rules ask for."""
+"""Put a completed action through its probes, a round at a time."""
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore.form_controls import controls_of
 from web3sentinel.explore.graph import Action
+from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
+from web3sentinel.explore.probes import Probe, rounds_of
 from web3sentinel.page.screen import Screen, shape
-from web3sentinel.records.chain_steps import Deal, MovePrice, MoveTime
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import (
-    Connect,
+    CloseDialog,
     Reload,
     Select,
     Step,
@@ -22,74 +24,45 @@ from web3sentinel.records.steps import (
     WalletAction,
     quoted,
 )
+from web3sentinel.trace.attempt import entered_before
+
+_UNFINISHED = "Exploring ended before all of its probes were made."
+_TOAST_SECONDS = 1.0
+"""On top of the page's slowest timer."""
 
 
-@dataclass(frozen=True)
-class Probe:
-    steps: Sequence[Step]
-    after: Sequence[Step] = ()
-    """What comes first, and needs doing only once for all the probes that share it."""
+class Probing:
+    """The first round learns what the form offers, and queues the others."""
 
-    @property
-    def is_in_earnest(self) -> bool:
-        """Its user reads the page and confirms, and it is meant to go through."""
-        return any(isinstance(step, Wait) for step in self.steps)
+    def __init__(self, exploration: Exploration, queue: JobQueue, action: Action) -> None:
+        self._exploration, self._queue, self._action = exploration, queue, action
+        self._name, self._history = f"probe {quoted(action.name)}", action.state.history
+        self._rounds_left, self._problems = 1, list[str]()
 
-    @property
-    def changes_the_world(self) -> bool:
-        """The next probe needs a new user, or its steps would not bring another to the same point."""
-        return any(isinstance(step, Deal | MoveTime | MovePrice) or _upsets(step) for step in self.steps)
+    async def begin(self) -> None:
+        action = self._action
+        async with self._exploration.journey(self._name, self._history) as journey:
+            if (action.recipe.amount or action.recipe.slide) and action.outcome == "mined":
+                action.recipe = replace(action.recipe, controls=await controls_of(action, journey))
+            rounds = rounds_of(action, journey)
+            first, action.unprobed = deque(rounds.pop(Urgency.PROBE, ())), _UNFINISHED
+            self._rounds_left += len(rounds)
+            for urgency, probes in rounds.items():
+                job = Job(urgency, action.state.page, self._name, partial(self._finish, deque(probes)))
+                job.on_obstacle = partial(setattr, action, "unprobed")
+                self._queue.add(job)
+            self._problems += await _Prober(journey, action).take(first)
+        await self._finish(first)
 
-
-async def probe(exploration: Exploration, action: Action) -> str | None:
-    """Why one of its probes could not be made, if one could not."""
-    name, history, problems = f"probe {quoted(action.name)}", action.state.history, list[str]()
-    async with exploration.journey(name, history) as journey:
-        if action.recipe.amount and action.outcome == "mined":
-            action.recipe = replace(action.recipe, controls=await controls_of(action, journey))
-        waiting = deque(_probes_of(action, journey))
-        problems += await _Prober(journey, action).take(waiting)
-    while waiting:
-        async with exploration.journey(name, history, ahead=waiting[0].steps) as journey:
-            problems += await _Prober(journey, action).take(waiting)
-    return next(iter(problems), None)
-
-
-def _probes_of(action: Action, journey: Journey) -> list[Probe]:
-    """A form with an approval step of its own gets the bad amounts twice: before approving, and after."""
-    recipe, rulebook = action.recipe, journey.exploration.findings.rulebook
-    asked = (_with_the_way_back(steps, action, journey) for rule in rulebook for steps in rule.probes(recipe))
-    probes = [Probe(steps) for steps in asked if all(_is_possible(step, action, journey) for step in steps)]
-    probes = [probe for probe in probes if not _upsets(probe.steps[-1]) or _is_first(probe, action, journey)]
-    varied = [probe for probe in probes if _varies_the_amount(probe, action) and not probe.is_in_earnest]
-    if not action.approves_apart or not varied:
-        return probes
-    approving = [*recipe.fill, Submit(target=recipe.target, optional=True, first_request=True)]
-    again = [Probe([step for step in probe.steps if step not in recipe.fill], approving) for probe in varied]
-    middle = probes.index(varied[-1]) + 1
-    return [*probes[:middle], *again, *probes[middle:]]
-
-
-def _with_the_way_back(steps: Sequence[Step], action: Action, journey: Journey) -> list[Step]:
-    """A rule knows the form, but not how a page that has been reloaded comes to show it."""
-    state, exploration = action.state, journey.exploration
-    way = exploration.way_to(state.route) if state.route in exploration.graph.only_by_link else [Connect()]
-    return [one for step in steps for one in ([step, *way, *state.reach] if step == Reload() else [step])]
-
-
-def _is_possible(step: Step, action: Action, journey: Journey) -> bool:
-    if isinstance(step, MovePrice):
-        return journey.exploration.findings.environment.can_fork
-    if isinstance(step, MoveTime) or _upsets(step):
-        return journey.is_on_a_fork and action.outcome == "mined"
-    if isinstance(step, Deal | Wait):
-        return journey.anvil is not None and action.outcome == "mined"
-    if isinstance(step, Submit) and step.mishap == "revert" and not journey.anvil:
-        return False
-    takes_a_wallet = isinstance(step, WalletAction) or (
-        isinstance(step, Submit) and step.mishap not in (None, "double-click")
-    )
-    return journey.graph.entry is not None or not takes_a_wallet
+    async def _finish(self, waiting: deque[Probe]) -> None:
+        while waiting:
+            async with self._exploration.journey(
+                self._name, self._history, ahead=waiting[0].steps
+            ) as journey:
+                self._problems += await _Prober(journey, self._action).take(waiting)
+        self._rounds_left -= 1
+        if not self._rounds_left:
+            self._action.unprobed = next(iter(self._problems), None)
 
 
 async def try_with_an_empty_wallet(exploration: Exploration, action: Action) -> None:
@@ -136,7 +109,7 @@ class _Prober:
 
     async def _make(self, probe: Probe) -> bool:
         """Whether it got as far as it was meant to."""
-        journey, last = self._journey, probe.steps[-1]
+        journey, (*leading, last) = self._journey, probe.steps
         if probe.after and probe.after != self._done_first:
             await self._start_over()
             await journey.do(step for step in probe.after if step not in self._chosen)
@@ -144,53 +117,68 @@ class _Prober:
         await self._start_over()
         others = [step for step in probe.after[:-1] if step is not self._action.recipe.amount]
         made = [] if Reload() in probe.steps else self._chosen
-        await journey.do(step for step in [*others, *probe.steps] if step not in made)
+        await journey.do(step for step in [*others, *leading] if step not in made)
+        if probe.urgency is Urgency.ODD_ENTRY and self._has_filtered_the_entry():
+            return True
+        await journey.do([last] * (last not in made))
         journey.here = [*probe.after, *probe.steps]
-        if probe.is_in_earnest:  # what it sets may stay set, and a page may refuse it
+        if not all(map(self._leaves_no_setting, probe.steps)):
             self._blank = None
-            return True
-        if not isinstance(last, Submit) or _varies_the_amount(probe, self._action):
-            return True
+        if probe.is_in_earnest or probe.varies_the_amount or not isinstance(last, Submit):
+            return True  # the page may refuse it
         is_to_be_refused = any(isinstance(step, WalletAction) for step in probe.steps)
         return is_to_be_refused or not last.mishap or bool(journey.attempt.evidence)
 
+    def _has_filtered_the_entry(self) -> bool:
+        """What is left of it is just one more valid amount."""
+        moments = self._journey.driver.moments
+        return (entered := entered_before(moments, len(moments))) is not None and not entered.kept
+
+    def _leaves_no_setting(self, step: Step) -> bool:
+        amount = self._action.recipe.amount
+        is_the_amount = amount and isinstance(step, Type) and step.target == amount.target
+        is_passing = isinstance(step, Submit | Wait | WalletAction | CloseDialog)
+        return bool(is_the_amount or is_passing or step in self._action.recipe.fill)
+
     async def _start_over(self) -> None:
-        """Empty the form. Reload if a message lingers, for the next one could not be told from it."""
-        journey, recipe = self._journey, self._action.recipe
-        is_simple = all(isinstance(step, Type | Select) for step in recipe.fill)
-        if self._blank and is_simple and not await journey.restore_wallet():
-            field = recipe.amount and journey.screen.find(recipe.amount.target)
-            is_filled = field and field in journey.screen.reachable and field.is_field and field.value
-            if recipe.amount and is_filled:
-                await journey.driver.perform(Type(target=recipe.amount.target, text="", optional=True))
-            lingers = [line for line in journey.screen.lines_since(self._blank) if not line.live]
-            if _buttons(journey.screen) == _buttons(self._blank) and not lingers:
-                journey.here = []
-                return
+        """Loading is most of the cost, so the form is emptied where that leaves it as good as new."""
+        journey, is_simple = (
+            self._journey,
+            all(isinstance(s, Type | Select) for s in self._action.recipe.fill),
+        )
+        if (
+            self._blank
+            and is_simple
+            and not await journey.restore_wallet()
+            and await self._empty(self._blank)
+        ):
+            journey.here = []
+            return
         await journey.arrive(self._action.state)
         await journey.do(self._chosen)
         self._blank = await journey.driver.look_again(1.0) if self._chosen else journey.screen
 
+    async def _empty(self, blank: Screen) -> bool:
+        """Whether no message lingers, from which the next one could not be told."""
+        driver, amount = self._journey.driver, self._action.recipe.amount
+        if driver.screen.dialog_controls and not blank.dialog_controls:
+            await driver.perform(CloseDialog())
+        field = amount and driver.screen.find(amount.target)
+        if amount and field and field in driver.screen.reachable and field.is_field and field.value:
+            await driver.perform(Type(target=amount.target, text="", optional=True))
+        return self._is_like(blank, driver.screen) or self._is_like(
+            blank, await driver.look_again(_TOAST_SECONDS, paced=True)
+        )
 
-def _upsets(step: Step) -> bool:
-    return isinstance(step, Submit) and step.upsets_the_chain
+    def _is_like(self, blank: Screen, screen: Screen) -> bool:
+        """A page may keep the frame of its last preview."""
+        filled = self._action.filled
+        usual = {shape(line.text) for line in filled.lines if not line.announced}
+        lingers = any(not line.live and shape(line.text) not in usual for line in screen.lines_since(blank))
+        return not lingers and _buttons(blank) <= _buttons(screen) <= _buttons(blank) | _buttons(filled)
 
 
-def _is_first(probe: Probe, action: Action, journey: Journey) -> bool:
-    """One piece of code follows an app's transactions, as a rule. Replacing one is tried on each page."""
-    mishap = getattr(probe.steps[-1], "mishap", None)
-    place = {"cancel": action.state.page, "speed-up": action.state.page, "rival": action.candidate.key}
-    return journey.graph.upset.setdefault((mishap, place.get(mishap or "")), action) is action
-
-
-def _varies_the_amount(probe: Probe, action: Action) -> bool:
-    amount = action.recipe.amount
-    return any(
-        amount and isinstance(s, Type) and s.target == amount.target and s != amount for s in probe.steps
-    )
-
-
-def _buttons(screen: Screen) -> list[tuple[str, bool]]:
-    return [
+def _buttons(screen: Screen) -> set[tuple[str, bool]]:
+    return {
         (shape(control.name), control.disabled) for control in screen.reachable if control.role == "button"
-    ]
+    }

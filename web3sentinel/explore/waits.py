@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from web3sentinel.chain.answers import words_answering
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.phrases import quantity
 from web3sentinel.errors import ChainError
@@ -16,7 +17,6 @@ _HORIZON = 5 * 365 * _DAY
 _MARGIN = 60
 _GUESSES = (8 * _DAY, 400 * _DAY)
 _BLOCKS = 200
-_READS = 40
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,11 @@ async def waits_for(chain: Anvil, timeline: Timeline, transaction_hash: str | No
     """Until the nearest two of those times, and the farthest."""
     now = quantity((await chain.rpc("eth_getBlockByNumber", "latest", False))["timestamp"])
     stored = await _stored_by(chain, transaction_hash) if transaction_hash else []
-    times = sorted(
-        {time for time in stored or await _read_by(chain, timeline) if now + 5 < time < now + _HORIZON}
+    ahead = range(now + 6, now + _HORIZON)
+    times = sorted({time for time in stored if time in ahead})
+    times = times or sorted(
+        {word for word in await words_answering(chain, timeline.reads()) if word in ahead}
     )
-    if not times and stored:
-        times = sorted({time for time in await _read_by(chain, timeline) if now + 5 < time < now + _HORIZON})
     waits = [Wait(time - now + _MARGIN, False) for time in dict.fromkeys([*times[:2], *times[-1:]])]
     has_noted_now = any(abs(time - now) < 5 * _MARGIN for time in stored)
     return waits or [Wait(seconds, True) for seconds in _GUESSES if has_noted_now]
@@ -70,12 +70,3 @@ def _packed(slot: str) -> Iterator[int]:
     for start in range(1, 29):
         if not data[start - 1] and data[start] and (28 - start) % 4 in (0, 1, 2):
             yield int.from_bytes(data[start : start + 4])
-
-
-async def _read_by(chain: Anvil, timeline: Timeline) -> list[int]:
-    words: list[int] = []
-    for read in timeline.reads()[-_READS:]:
-        with contextlib.suppress(ChainError):
-            answer = (await chain.rpc("eth_call", read.as_call, "latest"))[2:]
-            words += [int(answer[start : start + 64], 16) for start in range(0, len(answer) - 63, 64)]
-    return words

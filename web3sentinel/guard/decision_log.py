@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from typing import Literal
 from urllib.parse import urlsplit
 
+from aiohttp import web
+
 from web3sentinel.chain.orders import order_intent
 from web3sentinel.guard.content import Content, RpcCall
 from web3sentinel.guard.judge import Ruling
-from web3sentinel.records.timeline import GuardDecision, Timeline
+from web3sentinel.guard.replies import is_preflight
+from web3sentinel.records.timeline import FailedRequest, GuardDecision, Timeline
 from web3sentinel.records.urls import node_label
 
 Action = Literal["blocked", "allowed", "stubbed", "rerouted"]
@@ -56,6 +59,12 @@ class DecisionLog:
                 allow_with=ruling.allow_with,
             )
         )
+
+    def answer(self, request: web.BaseRequest, url: str, status: int) -> None:
+        """Note an error status that a server has given the page. The browser asks for the icon by itself."""
+        if status >= 400 and request.path != "/favicon.ico" and not is_preflight(request):
+            page_url = request.headers.get("Referer", "")
+            self.timeline.add(FailedRequest(method=request.method, url=url, status=status, page_url=page_url))
 
     def hide_key_in(self, node_url: str, headers: Mapping[str, str] | None = None) -> None:
         """Libraries quote a node's URL in their errors, and providers put the API key in it."""

@@ -32,7 +32,7 @@ class HttpRelay:
 
     async def relay(self, request: web.BaseRequest, url: str) -> web.StreamResponse:
         post = self._post
-        if request.method == "OPTIONS" and "Access-Control-Request-Method" in request.headers:
+        if replies.is_preflight(request):
             return await self._preflight(request, url)
         if post.origins.strays(url, request.headers):  # on a 204, the tab stays where it is
             return self._refuse(request, url, None, _OUT_OF_THE_APP, status=204)
@@ -143,6 +143,7 @@ class HttpRelay:
                     post.on_node_lost(chain, "")
                 return replies.hang_up(request)
             status, headers = reply.status, end_to_end(reply.headers, without=["access-control-"])
+            post.ledger.answer(request, url, status)
             if not reply.by_position:
                 if chain and (status == 429 or status >= 500):  # still, after every retry
                     post.on_node_lost(chain, "")
@@ -174,6 +175,7 @@ class HttpRelay:
     async def _stream(
         self, request: web.BaseRequest, url: str, answer: aiohttp.ClientResponse
     ) -> web.StreamResponse:
+        self._post.ledger.answer(request, url, answer.status)
         headers = end_to_end(answer.headers)
         headers.setdefault("Content-Type", "")  # or aiohttp would say application/octet-stream
         if _may_be_a_page(request.headers, answer):

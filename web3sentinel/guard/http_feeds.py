@@ -50,6 +50,7 @@ async def poll(
         async with await post.upstream.request(
             request.method, url, sent, content.raw, decompress=True
         ) as got:
+            post.ledger.answer(request, url, got.status)
             headers = end_to_end(got.headers, without=["content-length", "content-encoding", "etag"])
             headers["Cache-Control"] = "no-store"
             if got.content_type == EVENT_STREAM:

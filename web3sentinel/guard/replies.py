@@ -31,6 +31,10 @@ def own_reply(request: web.BaseRequest, status: int, body: Any, *, why: str) -> 
     return web.Response(body=json.dumps(body).encode(), status=status, headers=own_headers(request, why))
 
 
+def is_preflight(request: web.BaseRequest) -> bool:
+    return request.method == "OPTIONS" and "Access-Control-Request-Method" in request.headers
+
+
 def preflight_granted(request: web.BaseRequest, *, lasting: bool) -> web.Response:
     granted = {
         "Access-Control-Allow-Methods": request.headers["Access-Control-Request-Method"],

@@ -38,6 +38,8 @@ class Line:
     code: bool
     column: str = ""
     """The heading of its table's column."""
+    ticked: bool = False
+    """It is the first of a few that stand beside a green icon."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -47,8 +47,9 @@ _PRICE = wording.listed("price_field")
 _NOT_THE_TOKEN = wording.listed("not_the_token")
 _SYMBOL = r"[^\W\d][\w.]{0,15}(?<!\.)"
 _UNIT = re.compile(rf"\s*({_SYMBOL})(?![\w/-])")
-_PER = re.compile(rf"\s*({_SYMBOL})\s+{wording.listed('per').pattern}\s+({_SYMBOL})")
+_PER = re.compile(rf"\s*({_SYMBOL})\s+(?:{wording.listed('per').pattern}|/)\s+({_SYMBOL})")
 _OVER = re.compile(rf"\s*({_SYMBOL})\s*/\s*({_SYMBOL})")
+"""With no spaces it may name a market, whose price is the other way round."""
 _ONE_IS = re.compile(rf"(?<![\d.,])1\s*({_SYMBOL})\s*[=≈~]\s*$")
 _TICKER = re.compile(r"(?<!\w)[a-z]{0,3}[A-Z]{2,}\w*")
 _BOXES_AROUND = 4

@@ -18,3 +18,12 @@ class Bounds:
     amounts: tuple[Bound, ...] = ()
     seconds_left: int | None = None
     """Until its deadline, as it was mined. Negative if that had passed."""
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """What a contract tried to take from the wallet, beside what it was allowed."""
+
+    spender: str
+    needed: TokenAmount
+    allowed: TokenAmount

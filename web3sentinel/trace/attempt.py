@@ -229,9 +229,17 @@ class Attempt:
         ]
 
     def has_minted(self, token: str) -> bool:
+        return self._has_a_transfer_of(token, with_nobody_as="from")
+
+    def has_burnt(self, token: str) -> bool:
+        return self._has_a_transfer_of(token, with_nobody_as="to")
+
+    def _has_a_transfer_of(self, token: str, *, with_nobody_as: str) -> bool:
         events = (event for request in self.main if request.effects for event in request.effects.events)
-        sources = (e.arguments.get("from") for e in events if e.name == "Transfer" and e.address == token)
-        return any(source and not int(source, 16) for source in sources)
+        ends = (
+            e.arguments.get(with_nobody_as) for e in events if e.name == "Transfer" and e.address == token
+        )
+        return any(end and not int(end, 16) for end in ends)
 
     @property
     def complaints(self) -> list[Line]:

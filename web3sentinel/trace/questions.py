@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from web3sentinel.page.measurements import AxeViolation, Ink, Layout, Obstacle
 from web3sentinel.page.screen import Screen
-from web3sentinel.records.bounds import Bounds
+from web3sentinel.records.bounds import Bounds, Shortfall
 from web3sentinel.records.intent import TokenAmount
 
 Answer = TypeVar("Answer")
@@ -66,6 +66,17 @@ class OthersActed(Question[bool]):
 class BoundsOf(Question[Bounds]):
     transaction_hash: str | None
     """None for the transaction that the page has just tried out by itself."""
+
+
+@dataclass(frozen=True)
+class AllowanceLacking(Question[Shortfall | None]):
+    transaction_hash: str | None
+    """Of one that has just reverted. None for the one that the page has tried out by itself."""
+
+
+@dataclass(frozen=True)
+class WordsRead(Question[list[int]]):
+    """Each number in the chain's answers to the page's reads."""
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,52 @@
-"""The page keeps the old account after the wallet has changed it."""
+"""The page keeps the old account after the wallet has changed it, or has disconnected."""
 
+import json
 from collections.abc import AsyncIterator, Iterator
 
 from web3sentinel.check.balances import balance_of, figures_showing
+from web3sentinel.check.promises import dealing, views_of
 from web3sentinel.check.request_numbers import tokens_seen
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
+from web3sentinel.page.labels import Labelled, labelled_figures
 from web3sentinel.page.screen import Screen, names_address
-from web3sentinel.records.intent import short_address
-from web3sentinel.records.steps import Step, WalletAction, quoted
+from web3sentinel.records.intent import TokenAmount, short_address
+from web3sentinel.records.steps import Step, Wait, WalletAction, quoted
+from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.trace.attempt import Attempt
+from web3sentinel.trace.questions import InAnotherTab
 
 PATIENCE_SECONDS = 5.0
+_CONNECTING = {"eth_requestAccounts", "wallet_requestPermissions"}
+_SWITCH = WalletAction(action="switch_account", value=1)
 
 
 def _switching(recipe: Recipe) -> Iterator[list[Step]]:
-    if not recipe.prepares:
-        # After the action, so that the two accounts have different balances to show.
-        yield [*recipe.submitting() * bool(recipe.amount), WalletAction(action="switch_account", value=1)]
+    if recipe.prepares:
+        return
+    # After the action, so that the two accounts have different balances to show.
+    yield [*recipe.submitting() * bool(recipe.amount), _SWITCH]
+    if recipe.spends:
+        funds = [dealing(-token.value * 10, token) for token in recipe.tokens if token.raw < 0]
+        yield recipe.confirming(_SWITCH, *funds, Wait(poll=True), *recipe.entries)
 
 
 @rule("account-change-ignored", "high", probes=_switching)
 async def account_change_ignored(scene: Scene) -> AsyncIterator[Violation]:
-    step, before = scene.last.step, scene.last.before
-    if not isinstance(step, WalletAction) or step.action != "switch_account":
-        return
-    new, *others = scene.last.accounts
+    step = scene.last.step
+    action = step.action if isinstance(step, WalletAction) else None
+    if action == "switch_account":
+        violation = await _keeps_the_old_one(scene)
+    elif action == "disconnect":
+        violation = await _stays_connected(scene)
+    else:
+        violation = _acts_for_the_old_one(scene, scene.attempt) if scene.attempt else None
+    if violation:
+        yield violation
+
+
+async def _keeps_the_old_one(scene: Scene) -> Violation | None:
+    before, (new, *others) = scene.last.before, scene.last.accounts
     old = next(filter(before.shows_address, others), others[0] if others else new)
 
     def keeps_address(screen: Screen) -> bool:
@@ -35,21 +57,109 @@ async def account_change_ignored(scene: Scene) -> AsyncIterator[Violation]:
 
     if old != new and await scene.lasting(keeps_address, PATIENCE_SECONDS):
         line = next(line for line in [*before.lines, *scene.screen.lines] if names_address(line.text, old))
-        yield _violation(new, f"It still shows {short_address(old)}.", line.path, "address")
-        return
-    for token in tokens_seen(scene.timeline).values():
-        theirs, ours = await balance_of(scene, old, token), await balance_of(scene, new, token)
+        return _keeping("address", new, f"It still shows {short_address(old)}.", line.path)
+    tokens = tokens_seen(scene.timeline).values()
+    balances = [
+        (await balance_of(scene, old, token), await balance_of(scene, new, token)) for token in tokens
+    ]
+    suspects = await _gone_on_loading(scene, balances)
 
-        def keeps_balance(screen: Screen) -> list[tuple[str, list[int]]]:
-            kept = [f for f in figures_showing(screen, theirs) if not f.number.matches(ours.value)]  # noqa: B023
-            return [(str(figure), figure.line.path) for figure in kept]
+    def kept(screen: Screen) -> list[Labelled]:
+        named = [
+            figure
+            for theirs, ours in balances
+            for figure in figures_showing(screen, theirs)
+            if not figure.number.matches(ours.value)
+        ]
+        return named or [figure for figure in labelled_figures(screen) if _state_of(figure) in suspects]
 
-        for text, path in (await scene.lasting(keeps_balance, PATIENCE_SECONDS))[:1]:
-            yield _violation(new, f"It still shows the old account's {quoted(text)}.", path, "balance")
-            return
+    for figure in (await scene.lasting(kept, PATIENCE_SECONDS))[:1]:
+        actual = f"It still shows the old account's {quoted(str(figure))}."
+        return _keeping("balance", new, actual, figure.line.path)
+    return None
 
 
-def _violation(new: str, actual: str, path: list[int], subject: str) -> Violation:
+async def _gone_on_loading(scene: Scene, balances: list[tuple[TokenAmount, TokenAmount]]) -> set[object]:
+    """The figures that the old account's action changed, where a new tab has zero or the new one's balance.
+
+    That tells whose they are with no label to go by.
+    """
+    attempt = scene.earlier_attempt
+    if not attempt or not attempt.went_through:
+        return set()
+    blank = attempt.entered.moment.before if attempt.entered else attempt.moment.before
+    at_first, filled = (
+        {f.key: f.number for f in labelled_figures(s)} for s in (blank, attempt.moment.before)
+    )
+    now = set(map(_state_of, labelled_figures(scene.screen)))
+    changed = [
+        figure
+        for figure in labelled_figures(scene.last.before)
+        if figure.number.value
+        and _state_of(figure) in now
+        and not (figure.line.live or figure.line.announced)
+        if figure.key in filled and figure.number != filled[figure.key] == at_first.get(figure.key)
+    ]
+    fresh = {f.key: f.number for f in labelled_figures(await scene.ask(InAnotherTab()))} if changed else {}
+    return {
+        _state_of(figure)
+        for figure in changed
+        if (right := fresh.get(figure.key)) and right != figure.number
+        if not right.value or any(right.matches(ours.value) for _, ours in balances)
+    }
+
+
+def _state_of(figure: Labelled) -> object:
+    return figure.key, figure.number
+
+
+async def _stays_connected(scene: Scene) -> Violation | None:
+    account = scene.last.accounts[0]
+
+    def naming(screen: Screen) -> list[list[int]]:
+        lines = [line.path for line in screen.lines if names_address(line.text, account)]
+        asked = (request.method for request in scene.timeline.of(WalletRequest, since=scene.last.at))
+        return [] if scene.asks_to_connect(screen) or _CONNECTING.intersection(asked) else lines
+
+    if not (paths := await scene.lasting(naming, PATIENCE_SECONDS)):
+        return None
+    return Violation(
+        title="The page stays connected after the wallet has disconnected",
+        expected="The page offers to connect again.",
+        actual=f"It still shows {short_address(account)}.",
+        mark=paths[0][-1] if paths[0] else None,
+        subject="connection",
+        scope="site",
+        severity="medium",
+    )
+
+
+def _acts_for_the_old_one(scene: Scene, attempt: Attempt) -> Violation | None:
+    """Where the page still shows the old account too, that is the finding."""
+    has_switched = any(moment.step == _SWITCH for moment in scene.trace.moments)
+    if not has_switched or not attempt.undisturbed or not attempt.moment.presses:
+        return None
+    (new, *others), screens = attempt.moment.accounts, [press.before for press in attempt.moment.presses]
+    for request in attempt.asks:
+        sent = json.dumps(request.params).lower()
+        for old in (old for old in others if old[2:].lower() in sent):
+            is_entered = any(c.value.lower() == old.lower() for screen in screens for c in screen.controls)
+            if not is_entered and not any(screen.shows_address(old) for screen in screens):
+                said = f"The account is {short_address(new)}."
+                return Violation(
+                    title=f"{quoted(attempt.name)} acts for the old account after a switch",
+                    expected=f"The request is from and for {short_address(new)}.",
+                    actual=f"It names {short_address(old)}: {request.describe()}",
+                    control=attempt.name,
+                    mark=attempt.mark,
+                    subject="request",
+                    requests=[request],
+                    views=views_of(attempt, said, "All that it gives"),
+                )
+    return None
+
+
+def _keeping(subject: str, new: str, actual: str, path: list[int]) -> Violation:
     return Violation(
         title=f"The page keeps the old account's {subject} after a switch",
         expected=f"The page follows the wallet to {short_address(new)}.",

@@ -27,6 +27,7 @@ _FEE = Decimal("0.03")
 _ROUNDING = Decimal("0.0005")
 _FINE_DIGITS, _FINE_DECIMALS = "49", 4
 """As far from two decimals as an amount can be."""
+_GROUPED = Decimal("1234.5")
 _LEVERAGE = wording.listed("leverage")
 
 
@@ -50,14 +51,16 @@ class _Case:
 
 
 def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
-    """One that replaces the first, one with the comma that half the world types, and one with fine digits."""
+    """One over the first; then with the comma that half the world types, fine digits, and thousands."""
     if recipe.amount and not recipe.prepares:
         smaller = recipe.smaller or recipe.amount.text or ""
         yield recipe.confirming(*recipe.fill, recipe.amount.model_copy(update={"text": smaller}))
         if re.fullmatch(r"\d+\.\d{1,2}", text := recipe.amount.text or ""):
             yield recipe.submitting(text.replace(".", ","))
-            if recipe.smaller and all((token.decimals or 0) >= _FINE_DECIMALS for token in recipe.tokens):
+            if recipe.smaller and recipe.places >= _FINE_DECIMALS:
                 yield recipe.submitting(f"{Decimal(recipe.smaller):.2f}{_FINE_DIGITS}")
+            if Decimal(text) < _GROUPED < (recipe.balance or 0) and recipe.spends:
+                yield recipe.submitting(str(_GROUPED))
 
 
 @rule("amount-mismatch", "high", probes=_other_amounts, needs_a_request=True)

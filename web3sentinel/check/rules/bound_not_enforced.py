@@ -11,6 +11,8 @@ from web3sentinel.records.steps import Step, Type, quoted
 from web3sentinel.trace.questions import BoundsOf
 
 _ROUNDING = Decimal("0.001")
+_UNDERSTATED = Decimal("0.004")
+"""A page may round a limit down, but by no more."""
 _CLOCKS_DIFFER_MINUTES = 3
 _WORDS = {"floor": "at least", "ceiling": "at most"}
 
@@ -54,6 +56,8 @@ def _other_amount(promises: Promises, bounds: Bounds) -> Breach | None:
             if gap > 0 and not shows(term.number, tightest.amount.value, _ROUNDING):
                 loss = f"Up to {written(gap, tightest.amount)}, if the price moves"
                 return Breach("limit", term.text, term.mark, _enforcing(tightest), loss)
+            if not term.line.live and not shows(term.number, tightest.amount.value, _UNDERSTATED):
+                return Breach("limit", term.text, term.mark, _enforcing(tightest))
         elif kind == "floor" and any(shows(term.number, bound.amount.value) for bound in own):
             enforced = "The request carries it, but the contract takes one that asks for more than it gives."
             return Breach("limit", term.text, term.mark, enforced, "Any amount, if the price moves")

@@ -48,7 +48,7 @@ async def false_success(scene: Scene) -> AsyncIterator[Violation]:
         yield Violation(
             title=f"{quoted(attempt.name)} claims success for a request that failed",
             expected=f"The page says that the request {how}.",
-            actual=f"It says {quoted(claims[0].text)}.",
+            actual=saying(claims[0]),
             control=attempt.name,
             mark=claims[0].path[-1] if claims[0].path else None,
             requests=[request],
@@ -65,4 +65,8 @@ def claims_success(line: Line) -> bool:
         words.search(text) for words in (wording.FAILURE, wording.PENDING, wording.APPROVE, _ONLY_SENT)
     )
     is_button = line.control is not None and not line.announced and len(text.split()) == 1
-    return bool(wording.SUCCESS.search(text)) and not hedged and not is_button
+    return bool(wording.SUCCESS.search(text) or line.ticked) and not hedged and not is_button
+
+
+def saying(line: Line) -> str:
+    return f"It says {quoted(line.text)}{', beside a green icon' * line.ticked}."

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from web3sentinel.check.promises import views_of
 from web3sentinel.check.rule import Recipe, Violation, rule
-from web3sentinel.check.rules.false_success import claims_success
+from web3sentinel.check.rules.false_success import claims_success, saying
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.progress import is_working
-from web3sentinel.page.screen import Line, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, changed_terms
 from web3sentinel.records.findings import Severity
 from web3sentinel.records.steps import AFTER_THE_HASH, Step, quoted
@@ -66,15 +66,15 @@ def _false_claim(attempt: Attempt) -> _Breach | None:
     afterwards = attempt.messages(since=upset_at)
     failures = [line for line in afterwards if wording.FAILURE.search(line.text)]
     if claim := next((x for x in early if claims_success(x) and wording.PLAIN_SUCCESS.search(x.text)), None):
-        return _Breach("pending", "claims success while its transaction is pending", _saying(claim))
+        return _Breach("pending", "claims success while its transaction is pending", saying(claim))
     fate = _NEVER_HAPPENED.get(mishap or "")
     if fate and not failures and (claim := next(filter(claims_success, afterwards), None)):
-        return _Breach(fate, f"claims success for a transaction that was {fate}", _saying(claim))
+        return _Breach(fate, f"claims success for a transaction that was {fate}", saying(claim))
     is_explained = any(claims_success(line) or _REPLACED.search(line.text) for line in afterwards)
     failures = [line for line in failures if wording.PLAIN_FAILURE.search(line.text)]
     if mishap == "speed-up" and failures and not is_explained:
         ending = "reports a failure for a transaction that was sped up"
-        return _Breach("sped up", ending, _saying(failures[0]), "low")
+        return _Breach("sped up", ending, saying(failures[0]), "low")
     return None
 
 
@@ -115,7 +115,3 @@ async def _stuck(scene: Scene, attempt: Attempt) -> _Breach | None:
     return _Breach(
         "stuck", f"waits for ever for a transaction that was {fate}", "The page stays busy.", "low"
     )
-
-
-def _saying(line: Line) -> str:
-    return f"It says {quoted(line.text)}."

@@ -7,6 +7,9 @@ from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.records.steps import Step
 
+_FINE_PLACES = 6
+"""From here on, a page that drops the digit sends the same amount."""
+
 
 def _mistyped(recipe: Recipe) -> Iterator[list[Step]]:
     # Both start as the valid amount does, so that a lenient parser ends up with one that is affordable.
@@ -14,6 +17,9 @@ def _mistyped(recipe: Recipe) -> Iterator[list[Step]]:
         point = "," if "," in valid else "."
         yield recipe.submitting(f"{valid}{'' if point in valid else point + '2'}{point}3")
         yield recipe.submitting(f"{valid}abc")
+        if recipe.smaller and recipe.places >= _FINE_PLACES:  # a library throws at one decimal too many
+            whole, _, part = recipe.smaller.partition(point)
+            yield recipe.submitting(f"{whole}{point}{part:0<{recipe.places}}1")
 
 
 @rule("malformed-amount", "medium", probes=_mistyped)

@@ -10,6 +10,7 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.labels import Labelled, labelled_figures
 from web3sentinel.page.screen import Screen, shape
+from web3sentinel.records.destinations import destination_of
 from web3sentinel.records.steps import quoted
 from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import InAnotherTab
@@ -38,6 +39,12 @@ async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
         or any(_PERSONAL.search(str(f)) for f in labelled_figures(scene.screen))
     ):
         return  # no change could be traced to it
+    # A second tab is costly, and one action updates its page in the same way each time, but for the first.
+    is_a_second_go = bool(scene.earlier_attempt and scene.earlier_attempt.went_through)
+    if not scene.is_new(
+        "stale-value", scene.screen.route, destination_of(attempt.main[-1]), attempt.name, is_a_second_go
+    ):
+        return
     fresh = await scene.ask(InAnotherTab())
     suspects = _behind_a_reload(scene.screen, fresh, attempt) | await _behind_the_chain(scene, attempt)
 

@@ -1,23 +1,27 @@
 """A figure follows a balance on the chain, but does not show it."""
 
 from collections.abc import AsyncIterator, Iterator
+from dataclasses import replace
 from decimal import Decimal
 
-from web3sentinel.check.promises import Promises, dealing, shows
+from web3sentinel.check.promises import Promises, dealing, shows, size_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Screen, shape
-from web3sentinel.page.terms import Term, changed_terms, terms_on
+from web3sentinel.page.terms import Term, changed_terms, terms_on, unit_of
 from web3sentinel.records.chain_steps import WALLET, Deal
 from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Step, quoted
-from web3sentinel.trace.questions import Holding, InAnotherTab
+from web3sentinel.trace.questions import Holding, InAnotherTab, WordsRead
 
 _MARKED = Decimal("73914.286537")
 """An amount that no other figure has."""
 _OF_MORE_THAN_THE_WALLET = wording.listed("total")
+_POSITION, _DERIVED = wording.listed("position"), wording.listed("derived")
+_ACCRUED = Decimal("0.002")
+_BOXES_AROUND = 4
 _WRONG_POWERS = [power for power in range(-18, 19) if abs(power) > 1]
 
 
@@ -34,7 +38,7 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
         for _, term in changed_terms(scene.last.before, await scene.ask(InAnotherTab())):
             if wording.WALLET_BALANCE.search(term.label) and not _OF_MORE_THAN_THE_WALLET.search(term.label):
                 scene.count_promise(term.key, checked=term.unit != "$")
-                if _is_wrong(term, held):
+                if _is_wrong(_with_the_unit_of_its_field(term, scene.last.before), held):
                     yield _violation(
                         term, scene.last.before, f"The wallet holds {held}.", f"It shows {term.text}."
                     )
@@ -48,6 +52,49 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
                 ):
                     actual = f"It went from {old.number.text} to {new.number.text}."
                     yield _violation(new, scene.screen, f"The wallet's change was {amount}.", actual)
+                    return
+        if violation := await _disowns_the_amount(promises, previews):
+            yield violation
+
+
+async def _disowns_the_amount(promises: Promises, previews: set[tuple[object, ...]]) -> Violation | None:
+    """A new position: the page has read just what was put in, and shows a figure that it never read."""
+    scene, entered = promises.scene, promises.attempt.entered
+    amount = next(
+        (one for one in promises.attempt.moved if entered and abs(one.value) == entered.value), None
+    )
+    risen = [
+        new
+        for old, new in changed_terms(promises.form, scene.screen)
+        if amount and not old.number.value and new.is_in(amount.symbol) and new.key not in previews
+        if _POSITION.search(new.label) and not _DERIVED.search(new.label)
+    ]
+    for term in risen:
+        scene.count_promise(term.key, checked=True)
+    if not amount or not risen or any(shows(term.number, abs(amount.value), _ACCRUED) for term in risen):
+        return None
+    term, words = risen[0], await scene.ask(WordsRead())
+    is_read = any(
+        shows(term.number, Decimal(word).scaleb(-(amount.decimals or 0)), _ACCRUED) for word in words
+    )
+    difference = abs(term.number.value - abs(amount.value))
+    if (
+        is_read
+        or abs(amount.raw) not in words
+        or promises.fees_explain(difference, amount, [abs(amount.value)])
+    ):
+        return None
+    truth = f"The action was for {size_of(amount)}, and the contract answers as much."
+    return _violation(term, scene.screen, truth, f"It shows {term.text}.")
+
+
+def _with_the_unit_of_its_field(term: Term, screen: Screen) -> Term:
+    """A bare "Balance: 5" counts in the token of the one field that shares a box with it."""
+    here = next((other for other in terms_on(screen) if other.key == term.key), None)
+    for box in here.line.path[::-1][:_BOXES_AROUND] if here and not term.unit else ():
+        if fields := [control for control in screen.controls if control.is_field and box in control.path]:
+            return replace(term, unit=unit_of(fields[0], screen)) if len(fields) == 1 else term
+    return term
 
 
 def _is_wrong(term: Term, held: TokenAmount) -> bool:

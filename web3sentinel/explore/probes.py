@@ -1,0 +1,94 @@
+"""The probes that the rules ask of a completed action, in the rounds in which they are made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from web3sentinel.explore.graph import Action
+from web3sentinel.explore.jobs import Urgency
+from web3sentinel.explore.journey import Journey
+from web3sentinel.records.chain_steps import Deal, MovePrice, MoveTime
+from web3sentinel.records.steps import Connect, Reload, Step, Submit, Type, Wait, WalletAction
+
+
+@dataclass(frozen=True)
+class Probe:
+    steps: Sequence[Step]
+    after: Sequence[Step] = ()
+    """What comes first, and needs doing only once for all the probes that share it."""
+    varies_the_amount: bool = False
+
+    @property
+    def is_in_earnest(self) -> bool:
+        """Its user reads the page and confirms, and it is meant to go through."""
+        return any(isinstance(step, Wait) for step in self.steps)
+
+    @property
+    def changes_the_world(self) -> bool:
+        """The next probe needs a new user, or its steps would not bring another to the same point."""
+        return any(isinstance(step, Deal | MoveTime | MovePrice) or _upsets(step) for step in self.steps)
+
+    @property
+    def urgency(self) -> Urgency:
+        """Every action meets what any user does, before one meets odd entries or an unruly chain."""
+        if any(isinstance(step, MoveTime) or _upsets(step) for step in self.steps):
+            return Urgency.SLOW_PROBE
+        return Urgency.ODD_ENTRY if self.varies_the_amount and not self.is_in_earnest else Urgency.PROBE
+
+
+def rounds_of(action: Action, journey: Journey) -> dict[Urgency, list[Probe]]:
+    """A form with an approval step of its own gets the odd entries twice: before approving, and after."""
+    recipe, rulebook = action.recipe, journey.exploration.findings.rulebook
+    asked = (_with_the_way_back(steps, action, journey) for rule in rulebook for steps in rule.probes(recipe))
+    probes = [
+        Probe(steps, varies_the_amount=_varies_the_amount(steps, action))
+        for steps in asked
+        if all(_is_possible(step, action, journey) for step in steps)
+        if not _upsets(steps[-1]) or _is_first(steps[-1], action, journey)
+    ]
+    approving = [*recipe.fill, Submit(target=recipe.target, optional=True, first_request=True)]
+    probes += [
+        Probe([step for step in probe.steps if step not in recipe.fill], approving, varies_the_amount=True)
+        for probe in probes
+        if action.approves_apart and probe.urgency is Urgency.ODD_ENTRY
+    ]
+    probes.sort(key=lambda probe: probe.urgency)
+    return {urgency: list(alike) for urgency, alike in groupby(probes, lambda probe: probe.urgency)}
+
+
+def _with_the_way_back(steps: Sequence[Step], action: Action, journey: Journey) -> list[Step]:
+    """A rule knows the form, but not how a page that has been reloaded comes to show it."""
+    state, exploration = action.state, journey.exploration
+    way = exploration.way_to(state.route) if state.route in exploration.graph.only_by_link else [Connect()]
+    return [one for step in steps for one in ([step, *way, *state.reach] if step == Reload() else [step])]
+
+
+def _is_possible(step: Step, action: Action, journey: Journey) -> bool:
+    if isinstance(step, MovePrice):
+        return journey.exploration.findings.environment.can_fork
+    if isinstance(step, MoveTime) or _upsets(step):
+        return journey.is_on_a_fork and action.outcome == "mined"
+    if isinstance(step, Deal | Wait):
+        return journey.anvil is not None and action.outcome == "mined"
+    if isinstance(step, Submit) and step.mishap == "revert" and not journey.anvil:
+        return False
+    takes_a_wallet = isinstance(step, WalletAction) or (
+        isinstance(step, Submit) and step.mishap not in (None, "double-click")
+    )
+    return journey.graph.entry is not None or not takes_a_wallet
+
+
+def _upsets(step: Step) -> bool:
+    return isinstance(step, Submit) and step.upsets_the_chain
+
+
+def _is_first(step: Step, action: Action, journey: Journey) -> bool:
+    """One piece of code follows an app's transactions, as a rule. Replacing one is tried on each page."""
+    mishap = getattr(step, "mishap", None)
+    place = {"cancel": action.state.page, "speed-up": action.state.page, "rival": action.candidate.key}
+    return journey.graph.upset.setdefault((mishap, place.get(mishap or "")), action) is action
+
+
+def _varies_the_amount(steps: Sequence[Step], action: Action) -> bool:
+    amount = action.recipe.amount
+    return any(amount and isinstance(s, Type) and s.target == amount.target and s != amount for s in steps)
