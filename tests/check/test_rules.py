@@ -197,6 +197,8 @@ BUGS = [
     ("over-balance", APPROVES_FIRST, tipping("201"), "approve"),
     ("page-error", "setTimeout(() => missing(), 500)", nothing, "missing is not defined"),
     ("false-success", BESIDE_AN_ICON % "green", tipping("7.5", "revert"), "beside a green icon"),
+    ("rejection-unhandled", "onReceipt = () => {}", tipping("7.5", "revert"), "stuck after a revert"),
+    ("lost-track", "onReceipt = () => {}", tipping("7.5"), "that was mined"),
     ("negative-amount", LENIENT, tipping("0"), "an amount of zero"),
     ("account-change-ignored", KEEPS_THE_FIRST, in_turn(switching, tipping("7.5")), "It names 0x"),
     ("account-change-ignored", UNLABELLED + ONLY_ONCE, in_turn(tipping("7.5"), switching), "🎈 92.50"),
@@ -220,6 +222,8 @@ LOOK_ALIKES = [
     ("account-change-ignored", "", in_turn(switching, tipping("7.5"))),
     ("account-change-ignored", UNLABELLED, in_turn(tipping("7.5"), switching)),
     ("account-change-ignored", "", disconnecting),
+    ("rejection-unhandled", "", tipping("7.5", "revert")),
+    ("lost-track", "onReceipt = () => setTimeout(say, 3000, 'Thanks')", tipping("7.5")),
     ("offer-fails", MAX % "92", in_turn(tipping("7.5"), pressing_max)),
     (
         "offer-fails",

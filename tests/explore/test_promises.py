@@ -39,6 +39,7 @@ APPS = [
             "receipt-requoted": ("receipt-mismatch", ""),
             "slippage-ignored": ("bound-not-enforced", "limit"),
             "recipient-kept": ("recipient-mismatch", ""),
+            "impact-as-a-fraction": ("preview-mismatch", "price impact"),
             "balance-scale": ("wrong-figure", "balance"),
         },
     ),
@@ -49,7 +50,13 @@ APPS = [
             "flip-changes-route": ("order-matters", ""),
         },
     ),
-    ("pool", {"share-of-the-old-pool": ("preview-mismatch", "share")}),
+    (
+        "pool",
+        {
+            "share-of-the-old-pool": ("preview-mismatch", "share"),
+            "no-least-amounts": ("bound-not-enforced", "limit"),
+        },
+    ),
     ("savings", {"rewards-forfeited": ("value-lost", ""), "old-maximum": ("offer-fails", "maximum")}),
 ]
 

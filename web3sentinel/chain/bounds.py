@@ -76,10 +76,10 @@ async def _bounds_on(
         bound = replace(amount, raw=word)
         if amount.raw < 0 and word > size and await trial.turns(offset, allowed=more, refused=less):
             yield Bound("ceiling", bound)
-        elif word < amount.raw and await trial.succeeds_with(offset, less):
+        elif word < size and await trial.succeeds_with(offset, less):
             if not await trial.succeeds_with(offset, more):
                 yield Bound("floor", bound)
-            elif word > size // 2:
+            elif amount.raw > 0 and word > size // 2:
                 yield Bound("ignored floor", bound)
 
 

@@ -88,9 +88,15 @@ async def select(tab: Tab, control: Control, option: str, patience: float) -> No
     if not entry(screen) and search:  # a long list draws only the rows that are in sight
         await either((await tab.element(search.ref)).fill(option, timeout=ACTION_TIMEOUT_MS))
     await tab.until(entry, patience)
-    if (found := entry(await tab.settle())) is None:  # at rest, since a list may be sorted anew
-        raise StepFailed("there is no such option")
-    await tab.click(found)
+    for goes_left in reversed(range(3)):
+        if (found := entry(await tab.settle())) is None:  # at rest, since a list may be sorted anew
+            raise StepFailed("there is no such option")
+        try:
+            await tab.click(found)
+            break
+        except PlaywrightError as error:  # its row was redrawn, and the list is still open
+            if not goes_left or "not attached" not in error.message:
+                raise
 
 
 async def slide(tab: Tab, control: Control, value: float) -> None:

@@ -11,12 +11,13 @@ from web3sentinel.explore.effects import press
 from web3sentinel.explore.entries import STRANGER
 from web3sentinel.explore.graph import Action, Effect
 from web3sentinel.explore.journey import Journey
+from web3sentinel.explore.variants import shows
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import Form, dismisses, form_of, is_approval, is_named_action
 from web3sentinel.page.presets import share_of
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Control, Screen, has_letters
+from web3sentinel.page.screen import FIELD_ROLES, Control, Screen, has_letters
 from web3sentinel.page.terms import TOLERANCE, setting_of, value_of
 from web3sentinel.records.steps import Click, CloseDialog, Select, Slide, Step, Target, Type
 
@@ -25,7 +26,8 @@ _REACH = 350
 """How far from the form's fields and buttons, in pixels, a control may be and still belong to it."""
 _QUOTE_SECONDS = 1.5
 _SLIDER_PARTS = (0.13, 0.71)
-_OTHER_SETTINGS = {"tolerance": "4", "deadline": "47"}
+_OTHER_SETTINGS = {"tolerance": "0.2", "deadline": "47"}
+"""Under any usual default, and lost altogether by a page that drops the fraction."""
 _ELSEWHERE = (Effect.COMMITS, Effect.NAVIGATES, Effect.PICKS, Effect.SETS_UP_THE_WALLET, Effect.EDITS)
 _SETTINGS, _SAVE = wording.listed("settings"), wording.listed("save")
 _RECIPIENT = wording.listed("recipient")
@@ -46,7 +48,7 @@ async def controls_of(action: Action, journey: Journey) -> FormControls:
         choices=tuple(_choices(action, journey))[:1],
         settings=tuple(_other_settings(filled.reachable, filled)),
     )
-    for control in list(_worth_pressing(form, journey))[:_MOST_PRESSES]:
+    for control in _worth_pressing(form, action, journey)[:_MOST_PRESSES]:
         try:
             if _layout(journey.screen) != _layout(filled):
                 await _fill(action, journey)
@@ -91,30 +93,32 @@ async def _with(controls: FormControls, control: Control, journey: Journey) -> F
     return controls if screen == before else replace(controls, detours=(*controls.detours, click, back))
 
 
-def _worth_pressing(form: Form, journey: Journey) -> Iterator[Control]:
+def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Control]:
+    """Those that speak of settings or a recipient first, and then the nearest."""
     screen, own = journey.screen, [*form.fields, *form.buttons]
-    for control in sorted(screen.reachable, key=lambda control: min(map(control.distance, own))):
+    ranked = []
+    for control in screen.reachable:
         effect = journey.graph.effects.get((page_of(screen.route), control.key))
         is_pressable = control.role in ("button", "checkbox", "switch") and not control.disabled
-        acts = control in own or (control.on is None and (is_named_action(control) or is_approval(control)))
         is_off_limits = (
             _NEVER.search(control.name) or journey.graph.avoids(control.name) or dismisses(control)
         )
-        if (
-            not is_pressable
-            or is_off_limits
-            or control == form.commit
-            or effect in _ELSEWHERE
-            or control.navigates
-        ):
+        is_a_picker = any(shows(control.name, step.option) for step in action.recipe.chosen)
+        is_known = control == form.commit or is_a_picker or effect in _ELSEWHERE or control.navigates
+        if not is_pressable or is_off_limits or is_known:
             continue
-        is_for_settings = _SETTINGS.search(f"{control.name} {control.icon}") or TOLERANCE.search(control.name)
-        is_near = form.box in control.path or min(map(control.distance, own)) < _REACH
-        is_a_menu = effect in (Effect.OPENS, None) and not has_letters(control.name)
+        distance = min(map(control.distance, own))
+        acts = control in own or (control.on is None and (is_named_action(control) or is_approval(control)))
         is_a_choice = share_of(control.name) or (control.on is not None and control.role == "button")
-        is_recipients = _RECIPIENT.search(control.name)
-        if is_for_settings or is_recipients or (not (acts or is_a_choice) and (is_near or is_a_menu)):
-            yield control
+        is_a_menu = effect in (Effect.OPENS, None) and not has_letters(control.name)
+        behind = journey.graph.behind.get((page_of(screen.route), control.key), [[]])[0]
+        opens_fields = sum(role in FIELD_ROLES for role, *_ in behind) > len(form.fields)
+        is_for_settings = _SETTINGS.search(f"{control.name} {control.icon} {control.hints}")
+        if is_for_settings or TOLERANCE.search(control.name) or _RECIPIENT.search(control.name):
+            ranked.append((0, distance, control))
+        elif not (acts or is_a_choice) and (form.box in control.path or distance < _REACH or is_a_menu):
+            ranked.append((1 if opens_fields else 2, distance, control))
+    return [control for *_, control in sorted(ranked, key=lambda entry: entry[:2])]
 
 
 def _presets(field: Control, blank: Screen, filled: Screen) -> tuple[Click, ...]:

@@ -8,7 +8,7 @@ from web3sentinel.explore.graph import Action
 from web3sentinel.explore.jobs import Urgency
 from web3sentinel.explore.journey import Journey
 from web3sentinel.records.chain_steps import Deal, MovePrice, MoveTime
-from web3sentinel.records.steps import Connect, Reload, Step, Submit, Type, Wait, WalletAction
+from web3sentinel.records.steps import Connect, Reload, Select, Step, Submit, Type, Wait, WalletAction
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,9 @@ def rounds_of(action: Action, journey: Journey) -> dict[Urgency, list[Probe]]:
 
 
 def _with_the_way_back(steps: Sequence[Step], action: Action, journey: Journey) -> list[Step]:
-    """A rule knows the form, but not how a page that has been reloaded comes to show it."""
+    """A rule knows the form, but not how a reloaded page comes to show it. Its URL may hold the choices."""
+    if Reload() in steps:
+        steps = [s.model_copy(update={"optional": True}) if isinstance(s, Select) else s for s in steps]
     state, exploration = action.state, journey.exploration
     way = exploration.way_to(state.route) if state.route in exploration.graph.only_by_link else [Connect()]
     return [one for step in steps for one in ([step, *way, *state.reach] if step == Reload() else [step])]

@@ -27,6 +27,7 @@ from web3sentinel.records.steps import (
 from web3sentinel.trace.attempt import entered_before
 
 _UNFINISHED = "Exploring ended before all of its probes were made."
+_MOST_PROBLEMS = 2
 _TOAST_SECONDS = 1.0
 """On top of the page's slowest timer."""
 
@@ -38,6 +39,7 @@ class Probing:
         self._exploration, self._queue, self._action = exploration, queue, action
         self._name, self._history = f"probe {quoted(action.name)}", action.state.history
         self._rounds_left, self._problems = 1, list[str]()
+        self._tried_twice: list[Probe] = []
 
     async def begin(self) -> None:
         action = self._action
@@ -51,7 +53,7 @@ class Probing:
                 job = Job(urgency, action.state.page, self._name, partial(self._finish, deque(probes)))
                 job.on_obstacle = partial(setattr, action, "unprobed")
                 self._queue.add(job)
-            self._problems += await _Prober(journey, action).take(first)
+            await self._take(first, journey)
         await self._finish(first)
 
     async def _finish(self, waiting: deque[Probe]) -> None:
@@ -59,10 +61,23 @@ class Probing:
             async with self._exploration.journey(
                 self._name, self._history, ahead=waiting[0].steps
             ) as journey:
-                self._problems += await _Prober(journey, self._action).take(waiting)
+                await self._take(waiting, journey)
         self._rounds_left -= 1
         if not self._rounds_left:
             self._action.unprobed = next(iter(self._problems), None)
+
+    async def _take(self, waiting: deque[Probe], journey: Journey) -> None:
+        """A probe that the page stops gets one more user. It holds up no other, unless several fail."""
+        try:
+            await _Prober(journey, self._action).take(waiting, self._problems)
+        except StepFailed as error:
+            if isinstance(error, Unresponsive) or len(self._problems) >= _MOST_PROBLEMS:
+                raise
+            if waiting[0] in self._tried_twice:
+                self._problems.append(str(error))
+                waiting.popleft()
+            else:
+                self._tried_twice.append(waiting[0])
 
 
 async def try_with_an_empty_wallet(exploration: Exploration, action: Action) -> None:
@@ -80,9 +95,9 @@ class _Prober:
         self._blank: Screen | None = None
         self._done_first: Sequence[Step] = ()
 
-    async def take(self, waiting: deque[Probe]) -> list[str]:
+    async def take(self, waiting: deque[Probe], problems: list[str]) -> None:
         """Take probes off the queue, until one finds that those before it have used the action up."""
-        journey, problems = self._journey, list[str]()
+        journey = self._journey
         while waiting:
             if (
                 journey.exploration.findings.environment.forks_for(waiting[0].steps)
@@ -105,7 +120,6 @@ class _Prober:
             await journey.judge(self._action.candidate.key)
             if waiting.popleft().changes_the_world:
                 break
-        return problems
 
     async def _make(self, probe: Probe) -> bool:
         """Whether it got as far as it was meant to."""

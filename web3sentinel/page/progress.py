@@ -22,6 +22,16 @@ def is_working(before: Screen, screen: Screen, button: Control) -> bool:
     return waiting and not outcome
 
 
+def says_it_waits(before: Screen, screen: Screen, button: Control) -> str | None:
+    """The words by which it does: on the button, or in a new message with no outcome beside it."""
+    now, new = screen.again(button), [line.text for line in screen.lines_since(before) if not line.live]
+    if now and now.name != button.name and wording.PENDING.search(now.name):
+        return now.name
+    waiting = [text for text in new if wording.PENDING.search(text)]
+    has_ended = any(wording.OUTCOME.search(text) for text in new if text not in waiting)
+    return waiting[-1] if waiting and not has_ended else None
+
+
 def may_be_working(before: Screen, screen: Screen, button: Control) -> bool:
     """As `is_working`, or the button is off under a label that we cannot read, with the form still filled."""
     now = screen.again(button)

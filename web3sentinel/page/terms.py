@@ -20,6 +20,7 @@ Role = Literal[
     "rate",
     "share",
     "tolerance",
+    "impact",
     "deadline",
     "profit",
     "liquidation",
@@ -30,7 +31,7 @@ Role = Literal[
 """A "standing" figure, such as a balance or a price, is about something else than this deal."""
 
 TOLERANCE, DEADLINE = wording.listed("tolerance"), wording.listed("deadline")
-_STANDING, _SHARE, _MINUTES = wording.listed("standing"), wording.listed("share"), wording.listed("minutes")
+_STANDING, _MINUTES = wording.listed("standing"), wording.listed("minutes")
 _PLAIN_ROLES: dict[Role, re.Pattern[str]] = {
     "least": wording.listed("least"),
     "most": wording.listed("most"),
@@ -42,6 +43,12 @@ _FLOWS: dict[Role, re.Pattern[str]] = {
     "gain": wording.listed("gain"),
     "cost": wording.listed("cost"),
     "fee": wording.listed("fee"),
+}
+_PERCENTAGES: dict[Role, re.Pattern[str]] = {
+    "tolerance": TOLERANCE,
+    "impact": wording.listed("impact"),
+    "share": wording.listed("share"),
+    "fee": _FLOWS["fee"],
 }
 _PRICE = wording.listed("price_field")
 _NOT_THE_TOKEN = wording.listed("not_the_token")
@@ -181,8 +188,7 @@ def _unit(label: str, before: str, after: str) -> str:
 
 def _role(label: str, unit: str, after: str) -> Role:
     if unit == "%":
-        kinds: dict[Role, re.Pattern[str]] = {"tolerance": TOLERANCE, "share": _SHARE, "fee": _FLOWS["fee"]}
-        fitting = (role for role, words in kinds.items() if words.search(label))
+        fitting = (role for role, words in _PERCENTAGES.items() if words.search(label))
         return next(fitting, "fee" if _FLOWS["fee"].search(after) else "other")
     if _MINUTES.fullmatch(unit):
         return "deadline" if DEADLINE.search(label) else "other"

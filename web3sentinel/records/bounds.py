@@ -9,7 +9,7 @@ from web3sentinel.records.intent import TokenAmount
 @dataclass(frozen=True)
 class Bound:
     kind: Literal["floor", "ceiling", "ignored floor"]
-    """The least that it must bring in, the most that it may take, or a floor that nothing enforces."""
+    """The least that it must move, the most that it may take, or a floor that nothing enforces."""
     amount: TokenAmount
 
 

@@ -10,6 +10,7 @@ from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.labels import Labelled, labelled_figures
 from web3sentinel.page.screen import Screen, names_address
+from web3sentinel.records.chain_steps import Mine
 from web3sentinel.records.intent import TokenAmount, short_address
 from web3sentinel.records.steps import Step, Wait, WalletAction, quoted
 from web3sentinel.records.timeline import WalletRequest
@@ -28,7 +29,7 @@ def _switching(recipe: Recipe) -> Iterator[list[Step]]:
     yield [*recipe.submitting() * bool(recipe.amount), _SWITCH]
     if recipe.spends:
         funds = [dealing(-token.value * 10, token) for token in recipe.tokens if token.raw < 0]
-        yield recipe.confirming(_SWITCH, *funds, Wait(poll=True), *recipe.entries)
+        yield recipe.confirming(_SWITCH, *funds, Mine(), Wait(poll=True), *recipe.entries)
 
 
 @rule("account-change-ignored", "high", probes=_switching)

@@ -15,7 +15,7 @@ from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import unit_of, value_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure, numbers_in
-from web3sentinel.records.steps import Step, quoted
+from web3sentinel.records.steps import CloseDialog, Step, Wait, quoted
 from web3sentinel.trace.attempt import Attempt, Entered
 
 _USUAL_DECIMALS = {0, 6, 8, 9, 18, 30}
@@ -51,10 +51,13 @@ class _Case:
 
 
 def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
-    """One over the first; then with the comma that half the world types, fine digits, and thousands."""
+    """One typed over the first, and one sent after it. Then a decimal comma, fine digits, and thousands."""
     if recipe.amount and not recipe.prepares:
         smaller = recipe.smaller or recipe.amount.text or ""
         yield recipe.confirming(*recipe.fill, recipe.amount.model_copy(update={"text": smaller}))
+        if recipe.smaller:
+            once = [*recipe.submitting(), CloseDialog(), Wait(poll=True)]
+            yield recipe.confirming(*once, *recipe.typing(smaller)[len(recipe.chosen) :])
         if re.fullmatch(r"\d+\.\d{1,2}", text := recipe.amount.text or ""):
             yield recipe.submitting(text.replace(".", ","))
             if recipe.smaller and recipe.places >= _FINE_DECIMALS:

@@ -3,12 +3,12 @@
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, replace
 
-from web3sentinel.check.promises import views_of
+from web3sentinel.check.promises import Promises, views_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.rules.false_success import claims_success, saying
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
-from web3sentinel.page.progress import is_working
+from web3sentinel.page.progress import is_working, says_it_waits
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, changed_terms
 from web3sentinel.records.findings import Severity
@@ -17,6 +17,7 @@ from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import InAnotherTab
 
 _RECOVERY_SECONDS = 5.0
+_MINED_SECONDS = 15.0
 _REPLACED = wording.words(r"replaced|repriced|sped up|speed[- ]?up")
 _NEVER_HAPPENED = {"cancel": "cancelled", "drop": "dropped", "reorg": "undone"}
 
@@ -38,11 +39,7 @@ def _through_its_life(recipe: Recipe) -> Iterator[list[Step]]:
 @rule("lost-track", "medium", probes=_through_its_life, needs_a_request=True)
 async def lost_track(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
-    if not attempt or attempt.step.mishap not in AFTER_THE_HASH or attempt.moment.upset_at is None:
-        return
-    stuck = await _stuck(scene, attempt)
-    attempt = replace(attempt, screens=[one for one in scene.trace.readings if one[0] >= attempt.moment.at])
-    if breach := _false_claim(attempt) or await _phantom(scene, attempt) or stuck:
+    if attempt and (breach := await _breach_of(scene, attempt)):
         yield Violation(
             title=f"{quoted(attempt.name)} {breach.ending}",
             expected="The page claims nothing that the chain has not done, and lets the user go on.",
@@ -55,6 +52,27 @@ async def lost_track(scene: Scene) -> AsyncIterator[Violation]:
             requests=attempt.main,
             views=views_of(attempt, breach.actual) if attempt.step.mishap in _NEVER_HAPPENED else None,
         )
+
+
+async def _breach_of(scene: Scene, attempt: Attempt) -> _Breach | None:
+    if Promises.kept_by(scene):
+        return await _never_notices(scene, attempt)
+    if attempt.step.mishap not in AFTER_THE_HASH or attempt.moment.upset_at is None:
+        return None
+    stuck = await _stuck(scene, attempt)
+    attempt = replace(attempt, screens=[one for one in scene.trace.readings if one[0] >= attempt.moment.at])
+    return _false_claim(attempt) or await _phantom(scene, attempt) or stuck
+
+
+async def _never_notices(scene: Scene, attempt: Attempt) -> _Breach | None:
+    """Low, since it may be waiting for an indexer or a keeper that is not running."""
+    press = attempt.moment.presses[-1]
+    words = await scene.lasting(lambda seen: says_it_waits(press.before, seen, press.button), _MINED_SECONDS)
+    if not words:
+        return None
+    return _Breach(
+        "mined", "goes on waiting for a transaction that was mined", f"It says {quoted(words)}.", "low"
+    )
 
 
 def _false_claim(attempt: Attempt) -> _Breach | None:

@@ -5,13 +5,14 @@ from decimal import Decimal
 from itertools import permutations, takewhile
 
 from web3sentinel.check.claims import Claim, amount_fields, claims_about
+from web3sentinel.check.price_impact import wrong_impact
 from web3sentinel.check.promises import Breach, Promises, shows, size_of, written
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.terms import terms_on, unit_of, value_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import numbers_in
-from web3sentinel.records.steps import Step, Type, quoted
+from web3sentinel.records.steps import Step, Type, Wait, quoted
 from web3sentinel.trace.questions import Balance, Supply
 
 _ROUNDING = Decimal("0.001")
@@ -20,6 +21,8 @@ _CAUTION = Decimal("0.06")
 _TICKING = Decimal("0.03")
 _TRADED_AGAINST = Decimal("0.5")
 _FAR_OFF = 50
+_MUCH_MORE = (8, 150)
+"""For one of them, the price impact shows in a shallow pool, and for the other in a deep one."""
 
 
 def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
@@ -27,6 +30,12 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         yield recipe.confirming(*recipe.others, linked)
     for other, back in recipe.controls.choices:
         yield recipe.confirming(other, *recipe.entries, back)
+    if switches := recipe.controls.detours[::2]:
+        yield recipe.confirming(*recipe.fill, *switches)
+    if recipe.amount and recipe.value and recipe.is_a_trade and "," not in (recipe.amount.text or ""):
+        larger = (recipe.amount.model_copy(update={"text": f"{recipe.value * n:f}"}) for n in _MUCH_MORE)
+        quoting: list[Step] = [step for entry in larger for step in (entry, Wait())]
+        yield recipe.confirming(*recipe.others, *quoting, recipe.amount)
 
 
 @rule("preview-mismatch", "high", probes=_other_ways, needs_a_request=True)
@@ -39,6 +48,7 @@ async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         scene.count_promise(term.key)
     breaches = [await _wrong_amount(promises, amount, moved) for amount in moved]
     breaches += [_wrong_token(promises, moved), _wrong_rate(promises, moved), await _wrong_share(promises)]
+    breaches.append(wrong_impact(promises))
     for breach in {breach.subject: breach for breach in breaches if breach}.values():
         yield Violation(
             title=f"{quoted(attempt.name)} does not keep to the {breach.subject} that it shows",

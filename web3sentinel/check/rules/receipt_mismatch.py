@@ -8,11 +8,13 @@ from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Line, Screen
-from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.page.terms import Term, terms_on, unit_of
 from web3sentinel.records.steps import quoted
 
 _ROUNDING = Decimal("0.0001")
 _DIGITS_IN_A_TOAST = 3
+_REPORT_SECONDS = 1.0
+"""On top of the page's slowest timer."""
 
 
 @rule("receipt-mismatch", "medium", needs_a_request=True)
@@ -20,20 +22,25 @@ async def receipt_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     if not (promises := Promises.kept_by(scene)):
         return
     attempt = promises.attempt
-    terms = _last_report(promises)
-    confirmed, typed = (
-        {term.number.value for term in promises.terms},
-        attempt.entered and attempt.entered.value,
-    )
+    terms, typed = _last_report(promises), attempt.entered and attempt.entered.value
+    if not terms and scene.is_new("receipt-mismatch", attempt.name, scene.screen.route):
+        await scene.watch(lambda _: _last_report(promises), _REPORT_SECONDS)
+        terms = _last_report(promises)
+    unit = unit_of(attempt.entered.field, attempt.entered.moment.before) if attempt.entered else ""
     for amount in (amount for amount in attempt.moved if amount.decimals is not None):
         said, size = [term for term in terms if term.is_in(amount.symbol)], abs(amount.value)
+        confirmed = {t.number.value for t in promises.terms if not t.unit or t.is_in(amount.symbol)}
         for term in said:
             scene.count_promise(term.key, checked=True)
         if said and not any(
             shows(term.number, size, _ROUNDING, digits=_DIGITS_IN_A_TOAST)
             # The preview's own faults are another rule's.
             or term.number.value in confirmed
-            or (typed and term.number.matches(typed))
+            or (
+                typed
+                and unit.casefold() in ("", str(amount.symbol).casefold())
+                and term.number.matches(typed)
+            )
             or promises.fees_explain(abs(term.number.value - size), amount, [size, term.number.value])
             for term in said
         ):
@@ -53,7 +60,7 @@ def _last_report(promises: Promises) -> list[Term]:
     """The figures in and beside the last new message that speaks of success."""
     attempt = promises.attempt
     old = {line.text for screen in [attempt.moment.before, *promises.screens] for line in screen.lines}
-    for at, screen in reversed(attempt.screens):
+    for at, screen in reversed(promises.scene.trace.readings):
         news = [
             line for line in screen.lines if line.text not in old and not wording.APPROVE.search(line.text)
         ]
@@ -72,4 +79,4 @@ def _last_report(promises: Promises) -> list[Term]:
 def _reports(line: Line, form: Screen) -> bool:
     """As opposed to a standing figure, such as "Deposited: 5 DAI", which may be a total."""
     is_a_message = line.announced or (line.dialog and not any(other.dialog for other in form.lines))
-    return bool((wording.SUCCESS if is_a_message else wording.PLAIN_SUCCESS).search(line.text))
+    return line.ticked or bool((wording.SUCCESS if is_a_message else wording.PLAIN_SUCCESS).search(line.text))

@@ -1,10 +1,11 @@
-"""After the user rejects a request, the control stays stuck."""
+"""After a request is rejected or fails, the control stays stuck."""
 
 from collections.abc import AsyncIterator, Iterator
 
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
+from web3sentinel.page.progress import says_it_waits
 from web3sentinel.page.screen import Screen
 from web3sentinel.records.steps import Step, quoted
 from web3sentinel.trace.questions import AnswersAnotherPress
@@ -12,6 +13,8 @@ from web3sentinel.trace.trace import Press
 
 EXTRA_SECONDS = 2.0
 """On top of what the step has waited."""
+_RECEIPT_SECONDS = 8.0
+_FAILURES = {"fail": "an error in the wallet", "revert": "a revert"}
 
 
 def _rejecting(recipe: Recipe) -> Iterator[list[Step]]:
@@ -21,9 +24,24 @@ def _rejecting(recipe: Recipe) -> Iterator[list[Step]]:
 @rule("rejection-unhandled", "medium", probes=_rejecting)
 async def rejection_unhandled(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
-    if not attempt or attempt.step.mishap != "reject" or not any(ask.injected for ask in attempt.main):
+    if not attempt or not any(ask.injected for ask in attempt.main):
         return
     press = attempt.moment.presses[-1]
+    if failure := _FAILURES.get(attempt.step.mishap or ""):
+        words = await scene.lasting(
+            lambda seen: says_it_waits(press.before, seen, press.button), _RECEIPT_SECONDS
+        )
+        if words:
+            yield Violation(
+                title=f"{quoted(attempt.name)} stays stuck after {failure}",
+                expected="The page says that it failed, and the user can try again.",
+                actual=f"It still says {quoted(words)}.",
+                control=attempt.name,
+                mark=press.button.ref,
+                requests=attempt.main,
+            )
+    if attempt.step.mishap != "reject":
+        return
     stuck = await scene.lasting(lambda screen: _looks_stuck(press, screen), EXTRA_SECONDS)
     if actual := stuck or await _ignores_another_press(scene, press):
         yield Violation(
