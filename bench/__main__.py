@@ -10,6 +10,7 @@ from bench.routes import routes
 from bench.rows import HEADING
 from bench.stage import opened_stage
 from bench.start_up import start_up
+from bench.whole_runs import whole_runs
 
 IN_A_BROWSER = {
     "calls": wallet.calls,
@@ -17,7 +18,13 @@ IN_A_BROWSER = {
     "modules": guard.modules,
     "reads": guard.reads,
 }
-ALONE = {"page-text": page_text, "start-up": start_up, "growth": growth, "routes": routes}
+ALONE = {
+    "page-text": page_text,
+    "start-up": start_up,
+    "growth": growth,
+    "routes": routes,
+    "whole-runs": whole_runs,
+}
 
 
 def measure(groups, rounds):

@@ -12,8 +12,6 @@ from pathlib import Path
 from tests.support.cli import pytest_in, web3sentinel
 from tests.support.npm import npm_project
 
-TARGET_SECONDS = 120
-
 
 def main(runs):
     npm_project("anvil")
@@ -26,9 +24,7 @@ def main(runs):
             ran = web3sentinel(folder, "run", "--no-model", env={"PERPS_BUGS": "all"})
             seconds = time.monotonic() - started
             found.append({finding["id"] for finding in ran.confirmed})
-            print(
-                f"{len(found[-1])} confirmed in {seconds:.0f} s, {seconds / TARGET_SECONDS:.2f} of the target"
-            )
+            print(f"{len(found[-1])} confirmed in {seconds:.0f} s")
         unsteady = set.union(*found) - set.intersection(*found)
         print(f"ids that were not in every run: {', '.join(sorted(unsteady)) or 'none'}")
 

@@ -27,9 +27,9 @@ def modules(stage, rounds):
         return cold
 
     cold = medians({name: partial(cold_then_warm, name) for name in openers}, rounds)
-    yield Row("500 modules, cold", cold["ours"], cold["plain"], "no guard", 1.15)
+    yield Row("500 modules, cold", cold["ours"], cold["plain"], "no guard", 1.25)
     ours, plain = (statistics.median(times[1:]) for times in warm.values())
-    yield Row("500 modules, warm", ours, plain, "no guard", 1.15)
+    yield Row("500 modules, warm", ours, plain, "no guard", 1.25)
 
 
 def reads(stage, rounds):

@@ -17,7 +17,7 @@ from tests.support.tipjar import tipjar
 
 USUAL_ROUTES = 2
 # Memory in step with the routes would have a ratio of 10.
-BOUNDED = 1.5
+BOUNDED = 1.4
 _CONFIG = "[chain]\n[explore]\nseconds = 3000"
 
 

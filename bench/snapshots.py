@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.support.npm import npm_project
-from web3sentinel.agent.page_text import Snapshots
+from web3sentinel.agent.page_text import PageText
 from web3sentinel.config.load import load_config
 from web3sentinel.records.steps import Click, Connect, Open, Slide, Submit, Type
 from web3sentinel.run.environment import opened_environment
@@ -42,7 +42,7 @@ async def measure(out):
     config = load_config(npm_project("examples/perps") / "web3sentinel.toml")
     ours = full = 0
     async with opened_environment(config, out, Stages()) as site, site.visit("bench") as driver:
-        snapshots = Snapshots(driver.tab.timeline.redact)
+        snapshots = PageText(driver.tab.timeline.redact)
         for step in FLOW:
             sent = len(snapshots.changes((await driver.perform(step)).after))
             aria = len(await driver.tab.page.locator("body").aria_snapshot())

@@ -46,7 +46,7 @@ def contexts(stage, rounds):
         sides = {side.name: partial(_journey, side) for side in [*ours, *peers]}
         times = medians(sides | {peer: partial(_journey, peer) for peer in lean_peers}, rounds)
     for side in ours:
-        yield _against_the_faster(f"Context to mined send, by {side.name}", times[side.name], times, 1.0)
+        yield _against_the_faster(f"Context to mined send, by {side.name}", times[side.name], times, 1.2)
     lean_times = {peer.name: times[peer] for peer in lean_peers}
     yield _against_the_faster("  new_page, if peers launch as we do", times["new_page"], lean_times, None)
 

@@ -164,7 +164,6 @@ function describeControl(element, role, style) {
     most: field.max || element.ariaValueMax || "",
     step: field.type === "number" ? field.step || (unvalidated ? "" : "1") : "",
     accept: field.accept ?? "",
-    focused: element.matches(":focus"),
     box: boxOf(element),
     point: role === "button" ? pointOf(element) : null,
     filled: isFilled(style),

@@ -83,7 +83,7 @@ def wait():
 def run(shop, wait, tmp_path):
     def start(**options):
         order = pipeline.RunOptions(
-            config=config_for(RunTarget()), aim=RunTarget(), out=tmp_path / "out", **options
+            config=config_for(RunTarget()), target=RunTarget(), out=tmp_path / "out", **options
         )
         return wait(pipeline.run(order))
 

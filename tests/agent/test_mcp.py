@@ -108,7 +108,7 @@ def test_a_coding_agent_works_the_page_the_wallet_and_the_chain(shop, anvil, wai
         for step in [{"do": "api", "url": "/gone"}, {"do": "deal", "token": "gone", "amount": "1"}]
     ]
     unreplayable = report.findings[0].model_copy(update={"steps": broken[1].steps})
-    order = RunOptions(config=config_for(RunTarget()), aim=RunTarget(), out=tmp_path / "again")
+    order = RunOptions(config=config_for(RunTarget()), target=RunTarget(), out=tmp_path / "again")
     again = wait(replay([paying, *broken, unreplayable], order, print))
     assert [flow.status for flow in again.agent_flows] == ["passed", "failed", "incomplete"]
     assert (again.findings[0].status, again.verdict) == ("suspected", "incomplete")

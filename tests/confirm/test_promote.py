@@ -44,6 +44,6 @@ def test_a_refuted_finding_makes_no_test(tmp_path):
 
 
 def test_the_config_is_found_from_the_test(tmp_path):
-    aim = RunTarget(config=str(tmp_path / "web3sentinel.toml"))
-    source = Path(write_test(finding_with("x"), aim, tmp_path / "tests")).read_text()
+    target = RunTarget(config=str(tmp_path / "web3sentinel.toml"))
+    source = Path(write_test(finding_with("x"), target, tmp_path / "tests")).read_text()
     assert '@pytest.mark.dapp(config="../web3sentinel.toml")' in source

@@ -26,7 +26,10 @@ APPS = [
     ("savings", {}),
     ("loan", {}),
     ("withdraw", {}),
-    ("withdraw", {"most-is-all": ("offer-fails", "share")}),
+    (
+        "withdraw",
+        {"most-is-all": ("offer-fails", "share"), "pooled-in-18-decimals": ("wrong-figure", "pooled usdt")},
+    ),
     ("loan", {"health-without-threshold": ("position-mismatch", "health")}),
     (
         "swap",
@@ -47,6 +50,7 @@ APPS = [
         "swap",
         {
             "second-field-as-first": ("preview-mismatch", "amount"),
+            "half-an-hour-at-least": ("bound-not-enforced", "deadline"),
             "flip-changes-route": ("order-matters", ""),
         },
     ),
@@ -98,6 +102,13 @@ def test_a_deposit_is_held_against_the_allowance_and_the_reads(anvil, explore, b
     with exchange_app("savings", anvil, bug) as url:
         found = explore(url, rule, "amount-mismatch").findings
     assert [(finding.rule, finding.subject) for finding in found] == [(rule, subject)]
+
+
+def test_a_form_that_hangs_after_a_change_of_mind(anvil, explore):
+    with exchange_app("withdraw", anvil, "first-share-only") as url:
+        assert [finding.rule for finding in explore(url, "offer-fails", "action-hangs").findings] == [
+            "action-hangs"
+        ]
 
 
 @pytest.mark.parametrize(("decimals", "broken"), [(6, []), (5, ["invariant-broken"])])

@@ -1,18 +1,13 @@
 """Whole runs. Each fills two cores, so they share a file, and thereby a worker."""
 
 import json
-import os
 import re
 
 import pytest
 
 from tests.support.cli import pytest_in, web3sentinel
+from tests.support.lending import lending
 from tests.support.npm import ROOT, npm_project
-from tests.support.provider import until
-from web3sentinel import Anvil
-from web3sentinel.core import block_on
-from web3sentinel.process.services import free_ports, probe
-from web3sentinel.process.tree import ProcessTree
 
 pytestmark = [pytest.mark.slow, pytest.mark.whole_run, pytest.mark.timeout(1800)]
 EXAMPLE = ROOT / "examples/perps"
@@ -77,13 +72,8 @@ def test_the_clean_exchange_passes(tmp_path):
 
 
 def test_bugs_are_confirmed_in_another_framework_wording_and_layout(tmp_path):
-    folder, (port,) = npm_project("tests/apps/lending"), free_ports(1)
-    url = f"http://127.0.0.1:{port}"
     (tmp_path / "web3sentinel.toml").write_text(UNHURRIED)
-    with Anvil() as chain:
-        env = os.environ | {"RPC_URL": chain.url, "PORT": str(port), "BUGS": "all"}
-        with ProcessTree(["node", "scripts/start.js"], cwd=folder, env=env):
-            until(lambda: block_on(probe(url)) is None, seconds=60)
-            ran = web3sentinel(tmp_path, "run", url, "--anvil", chain.url)
-    planted = {bug["rule"] for bug in json.loads((folder / "bugs.json").read_text())}
+    with lending() as (url, chain):
+        ran = web3sentinel(tmp_path, "run", url, "--anvil", chain.url)
+    planted = {bug["rule"] for bug in json.loads((ROOT / "tests/apps/lending/bugs.json").read_text())}
     assert (ran.code, {finding["rule"] for finding in ran.confirmed}) == (1, planted), ran.output

@@ -1,4 +1,4 @@
-"""What happened beside the page's text, told once."""
+"""Tell a model of the wallet requests, errors and messages that have come since its last call."""
 
 import json
 from collections import Counter
@@ -17,7 +17,7 @@ _MAX_ENTRY = 1_000
 _MAX_NEWS = 15
 
 
-class News:
+class EventDigest:
     def __init__(self) -> None:
         self._told: dict[int, str] = {}
         """By entry. A wallet request is told again when its outcome changes."""

@@ -29,7 +29,7 @@ class Row:
     is_control: bool = False
 
 
-class Snapshots:
+class PageText:
     def __init__(self, redact: Redact) -> None:
         self._redact = redact
         self._rows: list[Row] = []

@@ -14,7 +14,7 @@ from web3sentinel.errors import UsageError
 from web3sentinel.model.client import ModelClient
 from web3sentinel.model.prompts import untrusted
 from web3sentinel.process.git import head_commit, repo_root
-from web3sentinel.provenance.working_trees import Snapshots
+from web3sentinel.provenance.working_trees import WorkingTrees
 from web3sentinel.recon.digest import digest
 from web3sentinel.recon.items import Recon
 from web3sentinel.records.atomic import write_atomically
@@ -115,4 +115,4 @@ def _state_of(repo: Path, out: Path) -> list[str | None]:
         return []
     commit = head_commit(root)
     with tempfile.TemporaryDirectory() as store:
-        return [commit, Snapshots(root, Path(store)).take(commit, [out.resolve()])]
+        return [commit, WorkingTrees(root, Path(store)).take(commit, [out.resolve()])]

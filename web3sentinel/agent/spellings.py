@@ -1,4 +1,4 @@
-"""Take back what the tools have printed: a short address, or a token's symbol."""
+"""Turn a short address or a token's symbol, as a model repeats them, into the full address."""
 
 import contextlib
 import re

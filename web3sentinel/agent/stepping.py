@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from web3sentinel.agent import tools
-from web3sentinel.agent.page_text import Snapshots
+from web3sentinel.agent.page_text import PageText
 from web3sentinel.agent.spellings import addresses_met, contract_named, in_full
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.forks import Fork
@@ -23,7 +23,7 @@ from web3sentinel.records.urls import origin_of
 _STEP: TypeAdapter[Step] = TypeAdapter(Step)
 
 
-async def step_for(call: tools.Action, shown: Snapshots, tab: Tab, environment: Environment) -> Step:
+async def step_for(call: tools.Action, shown: PageText, tab: Tab, environment: Environment) -> Step:
     fields: dict[str, Any] = json.loads(_for_any_wallet(call.model_dump_json(exclude={"ref"}), tab))
     if isinstance(call, tools.OnControl):
         if not (control := shown.control(call.ref)):

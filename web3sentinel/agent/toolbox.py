@@ -8,9 +8,9 @@ from playwright.async_api import Error as PlaywrightError
 from pydantic import ValidationError
 
 from web3sentinel.agent import reading, tools
-from web3sentinel.agent.event_digest import News, reviews_in, told
+from web3sentinel.agent.event_digest import EventDigest, reviews_in, told
 from web3sentinel.agent.findings import AgentFindings, Checked
-from web3sentinel.agent.page_text import UNCHANGED, Snapshots
+from web3sentinel.agent.page_text import UNCHANGED, PageText
 from web3sentinel.agent.stepping import step_for, understood
 from web3sentinel.agent.watching import Watch
 from web3sentinel.check.rulebook import Rulebook
@@ -44,7 +44,7 @@ class Toolbox:
         self._environment, self._driver = environment, driver
         self._watch = Watch(environment, rulebook, driver)
         self.notes = AgentFindings()
-        self._snapshots, self._news = Snapshots(self._timeline.redact), News()
+        self._page_text, self._events = PageText(self._timeline.redact), EventDigest()
         for variable in environment.config.secret_variables:
             self._timeline.keep_secret(os.environ.get(variable, "").strip())
 
@@ -110,7 +110,7 @@ class Toolbox:
         raise UsageError(f"{type(call).__name__} is not for the toolbox to answer.")
 
     async def _step_for(self, call: tools.Action) -> Step:
-        return await step_for(call, self._snapshots, self._driver.tab, self._environment)
+        return await step_for(call, self._page_text, self._driver.tab, self._environment)
 
     async def _take(self, step: Step) -> str:
         """The answer, if it is a request."""
@@ -157,12 +157,12 @@ class Toolbox:
         """What the rules have found, and what they have changed in looking."""
         found = await self._watch.news(self.notes.steps)
         self.notes.by_rules += found
-        self._news.skip_repeats(self._timeline)  # a rule may have loaded the page in another tab
+        self._events.skip_repeats(self._timeline)  # a rule may have loaded the page in another tab
         said = [
             f"rule {one.rule} has filed {one.id}: {one.title}. {one.expected} | {one.actual}"[:_MAX_RULING]
             for one in found
         ]
-        if self._snapshots.screen.dialog_controls and not (await self._driver.tab.read()).dialog_controls:
+        if self._page_text.screen.dialog_controls and not (await self._driver.tab.read()).dialog_controls:
             self.notes.steps.append(steps.CloseDialog())
             said += ["The dialog has been closed.", await self._page()]
         return said
@@ -187,7 +187,7 @@ class Toolbox:
             )
         page = await self._page(since=since)
         screenshot = await self.screenshot() if problem else None
-        route = self._timeline.redact(self._snapshots.screen.route)
+        route = self._timeline.redact(self._page_text.screen.route)
         self.notes.checks.append(Checked([*before, step], route, not problem, screenshot))
         outcome = f"Check {len(self.notes.checks)} {'failed' if problem else 'holds'}."
         return Result(f"{outcome}\n{self._fenced(problem, page if page != UNCHANGED else '')}".strip())
@@ -226,8 +226,8 @@ class Toolbox:
         tab = self._driver.tab
         await self._learn_secrets()
         screen = await tab.read()
-        news = self._news.of(tab, screen, self._timeline.now() if since is None else since)
-        page = self._snapshots.whole(screen, find=find) if whole else self._snapshots.changes(screen)
+        news = self._events.of(tab, screen, self._timeline.now() if since is None else since)
+        page = self._page_text.whole(screen, find=find) if whole else self._page_text.changes(screen)
         return "\n".join([*news, page])
 
     async def _learn_secrets(self) -> None:

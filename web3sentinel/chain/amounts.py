@@ -4,7 +4,6 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
 from web3sentinel.errors import UsageError
-from web3sentinel.records.intent import TokenAmount
 
 Amount = int | str | Decimal
 NATIVE_DECIMALS = 18
@@ -30,7 +29,3 @@ def to_base_units(amount: Amount, decimals: int) -> int:
     if units.denominator != 1:
         raise UsageError(f"{amount} has more than {decimals} decimal places")
     return int(units)
-
-
-def from_base_units(raw: int, decimals: int) -> Decimal:
-    return TokenAmount(raw=raw, decimals=decimals).value

@@ -1,6 +1,7 @@
-"""The numbers that the chain has for a page's reads."""
+"""The addresses that a page's reads name, and the numbers that the chain answers them with."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 
 from web3sentinel.chain.node import Chain
@@ -9,6 +10,8 @@ from web3sentinel.errors import ChainError
 from web3sentinel.records.timeline import ChainRead
 
 _LATEST_READS = 40
+_MOST_ADDRESSES = 100
+_AN_ADDRESS = re.compile(r"0{24}((?!0{8})[0-9a-f]{40})")
 
 
 async def words_answering(chain: Chain, reads: Sequence[ChainRead]) -> list[int]:
@@ -19,3 +22,12 @@ async def words_answering(chain: Chain, reads: Sequence[ChainRead]) -> list[int]
             answer = (await either(chain.rpc("eth_call", read.as_call, "latest")))[2:]
             words += [int(answer[start : start + 64], 16) for start in range(0, len(answer) - 63, 64)]
     return words
+
+
+def addresses_in(reads: Sequence[ChainRead]) -> list[str]:
+    """Their targets, and those in their arguments, as in a multicall. The latest first."""
+    named = []
+    for read in reversed(reads):
+        words = (read.data[start : start + 64] for start in range(10, len(read.data), 64))
+        named += [read.to, *(f"0x{found[1]}" for found in map(_AN_ADDRESS.fullmatch, words) if found)]
+    return list(dict.fromkeys(filter(None, named)))[:_MOST_ADDRESSES]

@@ -1,4 +1,4 @@
-"""Wording that calls, signatures and orders share."""
+"""Helpers for describing calls, signatures and orders in words."""
 
 import json
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Tell those who remember something of a chain that its history, or its clock, has been set back."""
+"""Notify wallets and pages when a chain's history or clock has been rolled back."""
 
 import time
 from collections.abc import Awaitable, Callable, Iterator

@@ -17,20 +17,23 @@ def is_provoked(scene: Scene, entry: Entry) -> bool:
     moments = [moment for moment in scene.trace.moments if moment.at <= entry.at]
     known = scene.trace.chain_ids
     loaded = max((m.at for m in moments if isinstance(m.step, steps.Open | steps.Reload)), default=0.0)
+    # A bad amount is forgotten once a sound one has been typed.
+    unsound = False
     for index, moment in enumerate(moments):
         if moment.at >= loaded:
-            entered = entered_before(moments, index + 1)
-            unsound = entered and ((entered.value or 0) <= 0 or entered.exceeds_balance)
+            if entered := entered_before(moments, index + 1):
+                unsound = (entered.value or 0) <= 0 or entered.exceeds_balance
             is_fault = isinstance(moment.step, steps.WalletAction) and moment.step.action != "switch_account"
             is_on_a_chain_with_no_node = bool(known) and moment.chain_id not in (None, *known)
             if (
-                unsound
-                or is_on_a_chain_with_no_node
+                is_on_a_chain_with_no_node
                 or is_fault
                 or isinstance(moment.step, MarketStep)
                 or getattr(moment.step, "mishap", None)
             ):
                 return True
+    if unsound:
+        return True
     asks = asks_of(scene.timeline, loaded)
     for request in scene.timeline.of(WalletRequest, since=loaded):
         # Apps probe for methods that a wallet may lack, and that refusal excuses only its own echo.

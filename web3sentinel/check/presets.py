@@ -92,8 +92,9 @@ async def not_the_maximum(scene: Scene) -> Breach | None:
 async def maximum_fails(scene: Scene, attempt: Attempt, failure: str | None) -> Breach | None:
     presses = [filled for moment in Promises(scene, attempt).edits if (filled := filled_by(moment))]
     earlier = scene.earlier_attempt
-    # That the form has just worked shows that the fault is the preset's.
-    if not presses or presses[-1][0] != 1 or attempt.entered or not earlier or not earlier.went_through:
+    if not presses or presses[-1][0] != 1 or attempt.entered or not earlier:
+        return None
+    if not (earlier.went_through or scene.has_just_worked):  # or the fault may not be the preset's
         return None
     field, screen = presses[-1][1], attempt.moment.before
     entry, held = value_of(field) or Decimal(0), await _holding_of_what_was_typed(scene, earlier)

@@ -52,8 +52,8 @@ class FormControls:
     """An entry for the field that the page otherwise fills from the amount."""
     choices: Sequence[tuple[Select, Select]] = ()
     """For a picker: to another option, and back."""
-    settings: Sequence[Step] = ()
-    """They give the slippage and the deadline other values."""
+    settings: Sequence[Sequence[Step]] = ()
+    """Each gives the slippage and the deadline other values."""
     recipient: Sequence[Step] = ()
     """Three steps: bring out a field for an address, fill it, and put it away."""
     detours: Sequence[Step] = ()

@@ -11,7 +11,7 @@ from web3sentinel.errors import RuleFailed
 from web3sentinel.page.routes import route_pattern
 from web3sentinel.page.screen import Screen, shape
 from web3sentinel.page.wallet_controls import connect_buttons
-from web3sentinel.records.steps import Connect, Open, Reload, Submit
+from web3sentinel.records.steps import Connect, Open, Reload, Submit, Wait
 from web3sentinel.trace.attempt import Attempt, Entered, entered_before
 from web3sentinel.trace.questions import Question, Witness
 from web3sentinel.trace.trace import Trace
@@ -58,6 +58,14 @@ class Scene:
             return None
         attempt = Attempt.of(replace(self.trace, moments=moments[: ends[-1] + 1]))
         return replace(attempt, asks=[ask for ask in attempt.asks if ask.at < moments[ends[-1] + 1].at])
+
+    @property
+    def has_just_worked(self) -> bool:
+        """Whether the same form has reached the wallet, whose user then said no. So nothing is lacking."""
+        earlier, attempt = self.earlier_attempt, self.attempt
+        is_the_same = earlier and attempt and earlier.step.target == attempt.step.target
+        was_read = any(isinstance(moment.step, Wait) for moment in self.trace.moments[-2:])
+        return bool(is_the_same and was_read and earlier and earlier.step.mishap == "reject" and earlier.main)
 
     def count_promise(self, key: Hashable, *, checked: bool = False) -> None:
         """For the report's count of the figures that were seen, and of those that were checked."""

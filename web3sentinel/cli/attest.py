@@ -1,4 +1,4 @@
-"""`attest` and `verify`."""
+"""The commands `attest` and `verify`: record attempts at a check, and check such a record."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""`audit-diff`."""
+"""The command `audit-diff`: does a change weaken the tests?"""
 
 import json
 import os

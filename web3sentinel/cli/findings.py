@@ -43,10 +43,10 @@ def replay(
     items = [replaying.chosen(earlier, name) for name in names] if names else replaying.recorded_in(earlier)
     if not items:
         raise UsageError("The report has no confirmed finding and no flow to replay.")
-    aim = again(
+    target = again(
         earlier.aim, RunTarget(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config))
     )
-    options = RunOptions(config=config_for(aim), aim=aim, out=out, headed=headed)
+    options = RunOptions(config=config_for(target), target=target, out=out, headed=headed)
     with showing_progress() as progress:
         replayed = asyncio.run(replaying.replay(items, options, progress))
     finish_with(replayed, out)

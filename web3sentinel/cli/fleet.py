@@ -1,4 +1,4 @@
-"""`tick`, `status` and `schedule`."""
+"""The commands `tick`, `status` and `schedule`, which run agents over several repos."""
 
 import sys
 from enum import StrEnum

@@ -26,5 +26,5 @@ def mcp(
     from web3sentinel.run.pipeline import RunOptions
     from web3sentinel.run.target import config_for
 
-    aim = RunTarget(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config))
-    asyncio.run(serve(RunOptions(config=config_for(aim), aim=aim, out=out, repo=repo), show_news))
+    target = RunTarget(url=url, rpc=rpc, fork=fork, anvil=anvil, config=config and str(config))
+    asyncio.run(serve(RunOptions(config=config_for(target), target=target, out=out, repo=repo), show_news))

@@ -1,4 +1,4 @@
-"""`recon`."""
+"""The command `recon`: list the pages, API and contracts of a repo."""
 
 import json
 from pathlib import Path

@@ -81,7 +81,7 @@ def run(
     finally:
         make_way(out, plan=out / PLAN_FILE if repo and not (goal or plan or no_model) else None)
     funding = dict(map(_token_and_amount, fund or ()))
-    aim = RunTarget(
+    target = RunTarget(
         url=url, rpc=rpc, fork=fork, anvil=anvil, fund=funding, account=account, config=config and str(config)
     )
     planned = _given_plan(goal, plan, no_model)
@@ -96,12 +96,12 @@ def run(
                     "--compare, --headed, --only and --shard take a URL or a config, not a target."
                 )
             running = run_by_hand(
-                url, aim, out, progress, use_models=not no_model, full=full, plan=planned, seed=seed
+                url, target, out, progress, use_models=not no_model, full=full, plan=planned, seed=seed
             )
         else:
             options = pipeline.RunOptions(
-                config=exploring(config_for(aim), seed=seed, only=only, shard=_part_of(shard)),
-                aim=aim,
+                config=exploring(config_for(target), seed=seed, only=only, shard=_part_of(shard)),
+                target=target,
                 out=out,
                 repo=repo,
                 use_models=not no_model,

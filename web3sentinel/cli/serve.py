@@ -1,4 +1,4 @@
-"""`serve`."""
+"""The command `serve`, which the TypeScript client starts."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""`init` and `doctor`."""
+"""The commands `init` and `doctor`: write a first config, and check the machine and the config."""
 
 import sys
 from collections.abc import Callable

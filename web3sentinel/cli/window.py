@@ -1,4 +1,4 @@
-"""`open` and `record`."""
+"""The commands `open` and `record`: a browser window with the wallet."""
 
 from pathlib import Path
 from typing import Annotated

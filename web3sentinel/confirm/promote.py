@@ -10,10 +10,10 @@ from web3sentinel.records.findings import Finding
 from web3sentinel.records.report import RunTarget
 
 
-def write_test(finding: Finding, aim: RunTarget, folder: Path, *, typescript: bool = False) -> Path:
+def write_test(finding: Finding, target: RunTarget, folder: Path, *, typescript: bool = False) -> Path:
     if not finding.steps or finding.status == "refuted":
         raise UsageError(f"{finding.id} has no steps that show it, so a test of it would not fail.")
-    keep_secret(aim.url or "")  # an older version's report has the credentials in it
+    keep_secret(target.url or "")  # an older version's report has the credentials in it
     finding = hidden(finding)
     calls = calls_of(finding.steps)
     if not isinstance(finding.steps[-1], steps.Assertion):
@@ -21,7 +21,7 @@ def write_test(finding: Finding, aim: RunTarget, folder: Path, *, typescript: bo
             Call("assert_rule", [finding.rule], {"about": finding.subject} if finding.subject else {})
         )
     notes = [f"{finding.title}.", "", f"Expected: {finding.expected}", f"Actual: {finding.actual}"]
-    case = TestCase(finding.id, notes, hidden(aim), calls)
+    case = TestCase(finding.id, notes, hidden(target), calls)
     return write_case(
         case, folder / (f"{case.slug.replace('_', '-')}.spec.ts" if typescript else f"test_{case.slug}.py")
     )

@@ -1,10 +1,12 @@
 """Answer the rules' questions about the chain."""
 
+import contextlib
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from web3sentinel.chain.allowances import shortfall_of
-from web3sentinel.chain.answers import words_answering
+from web3sentinel.chain.answers import addresses_in, words_answering
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.bounds import bounds_of
 from web3sentinel.chain.node import Chain
@@ -14,14 +16,16 @@ from web3sentinel.core import either
 from web3sentinel.drive.chain_actions import chain_in_use, with_the_wallet
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.figures import answer_as_number
+from web3sentinel.errors import ChainError
 from web3sentinel.records.bounds import Bounds, Shortfall
 from web3sentinel.records.chain_steps import CheckFigure, MovePrice
-from web3sentinel.records.intent import Effects
+from web3sentinel.records.intent import Effects, TokenAmount
 from web3sentinel.records.requests import SENDING, asks_of
 from web3sentinel.trace import questions
 
 _MOST_BLOCKS = 200
 _MOST_ASSETS = 5
+_TOTAL_SUPPLY = "totalSupply() returns (uint256)"
 _BALANCE_OF = "0x70a08231"
 
 
@@ -34,7 +38,9 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
             raw = await either(chain.balance(question.address, question.token))
             return await either(chain.amount(raw, question.token))
         case questions.Supply():
-            return await either(chain.call(question.token, "totalSupply() returns (uint256)"))
+            return await either(chain.call(question.token, _TOTAL_SUPPLY))
+        case questions.SupplyOfSymbol():
+            return await _supply_of(question.symbol, chain, driver)
         case questions.IsContract():
             return await either(chain.rpc("eth_getCode", question.address, "latest")) != "0x"
         case questions.ContractAnswer():
@@ -56,6 +62,15 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
 
 async def _answer(call: CheckFigure, driver: Driver) -> Decimal:
     return await answer_as_number(chain_in_use(driver.tab.user), with_the_wallet(call, driver.tab))
+
+
+async def _supply_of(symbol: str, chain: Chain, driver: Driver) -> TokenAmount | None:
+    for address in addresses_in(driver.tab.timeline.reads()):
+        unit = await either(chain.amount(0, address))
+        if unit.symbol == symbol and unit.decimals is not None:
+            with contextlib.suppress(ChainError):
+                return replace(unit, raw=await either(chain.call(address, _TOTAL_SUPPLY)))
+    return None
 
 
 async def _have_others_acted(chain: Chain, question: questions.OthersActed) -> bool:

@@ -226,7 +226,7 @@ class Driver:
                 if control.role == "button":
                     moment.before, moment.control = await self._edit(control, moment.before)
                     control = moment.control
-                await type_into(tab, lambda: self._field(step, control), text, insist=not step.optional)
+                await self._type(step, control, text)
             case steps.Select():
                 await page_actions.select(tab, control, step.option, self.patience)
             case steps.Slide():
@@ -235,6 +235,18 @@ class Driver:
                 await either((await tab.element(control.ref)).hover(timeout=ACTION_TIMEOUT_MS))
             case steps.Upload():
                 await page_actions.upload(tab, control, page_actions.file_of(step, self.root))
+
+    async def _type(self, step: steps.Type, control: Control, text: str) -> None:
+        try:
+            await type_into(self.tab, lambda: self._field(step, control), text, insist=not step.optional)
+        except StepFailed as error:
+            # If the text has crashed the page, that is for the rules to see.
+            if (
+                isinstance(error, Unresponsive)
+                or not step.optional
+                or any(c.is_field for c in (await self.tab.read()).controls)
+            ):
+                raise
 
     async def _edit(self, figure: Control, before: Screen) -> tuple[Screen, Control]:
         """Press a figure that turns into a field."""

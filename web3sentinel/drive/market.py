@@ -35,59 +35,61 @@ class Market:
         if (user := user_of(page.context)) is None:
             raise UsageError("This page is not guarded: open it with the `wallet` fixture or a Sentinel.")
         self._context, self._timeline = page.context, user.timeline
-        self._board = user.guard.proxy_of(user.timeline).switchboard
+        self._faults = user.guard.proxy_of(user.timeline).faults
 
     @property
     def orders(self) -> list[Order]:
         """Those that `answer_orders` has taken, oldest first."""
-        return list(self._board.orders.copy())
+        return list(self._faults.orders.copy())
 
     @verb
     async def freeze(self, url: str, *, containing: str = "") -> None:
         """A socket or stream stays open and falls silent. A poll gets the same reply each time."""
-        self._board.feed(require_url_glob(url), containing).frozen = True
+        self._faults.feed(require_url_glob(url), containing).frozen = True
 
     @verb
     async def drop(self, url: str) -> None:
         """Cut its connections, and refuse new ones."""
-        self._board.feed(require_url_glob(url)).dropped = True
-        self._board.cut_in_flight()
+        self._faults.feed(require_url_glob(url)).dropped = True
+        self._faults.cut_in_flight()
 
     @verb
     async def rewrite(
         self, url: str, change: Mapping[str, Any] | Callable[[Any], Any], *, containing: str = ""
     ) -> None:
         """`change` is fields to set, or a function from message to message. None withholds the message."""
-        feed = self._board.feed(require_url_glob(url), containing)
+        feed = self._faults.feed(require_url_glob(url), containing)
         feed.rewrite = change if callable(change) else setting(change)
 
     @verb
     async def record(self, url: str, file: str | Path, *, containing: str = "") -> None:
         """Write its messages to `file` as they come, before any rewrite."""
         recorder = Recorder(Path(file), self._timeline.redact)
-        self._board.feed(require_url_glob(url), containing).recorder = recorder
+        self._faults.feed(require_url_glob(url), containing).recorder = recorder
 
     @verb
     async def replay(self, url: str, file: str | Path, *, speed: float = 1, containing: str = "") -> None:
         """Play a recording in the feed's place. Its server need not exist."""
-        tape = FeedRecording.read(Path(file), speed)
-        self._board.replay(self._board.feed(require_url_glob(url), containing), tape)
+        recording = FeedRecording.read(Path(file), speed)
+        self._faults.replay(self._faults.feed(require_url_glob(url), containing), recording)
 
     @verb
     async def resume(self, url: str | None = None) -> None:
         """End all that was done to this feed, or to every feed."""
-        self._board.resume(url)
+        self._faults.resume(url)
 
     @verb
     async def push(self, url: str, message: Any, *, timeout: float = TIMEOUT_SECONDS) -> None:
         """Send the page a message on its sockets and event streams at `url`, once it has one."""
 
         async def problem() -> str | None:
-            return None if self._board.lines_at(url) else f"The page has no socket or stream open at {url}."
+            return (
+                None if self._faults.streams_at(url) else f"The page has no socket or stream open at {url}."
+            )
 
         require_url_glob(url)
         await eventually(problem, timeout, asyncio.sleep)
-        await self._board.push(url, Message(serialised(message)))
+        await self._faults.push(url, Message(serialised(message)))
 
     @verb
     async def answer_orders(
@@ -101,8 +103,8 @@ class Market:
             raise UsageError(f"A status is from 200 to 599, not {status}.")
         if isinstance(then, Mapping | str):
             raise UsageError("`then` is a list of messages.")
-        self._board.venues.pop(require_url_glob(url), None)  # the newest is asked first
-        self._board.venues[url] = Venue(url, [reply, *then], status)
+        self._faults.venues.pop(require_url_glob(url), None)  # the newest is asked first
+        self._faults.venues[url] = Venue(url, [reply, *then], status)
 
     @page_verb
     async def go_offline(self) -> None:
@@ -121,5 +123,5 @@ class Market:
 
     @verb
     async def _switch_board(self, online: bool) -> None:
-        self._board.offline = not online
-        self._board.cut_in_flight()
+        self._faults.offline = not online
+        self._faults.cut_in_flight()

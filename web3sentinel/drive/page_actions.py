@@ -1,4 +1,4 @@
-"""The smaller things that a step does to a page."""
+"""Carry out the simpler steps: open, select, slide, upload, wallet actions and API requests."""
 
 import json
 import mimetypes

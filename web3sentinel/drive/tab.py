@@ -56,6 +56,8 @@ class Tab:
         self.reader = Reader(page, self._is_the_apps)
         self.hurried = False
         """Skip the page's clock forward, rather than wait for it while it is idle."""
+        self.has_polled_since = 0.0
+        """The start of the last wait that has outlasted the page's slowest timer."""
         self.glimpses: deque[Reading] = deque(maxlen=100)
         """The latest readings with their times, since a toast may be gone by the next."""
         self.auth_headers: dict[str, dict[str, str]] = {}
@@ -146,7 +148,7 @@ class Tab:
         A slow machine or a slow node makes the wait longer, and a `paced` one also lasts for the page's
         own slowest timer.
         """
-        allowed, waited, interval = seconds, 0.0, 0.05
+        allowed, waited, interval, began = seconds, 0.0, 0.05, self.timeline.now()
         yield await self.read()
         while waited < allowed:
             activity = await self.reader.activity()
@@ -165,6 +167,8 @@ class Tab:
                 waited += interval
             interval = min(interval * 1.5, 0.3)
             yield await self.read()
+        if paced:
+            self.has_polled_since = began
 
     async def until(
         self, holds: Callable[[Screen], object], seconds: float, *, paced: bool = False

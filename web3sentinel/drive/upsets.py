@@ -1,4 +1,4 @@
-"""Let the chain upset an action: before its transaction, while that is pending, or once it is mined."""
+"""Disturb a transaction: by a rival's trade before it, a replacement or drop, or a reorg after it."""
 
 import contextlib
 from collections.abc import AsyncIterator

@@ -1,4 +1,4 @@
-"""What stands behind a guarded context, for helpers that are handed only a page."""
+"""Find the wallets, chains and guard of a context, for helpers that are given only a page."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -29,8 +29,14 @@ class LivePage:
         self._driver, self._tab = driver, driver.tab
 
     async def watch(self, holds: Callable[[Screen], object], seconds: float, *, paced: bool) -> Screen:
+        """A page gets the time for one poll after the last event, however many waits there are."""
+        moment = self._driver.moments[-1]
+        events = [moment.at, moment.upset_at or 0.0, *(one.at for one in moment.presses)]
+        events += [ask.at for ask in asks_of(self._tab.timeline, moment.at)]
         with _as_our_error():
-            return await self._tab.until(holds, seconds, paced=paced)
+            return await self._tab.until(
+                holds, seconds, paced=paced and self._tab.has_polled_since < max(events)
+            )
 
     async def answer(self, question: Question[Any]) -> Any:
         with _as_our_error():

@@ -1,4 +1,4 @@
-"""What a form wants pressed, besides its fields and its button."""
+"""The checkboxes and options that a form needs set before it can be submitted."""
 
 from collections import defaultdict
 from collections.abc import Iterable

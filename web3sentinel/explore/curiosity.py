@@ -1,4 +1,4 @@
-"""Which control a wandering user takes next: by lot, in favour of what nobody has tried on such a screen."""
+"""Choose a wandering user's next control at random, favouring those not yet tried on such a screen."""
 
 import random
 from collections import Counter

@@ -26,8 +26,8 @@ _REACH = 350
 """How far from the form's fields and buttons, in pixels, a control may be and still belong to it."""
 _QUOTE_SECONDS = 1.5
 _SLIDER_PARTS = (0.13, 0.71)
-_OTHER_SETTINGS = {"tolerance": "0.2", "deadline": "47"}
-"""Under any usual default, and lost altogether by a page that drops the fraction."""
+_OTHER_SETTINGS = ({"tolerance": "0.2", "deadline": "7"}, {"tolerance": "4", "deadline": "47"})
+"""On either side of the usual defaults, which a page may fall back on."""
 _ELSEWHERE = (Effect.COMMITS, Effect.NAVIGATES, Effect.PICKS, Effect.SETS_UP_THE_WALLET, Effect.EDITS)
 _SETTINGS, _SAVE = wording.listed("settings"), wording.listed("save")
 _RECIPIENT = wording.listed("recipient")
@@ -46,7 +46,7 @@ async def controls_of(action: Action, journey: Journey) -> FormControls:
         positions=_positions(field, filled) if field.role == "slider" else (),
         linked=_linked(field, form, blank, filled),
         choices=tuple(_choices(action, journey))[:1],
-        settings=tuple(_other_settings(filled.reachable, filled)),
+        settings=_other_settings(filled.reachable, filled),
     )
     for control in _worth_pressing(form, action, journey)[:_MOST_PRESSES]:
         try:
@@ -83,8 +83,10 @@ async def _with(controls: FormControls, control: Control, journey: Journey) -> F
     back = Click(target=screen.target_for(closer), optional=True) if closer else CloseDialog()
     with contextlib.suppress(StepFailed):
         await journey.do([back])
-    if settings := list(_other_settings(new, screen)):
-        return replace(controls, settings=controls.settings or (click, *settings, back))
+    if settings := _other_settings(new, screen):
+        return replace(
+            controls, settings=controls.settings or [(click, *typing, back) for typing in settings]
+        )
     if _layout(journey.screen) != _layout(before) or is_a_dialog:
         return controls
     if address := next((one for one in new if one.is_field and purpose_of(one, screen) == "address"), None):
@@ -176,10 +178,16 @@ def _choices(action: Action, journey: Journey) -> Iterator[tuple[Select, Select]
             )
 
 
-def _other_settings(controls: list[Control], screen: Screen) -> Iterator[Step]:
-    for field in (control for control in controls if control.is_field and not control.disabled):
-        if role := setting_of(field, screen):
-            yield Type(target=screen.target_for(field), text=_OTHER_SETTINGS[role], optional=True)
+def _other_settings(controls: list[Control], screen: Screen) -> list[list[Step]]:
+    fields = (control for control in controls if control.is_field and not control.disabled)
+    roles = {field: role for field in fields if (role := setting_of(field, screen))}
+    return [
+        [
+            Type(target=screen.target_for(field), text=values[role], optional=True)
+            for field, role in roles.items()
+        ]
+        for values in (_OTHER_SETTINGS if roles else ())
+    ]
 
 
 def _layout(screen: Screen) -> list[object]:

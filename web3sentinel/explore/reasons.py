@@ -1,4 +1,4 @@
-"""What the page and the chain said to a go that did not succeed. Nothing here is a guess."""
+"""Collect what the page and the chain said when a form did not go through."""
 
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Control, Screen, has_letters

@@ -1,4 +1,4 @@
-"""How long something may have to wait: the times that a transaction stores, or that the page reads."""
+"""How far to move the clock: by the times that a transaction stores, or that the page reads."""
 
 import contextlib
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The last resort: users who have done all that is known press on by lot, in case some other order leads on.
+"""The last resort: press controls at random, in case an unforeseen order of steps leads on.
 
 What they stumble on counts only if it calls a new function. No rule judges their way there.
 """

@@ -40,7 +40,7 @@ async def qa(job: Job) -> None:
 
 async def run_by_hand(
     name: str,
-    aim: RunTarget,
+    run_target: RunTarget,
     out: Path,
     progress: Progress,
     *,
@@ -50,7 +50,7 @@ async def run_by_hand(
     seed: int | None = None,
 ) -> Report:
     """`run TARGET`. It shares no file with a tick, so it needs no lock and moves no baseline."""
-    config = load_config(Path(aim.config) if aim.config else None)
+    config = load_config(Path(run_target.config) if run_target.config else None)
     if name not in config.targets:
         known = f" The targets are {', '.join(config.targets)}." if config.targets else ""
         raise UsageError(f"{name} is neither an http:// or https:// URL nor a target.{known}")
@@ -59,18 +59,18 @@ async def run_by_hand(
         raise UsageError(f"--goal and --plan need a model, and {name} does not have allow_models = true.")
     with scratch_folder() as home:
         mirror = target.mirror("qa", home)
-        with _options(target, mirror, None, aim, out, use_models=use_models) as options:
+        with _options(target, mirror, None, run_target, out, use_models=use_models) as options:
             options = replace(options, config=exploring(options.config, seed=seed), full=full, plan=plan)
             return await pipeline.run(options, progress)
 
 
 @contextmanager
 def _options(
-    target: Target, mirror: Mirror, commit: str | None, aim: RunTarget, out: Path, *, use_models: bool
+    target: Target, mirror: Mirror, commit: str | None, run_target: RunTarget, out: Path, *, use_models: bool
 ) -> Iterator[pipeline.RunOptions]:
     fleet, path = target.config, _config_path(target)
-    aim = aim.model_copy(update={"url": None, "config": str(path)})
-    config = config_for(aim)
+    run_target = run_target.model_copy(update={"url": None, "config": str(path)})
+    config = config_for(run_target)
     models = config.models if "models" in config.model_fields_set else fleet.models
     with _code(mirror, commit) as top:
 
@@ -84,7 +84,7 @@ def _options(
         changes["audit"] = config.audit.model_copy(update={"cache": str(fleet.root / config.audit.cache)})
         yield pipeline.RunOptions(
             config=config.model_copy(update=changes),
-            aim=aim,
+            target=run_target,
             out=out,
             repo=moved(mirror.folder),
             use_models=use_models and target.settings.allow_models,

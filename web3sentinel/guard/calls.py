@@ -21,22 +21,22 @@ class Sorted:
 
 
 def sort_calls(
-    calls: list[RpcCall], judge: Judge, ledger: DecisionLog, method: str, url: str, *, to_anvil: bool
+    calls: list[RpcCall], judge: Judge, log: DecisionLog, method: str, url: str, *, to_anvil: bool
 ) -> Sorted:
     result = Sorted()
     for position, call in enumerate(calls):
         if (refusal := judge.refusal_of(call)) is None:
-            ledger.count("rpc-read")
-            ledger.timeline.note_read(call.method or "", call.params)
+            log.count("rpc-read")
+            log.timeline.note_read(call.method or "", call.params)
             result.passed[position] = call
         elif to_anvil and call.method in (*RAW_SENDS, bundler.SEND):
-            ledger.call("rerouted", method, url, call, Ruling("write", "it lands on the anvil"))
+            log.call("rerouted", method, url, call, Ruling("write", "it lands on the anvil"))
             result.passed[position] = call
         elif call.method == "eth_accounts":  # as a public node answers: an anvil's accounts are unlocked
-            ledger.timeline.accounts_hidden = True
+            log.timeline.accounts_hidden = True
             result.answered[position] = {"jsonrpc": "2.0", "id": call.id, "result": []}
         else:
-            ledger.call("blocked", method, url, call, refusal)
+            log.call("blocked", method, url, call, refusal)
             result.answered[position] = error_for(call, refusal.reason, REFUSED if call.send else _NOT_FOUND)
     return result
 

@@ -1,4 +1,4 @@
-"""What a request's body or a WebSocket frame holds, whatever it is dressed as."""
+"""Decode a request's body or a WebSocket frame, whatever its encoding."""
 
 import binascii
 import json

@@ -29,7 +29,7 @@ class Message:
         return self.data.encode() if isinstance(self.data, str) else self.data
 
 
-class Take(Strict):
+class RecordedMessage(Strict):
     at: float = Field(0, ge=0, allow_inf_nan=False)
     """Seconds since the first message."""
     source: str = ""
@@ -74,7 +74,7 @@ class Recorder:
         if isinstance(data, bytes):
             with suppress(UnicodeDecodeError):  # many feeds send their JSON in binary frames
                 data = self._redact(data.decode()).encode()
-        take = Take(
+        one = RecordedMessage(
             at=round(now - self._began, 3),
             source=self._redact(source),
             text=self._redact(data) if isinstance(data, str) else "",
@@ -82,12 +82,12 @@ class Recorder:
             event=message.event,
         )
         with self._file.open(mode, encoding="utf-8") as file:
-            print(take.model_dump_json(exclude_defaults=True), file=file)
+            print(one.model_dump_json(exclude_defaults=True), file=file)
 
 
 class FeedRecording:
-    def __init__(self, takes: list[Take], speed: float) -> None:
-        self._takes, self.speed = takes, speed
+    def __init__(self, recorded: list[RecordedMessage], speed: float) -> None:
+        self._recorded, self.speed = recorded, speed
         self._asked: Counter[str] = Counter()
 
     @classmethod
@@ -98,28 +98,28 @@ class FeedRecording:
             lines = file.read_bytes().splitlines()
         except OSError as error:
             raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
-        takes = []
+        recorded = []
         for number, line in enumerate(lines, start=1):
             try:
-                takes += [Take.model_validate_json(line)] if line.strip() else []
+                recorded += [RecordedMessage.model_validate_json(line)] if line.strip() else []
             except ValidationError as error:
                 problem = error.errors()[0]
                 cause = ": ".join([*map(str, problem["loc"]), problem["msg"]])
                 raise UsageError(f"Line {number} of {file} is not a recorded message. {cause}") from None
-        if not takes:
+        if not recorded:
             raise UsageError(f"{file} holds no messages.")
-        return cls(takes, speed)
+        return cls(recorded, speed)
 
-    def takes_for(self, source: str) -> list[Take]:
+    def messages_from(self, source: str) -> list[RecordedMessage]:
         """Those of this very request, or else of its path: a query often holds the time."""
-        exact = [take for take in self._takes if take.source == source]
-        return exact or [take for take in self._takes if _path(take.source) in ("", _path(source))]
+        exact = [one for one in self._recorded if one.source == source]
+        return exact or [one for one in self._recorded if _path(one.source) in ("", _path(source))]
 
-    def next_reply(self, takes: list[Take]) -> Message:
+    def next_reply(self, recorded: list[RecordedMessage]) -> Message:
         """Each in turn, and then the last for ever."""
-        turn = min(self._asked[takes[0].source], len(takes) - 1)
-        self._asked[takes[0].source] += 1
-        return takes[turn].message
+        turn = min(self._asked[recorded[0].source], len(recorded) - 1)
+        self._asked[recorded[0].source] += 1
+        return recorded[turn].message
 
 
 def _path(source: str) -> str:

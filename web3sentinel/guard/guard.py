@@ -52,22 +52,22 @@ class Guard(Resource):
         return self._failure
 
     async def open_proxy(self, timeline: Timeline, bridge: Bridge) -> Proxy:
-        ledger = DecisionLog(timeline)
+        log = DecisionLog(timeline)
         for chain in self._chains:
-            ledger.hide_key_in(chain.upstream_url or chain.url)
-        post = GuardedContext(
+            log.hide_key_in(chain.upstream_url or chain.url)
+        guarded = GuardedContext(
             settings=self.settings,
             judge=self._judge,
             upstream=self._upstream,
             client=self._client,
             endpoints=self._endpoints,
             origins=Origins(self.settings, self._upstream.hosts),
-            ledger=ledger,
-            switchboard=NetworkFaults(ledger, self._fail),
+            log=log,
+            faults=NetworkFaults(log, self._fail),
             bridge=bridge,
             on_node_lost=self._note_node_lost,
         )
-        self._proxies.add(proxy := Proxy(post))
+        self._proxies.add(proxy := Proxy(guarded))
         return proxy
 
     def proxy_of(self, timeline: Timeline) -> Proxy:

@@ -1,4 +1,4 @@
-"""All that one context's traffic is checked with."""
+"""The parts of the guard that one browser context's traffic goes through."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,8 +40,8 @@ class GuardedContext:
     client: NodeClient
     endpoints: Endpoints
     origins: Origins
-    ledger: DecisionLog
-    switchboard: NetworkFaults
+    log: DecisionLog
+    faults: NetworkFaults
     bridge: Bridge
     on_node_lost: Callable[[Chain, str], None]
 

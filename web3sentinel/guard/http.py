@@ -26,53 +26,53 @@ _OUT_OF_THE_APP = Ruling("refuse", "tabs are kept to the app's origins, which gu
 
 
 class HttpRelay:
-    def __init__(self, post: GuardedContext) -> None:
-        self._post = post
+    def __init__(self, guarded: GuardedContext) -> None:
+        self._guarded = guarded
         self._failed_preflights: dict[tuple[str, str | None], None] = {}
 
     async def relay(self, request: web.BaseRequest, url: str) -> web.StreamResponse:
-        post = self._post
+        guarded = self._guarded
         if replies.is_preflight(request):
             return await self._preflight(request, url)
-        if post.origins.strays(url, request.headers):  # on a 204, the tab stays where it is
+        if guarded.origins.strays(url, request.headers):  # on a 204, the tab stays where it is
             return self._refuse(request, url, None, _OUT_OF_THE_APP, status=204)
         try:
             content = await self._read(request)
-            ruling = post.rule(request.method, url, content)
+            ruling = guarded.rule(request.method, url, content)
         except TooLarge as limit:
             refusal = self._refuse(request, url, None, Ruling("refuse", str(limit)), status=413)
             refusal.force_close()
             return refusal
-        if ruling.kind in ("write", "refuse") and (venue := post.switchboard.venue_at(url)):
+        if ruling.kind in ("write", "refuse") and (venue := guarded.faults.venue_at(url)):
             return await self._order(request, url, content, venue)
-        if stub := post.settings.stub_for(request.method, url):
+        if stub := guarded.settings.stub_for(request.method, url):
             return self._stub(request, url, content, stub, ruling)
         if ruling.kind == "refuse":
             return self._refuse(request, url, content, ruling)
-        may_reach = await post.origins.may_reach(url, request.headers)
+        may_reach = await guarded.origins.may_reach(url, request.headers)
         if ruling.kind == "rpc":
             return await self._rpc(request, url, content, may_reach=may_reach)
         if not may_reach:
             return self._refuse(request, url, content, KEPT_FROM_LOCAL)
         feeds = self._feeds(request, url, content)
-        if any(feed.tape for feed in feeds):
-            return await http_feeds.poll(post, request, url, content, feeds)
+        if any(feed.recording for feed in feeds):
+            return await http_feeds.poll(guarded, request, url, content, feeds)
         if request.method == "POST" and (url, request.headers.get("Origin")) in self._failed_preflights:
             return web.Response(text="Its CORS preflight failed.")  # with no CORS headers, the page sees that
         if ruling.kind == "write":
-            post.ledger.request("allowed", request.method, url, content, ruling)
+            guarded.log.request("allowed", request.method, url, content, ruling)
         if feeds:
-            return await http_feeds.poll(post, request, url, content, feeds)
-        await post.origins.note_navigation(url, request.headers)
+            return await http_feeds.poll(guarded, request, url, content, feeds)
+        await guarded.origins.note_navigation(url, request.headers)
         return await self._forward(request, url, content.raw)
 
     def _feeds(self, request: web.BaseRequest, url: str, content: Content) -> list[Feed]:
-        feeds = [] if is_navigation(request.headers) else self._post.switchboard.feeds_at(url)
+        feeds = [] if is_navigation(request.headers) else self._guarded.faults.feeds_at(url)
         is_stream = http_feeds.EVENT_STREAM in request.headers.get("Accept", "")
         return [feed for feed in feeds if is_stream or feed.covers(f"{url} {content.text}")]
 
     async def _read(self, request: web.BaseRequest) -> Content:
-        settings = self._post.settings
+        settings = self._guarded.settings
         too_large = TooLarge(f"its body is over the limit of {settings.max_body_mb} MB")
         if (request.content_length or 0) > settings.max_body_bytes:
             raise too_large
@@ -94,19 +94,19 @@ class HttpRelay:
 
         If what follows is not JSON-RPC, it is not forwarded, and fails in the page as it would have.
         """
-        post, method = self._post, request.headers["Access-Control-Request-Method"]
-        is_refused = post.rule("GET", url, Content(b"", limit=0)).kind == "refuse"
-        if is_refused or post.endpoints.is_node(url) or post.settings.stub_for(method, url):
+        guarded, method = self._guarded, request.headers["Access-Control-Request-Method"]
+        is_refused = guarded.rule("GET", url, Content(b"", limit=0)).kind == "refuse"
+        if is_refused or guarded.endpoints.is_node(url) or guarded.settings.stub_for(method, url):
             return replies.preflight_granted(request, lasting=True)
-        is_scripted = post.switchboard.venue_at(url) or any(f.tape for f in post.switchboard.feeds_at(url))
-        if is_scripted or not await post.origins.may_reach(url, request.headers):
+        is_scripted = guarded.faults.venue_at(url) or any(f.recording for f in guarded.faults.feeds_at(url))
+        if is_scripted or not await guarded.origins.may_reach(url, request.headers):
             return replies.preflight_granted(request, lasting=False)
         if method != "POST":
             return await self._forward(request, url, b"")
 
         key = (url, request.headers.get("Origin"))
         try:
-            async with await post.upstream.request(
+            async with await guarded.upstream.request(
                 "OPTIONS", url, end_to_end(request.headers), b""
             ) as answer:
                 if replies.grants_preflight(request, answer.status, answer.headers):
@@ -122,31 +122,35 @@ class HttpRelay:
     async def _rpc(
         self, request: web.BaseRequest, url: str, content: Content, *, may_reach: bool
     ) -> web.Response:
-        post = self._post
-        post.ledger.hide_key_in(url, request.headers)
+        guarded = self._guarded
+        guarded.log.hide_key_in(url, request.headers)
         try:
-            anvil = await post.endpoints.anvil_for(url, request.headers, may_ask=may_reach)
+            anvil = await guarded.endpoints.anvil_for(url, request.headers, may_ask=may_reach)
         except Undecided as undecided:
             return self._refuse(request, url, None, undecided.ruling, status=503)
-        chain = anvil or post.endpoints.chain_at(url)
+        chain = anvil or guarded.endpoints.chain_at(url)
         if not (chain or may_reach):
             return self._refuse(request, url, content, KEPT_FROM_LOCAL)
-        calls = sort_calls(content.calls, post.judge, post.ledger, request.method, url, to_anvil=bool(anvil))
-        await answer_beside(anvil, calls, post, url, request.headers, may_reach=may_reach)
+        calls = sort_calls(
+            content.calls, guarded.judge, guarded.log, request.method, url, to_anvil=bool(anvil)
+        )
+        await answer_beside(anvil, calls, guarded, url, request.headers, may_reach=may_reach)
         responses, status, headers = calls.answered, 200, end_to_end({})
         if calls.passed:
             node, sent = (anvil.url, {}) if anvil else (url, request.headers)
             try:
-                reply = await post.client.ask(node, sent, list(calls.passed.values()), batch=content.is_batch)
+                reply = await guarded.client.ask(
+                    node, sent, list(calls.passed.values()), batch=content.is_batch
+                )
             except NETWORK_ERRORS:
                 if chain:
-                    post.on_node_lost(chain, "")
+                    guarded.on_node_lost(chain, "")
                 return replies.hang_up(request)
             status, headers = reply.status, end_to_end(reply.headers, without=["access-control-"])
-            post.ledger.answer(request, url, status)
+            guarded.log.answer(request, url, status)
             if not reply.by_position:
                 if chain and (status == 429 or status >= 500):  # still, after every retry
-                    post.on_node_lost(chain, "")
+                    guarded.on_node_lost(chain, "")
                 headers.update(replies.cors_for(request))
                 return web.Response(status=status, body=reply.body, headers=headers)
             for number, (position, call) in enumerate(calls.passed.items()):
@@ -154,7 +158,7 @@ class HttpRelay:
                     responses[position] = {**reply.by_position[number], "id": call.id}
                     result, error = responses[position].get("result"), str(responses[position].get("error"))
                     if chain and chain.outage_in(error):
-                        post.on_node_lost(chain, error)
+                        guarded.on_node_lost(chain, error)
                     if anvil and (limit := await anvil.diagnosis(call.method, call.params, result)):
                         responses[position] = {"jsonrpc": "2.0", "id": call.id, "error": limit.to_json()}
         ordered = [response for _, response in sorted(responses.items())]
@@ -167,7 +171,7 @@ class HttpRelay:
         if sent.get("Accept") == http_feeds.EVENT_STREAM:  # a test may come to read it
             sent.popall("Accept-Encoding", None)
         try:
-            async with await self._post.upstream.request(request.method, url, sent, body) as answer:
+            async with await self._guarded.upstream.request(request.method, url, sent, body) as answer:
                 return await self._stream(request, url, answer)
         except NETWORK_ERRORS:
             return replies.hang_up(request)
@@ -175,54 +179,54 @@ class HttpRelay:
     async def _stream(
         self, request: web.BaseRequest, url: str, answer: aiohttp.ClientResponse
     ) -> web.StreamResponse:
-        self._post.ledger.answer(request, url, answer.status)
+        self._guarded.log.answer(request, url, answer.status)
         headers = end_to_end(answer.headers)
         headers.setdefault("Content-Type", "")  # or aiohttp would say application/octet-stream
         if _may_be_a_page(request.headers, answer):
             replies.admit_source(headers, self._bridge_source(url))
-            if (ahead := self._post.bridge.clock_ahead) is not None:  # a page's first script can read this
+            if (ahead := self._guarded.bridge.clock_ahead) is not None:  # a page's first script can read this
                 headers.add("Server-Timing", f'web3sentinel-clock;desc="{ahead}"')
         response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
         if answer.content_type == http_feeds.EVENT_STREAM and "Content-Encoding" not in headers:
-            return await http_feeds.relay_events(self._post, request, url, answer, response)
+            return await http_feeds.relay_events(self._guarded, request, url, answer, response)
         await response.prepare(request)
         async for chunk in answer.content.iter_any():
             await response.write(chunk)
         return response
 
     def _bridge_source(self, url: str) -> str:
-        path = self._post.bridge.path
+        path = self._guarded.bridge.path
         return f"{origin_of(url).replace('http', 'ws', 1)}{path} wss://wallet.invalid{path}"
 
     async def _order(
         self, request: web.BaseRequest, url: str, content: Content, venue: Venue
     ) -> web.Response:
-        board = self._post.switchboard
+        faults = self._guarded.faults
         if not (
-            answers := await board.answers(venue, request.method, url, content, self._post.bridge.address)
+            answers := await faults.answers(venue, request.method, url, content, self._guarded.bridge.address)
         ):
-            return board.cut(url, request)
+            return faults.cut(url, request)
         response = web.Response(
             status=venue.status, body=answers[0].body, headers=replies.own_headers(request, "stub")
         )
         await response.prepare(request)
         await response.write_eof()
         for later in answers[1:]:
-            await board.push(venue.glob, later)
+            await faults.push(venue.glob, later)
         return response
 
     def _stub(
         self, request: web.BaseRequest, url: str, content: Content, stub: Stub, due: Ruling
     ) -> web.Response:
         reads = due.kind == "read" or (
-            due.kind == "rpc" and not any(map(self._post.judge.refusal_of, content.calls))
+            due.kind == "rpc" and not any(map(self._guarded.judge.refusal_of, content.calls))
         )
         ruling = Ruling("read" if reads else "refuse", ABORTED if stub.abort else "answered by a stub")
-        self._post.ledger.request("stubbed", request.method, url, content, ruling)
+        self._guarded.log.request("stubbed", request.method, url, content, ruling)
         if stub.abort:
-            return self._post.switchboard.cut(url, request)
+            return self._guarded.faults.cut(url, request)
         return replies.own_reply(
-            request, stub.status, replies.stub_body(stub, self._post.bridge.address), why="stub"
+            request, stub.status, replies.stub_body(stub, self._guarded.bridge.address), why="stub"
         )
 
     def _refuse(
@@ -234,7 +238,7 @@ class HttpRelay:
         *,
         status: int = 403,
     ) -> web.Response:
-        self._post.ledger.request("blocked", request.method, url, content, ruling)
+        self._guarded.log.request("blocked", request.method, url, content, ruling)
         calls = content.calls if content and "jsonrpc" in content.text[:200] else []
         errors = [error_for(call, ruling.reason) for call in calls]
         if errors and content:  # in the shape that its client expects

@@ -23,50 +23,50 @@ _MAX_HELD = 1_000
 
 
 async def poll(
-    post: GuardedContext, request: web.BaseRequest, url: str, content: Content, feeds: list[Feed]
+    guarded: GuardedContext, request: web.BaseRequest, url: str, content: Content, feeds: list[Feed]
 ) -> web.StreamResponse:
     """Answer a read at a feed that a test has taken over."""
-    source = post.ledger.timeline.redact(source_of(url, content.text))
+    source = guarded.log.timeline.redact(source_of(url, content.text))
     frozen = next((feed for feed in feeds if feed.frozen), None)
     held_as = _VOLATILE.sub("", source)
 
     async def answer(message: Message, headers: Mapping[str, str]) -> web.Response:
         if frozen and len(frozen.held) < _MAX_HELD:
             frozen.held.setdefault(held_as, message)
-        if (result := await post.switchboard.rewritten(feeds, message)) is None:
-            return post.switchboard.cut(url, request)
+        if (result := await guarded.faults.rewritten(feeds, message)) is None:
+            return guarded.faults.cut(url, request)
         return web.Response(body=result.body, headers=headers)
 
     if frozen and held_as in frozen.held:
         return await answer(frozen.held[held_as], replies.own_headers(request, "feed"))
-    if tape := next((feed.tape for feed in feeds if feed.tape), None):
-        if not (takes := tape.takes_for(source)):
-            return post.switchboard.cut(url, request)
-        if takes[0].event is not None or EVENT_STREAM in request.headers.get("Accept", ""):
-            return await _replay_events(post, request, url)
-        return await answer(tape.next_reply(takes), replies.own_headers(request, "feed"))
+    if recording := next((feed.recording for feed in feeds if feed.recording), None):
+        if not (recorded := recording.messages_from(source)):
+            return guarded.faults.cut(url, request)
+        if recorded[0].event is not None or EVENT_STREAM in request.headers.get("Accept", ""):
+            return await _replay_events(guarded, request, url)
+        return await answer(recording.next_reply(recorded), replies.own_headers(request, "feed"))
     sent = end_to_end(request.headers, without=["content-length", "accept-encoding", "if-"])
     try:
-        async with await post.upstream.request(
+        async with await guarded.upstream.request(
             request.method, url, sent, content.raw, decompress=True
         ) as got:
-            post.ledger.answer(request, url, got.status)
+            guarded.log.answer(request, url, got.status)
             headers = end_to_end(got.headers, without=["content-length", "content-encoding", "etag"])
             headers["Cache-Control"] = "no-store"
             if got.content_type == EVENT_STREAM:
                 response = web.StreamResponse(status=got.status, headers=headers)
-                return await relay_events(post, request, url, got, response)
-            body = await _read(got, post.settings.max_body_bytes)
+                return await relay_events(guarded, request, url, got, response)
+            body = await _read(got, guarded.settings.max_body_bytes)
     except NETWORK_ERRORS:
         return replies.hang_up(request)
     if got.status != 200:
         return web.Response(status=got.status, body=body, headers=headers)
-    post.switchboard.record(feeds, source, message := Message(_decoded(body)))
+    guarded.faults.record(feeds, source, message := Message(_decoded(body)))
     return await answer(message, headers)
 
 
 async def relay_events(
-    post: GuardedContext,
+    guarded: GuardedContext,
     request: web.BaseRequest,
     url: str,
     answer: aiohttp.ClientResponse,
@@ -74,28 +74,28 @@ async def relay_events(
 ) -> web.StreamResponse:
     """Byte for byte, until a test takes the feed over."""
     await response.prepare(request)
-    board, pending = post.switchboard, b""
-    with board.line(url, partial(_write_event, response)):
+    faults, pending = guarded.faults, b""
+    with faults.stream(url, partial(_write_event, response)):
         async for chunk in answer.content.iter_any():
             pending += chunk
-            if not board.feeds_at(url) or len(pending) > post.settings.max_body_bytes:
+            if not faults.feeds_at(url) or len(pending) > guarded.settings.max_body_bytes:
                 await response.write(pending)
                 pending = b""
             *events, pending = _END_OF_EVENT.split(pending)
             for event in events:
                 if (message := _parse_event(event)) is None:
                     await response.write(event + b"\n\n")
-                elif passed := await board.passed(url, message):
+                elif passed := await faults.passed(url, message):
                     await _write_event(response, passed)
     return response
 
 
-async def _replay_events(post: GuardedContext, request: web.BaseRequest, url: str) -> web.StreamResponse:
+async def _replay_events(guarded: GuardedContext, request: web.BaseRequest, url: str) -> web.StreamResponse:
     stream = web.StreamResponse(
         headers={**replies.own_headers(request, "feed"), "Content-Type": EVENT_STREAM}
     )
     await stream.prepare(request)
-    with post.switchboard.line(url, partial(_write_event, stream)):
+    with guarded.faults.stream(url, partial(_write_event, stream)):
         await asyncio.Event().wait()  # until the page leaves
     return stream
 

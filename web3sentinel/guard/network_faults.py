@@ -1,4 +1,4 @@
-"""What a test has done to one context's network. It withholds and makes up, and never lets more out."""
+"""The frozen feeds, scripted venues and outages that a test has set up. None lets more traffic out."""
 
 import asyncio
 import contextlib
@@ -30,7 +30,7 @@ class Feed:
     dropped: bool = False
     rewrite: Callable[[Any], Any] | None = None
     recorder: Recorder | None = None
-    tape: FeedRecording | None = None
+    recording: FeedRecording | None = None
     held: dict[str, Message] = field(default_factory=dict)
     """The replies that polls get while it is frozen."""
 
@@ -47,7 +47,7 @@ class Venue:
 
 
 @dataclass(eq=False)
-class Line:
+class OpenStream:
     """An open WebSocket or event stream."""
 
     url: str
@@ -56,13 +56,13 @@ class Line:
 
 
 class NetworkFaults:
-    def __init__(self, ledger: DecisionLog, on_failure: Callable[[SentinelError], None]) -> None:
-        self._ledger, self._on_failure = ledger, on_failure
+    def __init__(self, log: DecisionLog, on_failure: Callable[[SentinelError], None]) -> None:
+        self._log, self._on_failure = log, on_failure
         self.offline = False
         self.venues: dict[str, Venue] = {}
         self.orders: deque[Order] = deque(maxlen=MAX_ENTRIES_OF_A_KIND)
         self._feeds: dict[tuple[str, str], Feed] = {}
-        self._lines: set[Line] = set()
+        self._streams: set[OpenStream] = set()
         self._in_flight: dict[int, tuple[str, web.BaseRequest]] = {}
 
     def feed(self, glob: str, containing: str = "") -> Feed:
@@ -74,14 +74,14 @@ class NetworkFaults:
     def venue_at(self, url: str) -> Venue | None:
         return next((v for v in reversed(self.venues.values()) if url_matches(url, v.glob)), None)
 
-    def lines_at(self, glob: str) -> list[Line]:
-        return [line for line in self._lines if url_matches(line.url, glob)]
+    def streams_at(self, glob: str) -> list[OpenStream]:
+        return [stream for stream in self._streams if url_matches(stream.url, glob)]
 
     def is_cut_off(self, url: str) -> bool:
         return self.offline or any(feed.dropped for feed in self.feeds_at(url))
 
     def cut(self, url: str, request: web.BaseRequest) -> web.Response:
-        self._ledger.timeline.note_cut(url)
+        self._log.timeline.note_cut(url)
         return hang_up(request)
 
     def cut_in_flight(self) -> None:
@@ -95,18 +95,18 @@ class NetworkFaults:
             raise UsageError(f"Nothing was done to the feed {glob}, so it cannot be resumed.")
         for feed in ended:
             del self._feeds[feed.glob, feed.containing]
-            for line in self._lines:
-                if feed in line.replays:
-                    line.replays.pop(feed).cancel()
+            for stream in self._streams:
+                if feed in stream.replays:
+                    stream.replays.pop(feed).cancel()
 
-    def replay(self, feed: Feed, tape: FeedRecording) -> None:
-        feed.tape = tape
-        for line in self.lines_at(feed.glob):
-            self._start_replay(line, feed)
+    def replay(self, feed: Feed, recording: FeedRecording) -> None:
+        feed.recording = recording
+        for stream in self.streams_at(feed.glob):
+            self._start_replay(stream, feed)
 
     @contextlib.contextmanager
     def carrying(self, url: str, request: web.BaseRequest) -> Iterator[None]:
-        self._ledger.timeline.cut_urls.discard(url)
+        self._log.timeline.cut_urls.discard(url)
         self._in_flight[id(request)] = (url, request)
         try:
             yield
@@ -114,23 +114,23 @@ class NetworkFaults:
             del self._in_flight[id(request)]
 
     @contextlib.contextmanager
-    def line(self, url: str, send: Callable[[Message], Awaitable[None]]) -> Iterator[None]:
-        self._lines.add(line := Line(url, send))
+    def stream(self, url: str, send: Callable[[Message], Awaitable[None]]) -> Iterator[None]:
+        self._streams.add(stream := OpenStream(url, send))
         for feed in self.feeds_at(url):
-            self._start_replay(line, feed)
+            self._start_replay(stream, feed)
         try:
             yield
         finally:
-            self._lines.remove(line)
-            for replay in line.replays.values():
+            self._streams.remove(stream)
+            for replay in stream.replays.values():
                 replay.cancel()
 
     async def passed(self, url: str, message: Message, *, live: bool = True) -> Message | None:
-        """What the page gets of a message on a line."""
+        """What the page gets of a message on a stream."""
         feeds = [feed for feed in self.feeds_at(url) if feed.covers(message.data)]
         if live:
             self.record(feeds, source_of(url), message)
-        if any(feed.frozen or (live and feed.tape) for feed in feeds):
+        if any(feed.frozen or (live and feed.recording) for feed in feeds):
             return None
         return await self.rewritten(feeds, message)
 
@@ -158,7 +158,7 @@ class NetworkFaults:
         self, venue: Venue, method: str, url: str, content: Content, address: str
     ) -> list[Message]:
         """Empty if the venue stays silent."""
-        intent = self._ledger.request("stubbed", method, url, content, _ANSWERED).intent
+        intent = self._log.request("stubbed", method, url, content, _ANSWERED).intent
         order = Order(method, url, content.raw if "\ufffd" in content.text else parsed(content.text), intent)
         self.orders.append(order)
         with self._scripted(venue.glob):
@@ -167,25 +167,25 @@ class NetworkFaults:
         return []
 
     async def push(self, glob: str, message: Message) -> None:
-        for line in self.lines_at(glob):
+        for stream in self.streams_at(glob):
             with contextlib.suppress(ConnectionError):
-                await line.send(message)
+                await stream.send(message)
 
-    def _start_replay(self, line: Line, feed: Feed) -> None:
-        if feed in line.replays:
-            line.replays[feed].cancel()
-        if feed.tape:
-            line.replays[feed] = asyncio.create_task(self._play(line, feed.tape))
+    def _start_replay(self, stream: OpenStream, feed: Feed) -> None:
+        if feed in stream.replays:
+            stream.replays[feed].cancel()
+        if feed.recording:
+            stream.replays[feed] = asyncio.create_task(self._play(stream, feed.recording))
 
-    async def _play(self, line: Line, tape: FeedRecording) -> None:
-        takes = tape.takes_for(self._ledger.timeline.redact(source_of(line.url)))
+    async def _play(self, stream: OpenStream, recording: FeedRecording) -> None:
+        recorded = recording.messages_from(self._log.timeline.redact(source_of(stream.url)))
         clock = asyncio.get_running_loop().time
         began = clock()
         with contextlib.suppress(ConnectionError):
-            for take in takes:
-                await asyncio.sleep(began + (take.at - takes[0].at) / tape.speed - clock())
-                if message := await self.passed(line.url, take.message, live=False):
-                    await line.send(message)
+            for one in recorded:
+                await asyncio.sleep(began + (one.at - recorded[0].at) / recording.speed - clock())
+                if message := await self.passed(stream.url, one.message, live=False):
+                    await stream.send(message)
 
     @contextlib.contextmanager
     def _scripted(self, glob: str) -> Iterator[None]:
@@ -193,7 +193,7 @@ class NetworkFaults:
         try:
             yield
         except Exception as error:
-            cause = self._ledger.timeline.redact(f"{type(error).__name__}: {error}")
-            failure = UsageError(f"The script for {self._ledger.timeline.redact(glob)} failed. {cause}")
+            cause = self._log.timeline.redact(f"{type(error).__name__}: {error}")
+            failure = UsageError(f"The script for {self._log.timeline.redact(glob)} failed. {cause}")
             failure.__cause__ = error
             self._on_failure(failure)

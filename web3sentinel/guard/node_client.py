@@ -57,10 +57,10 @@ class NodeClient:
         sent.update({"Content-Type": "application/json", "Accept-Encoding": "gzip"})
         # Each call to a filter or a send counts, however alike they are.
         if any("Filter" in call.method or call.send for call in calls):
-            return await self._post(url, sent, body)
+            return await self._guarded(url, sent, body)
         key = (url, body, *sent.items())
         if (task := self._in_flight.get(key)) is None:
-            task = self._in_flight[key] = asyncio.create_task(self._post(url, sent, body))
+            task = self._in_flight[key] = asyncio.create_task(self._guarded(url, sent, body))
             task.add_done_callback(lambda done: self._forget(key, done))
         return await asyncio.shield(task)
 
@@ -69,7 +69,7 @@ class NodeClient:
         if not task.cancelled():
             task.exception()  # all who waited may have left
 
-    async def _post(self, url: str, headers: Mapping[str, str], body: bytes) -> NodeReply:
+    async def _guarded(self, url: str, headers: Mapping[str, str], body: bytes) -> NodeReply:
         for attempt in range(1, ATTEMPTS + 1):
             async with (
                 asyncio.timeout(TIMEOUT_SECONDS),

@@ -13,9 +13,9 @@ from web3sentinel.records.urls import origin_of
 
 
 class Proxy:
-    def __init__(self, post: GuardedContext) -> None:
-        self._post, self._http = post, HttpRelay(post)
-        self.timeline, self.switchboard = post.ledger.timeline, post.switchboard
+    def __init__(self, guarded: GuardedContext) -> None:
+        self._guarded, self._http = guarded, HttpRelay(guarded)
+        self.timeline, self.faults = guarded.log.timeline, guarded.faults
         self._listener = Listener(self._handle)
         self.url = self._listener.url
         token = secrets.token_hex(8)
@@ -42,12 +42,12 @@ class Proxy:
             self.canary_arrived |= url == self._canary_on_loopback
             return web.Response(text="guarded", headers={"Content-Security-Policy": "default-src 'none'"})
         if is_socket := request.headers.get("Upgrade", "").lower() == "websocket":
-            if request.path == self._post.bridge.path:
-                return await self._post.bridge.serve(request)
+            if request.path == self._guarded.bridge.path:
+                return await self._guarded.bridge.serve(request)
             url = url.replace("http", "ws", 1)
-        if self.switchboard.is_cut_off(url):
-            return self.switchboard.cut(url, request)
-        with self.switchboard.carrying(url, request):
+        if self.faults.is_cut_off(url):
+            return self.faults.cut(url, request)
+        with self.faults.carrying(url, request):
             return await (
-                relay_socket(self._post, request, url) if is_socket else self._http.relay(request, url)
+                relay_socket(self._guarded, request, url) if is_socket else self._http.relay(request, url)
             )

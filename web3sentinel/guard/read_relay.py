@@ -91,12 +91,12 @@ class ReadRelay(Resource):
             calls = content.calls
         except TooLarge as limit:
             calls, problem = [], str(limit)
-        ledger, label = DecisionLog(Timeline()), node_label(self._chain.url)
+        log, label = DecisionLog(Timeline()), node_label(self._chain.url)
         if not calls:
-            ledger.request("blocked", method, label, None, Ruling("refuse", problem))
-        split = sort_calls(calls, self._judge, ledger, method, label, to_anvil=False)
-        for decision in ledger.timeline.of(GuardDecision):
-            self._on_refusal(ledger.timeline.export(decision))
+            log.request("blocked", method, label, None, Ruling("refuse", problem))
+        split = sort_calls(calls, self._judge, log, method, label, to_anvil=False)
+        for decision in log.timeline.of(GuardDecision):
+            self._on_refusal(log.timeline.export(decision))
         if not calls:
             return error_for(None, problem)
         if subscriptions and split.passed and not content.is_batch and calls[0].method in _SUBSCRIBING:

@@ -24,14 +24,14 @@ _DATA = (WSMsgType.TEXT, WSMsgType.BINARY)
 _UNSENDABLE_CODES = (None, 0, 1005, 1006, 1015)
 
 
-async def relay_socket(post: GuardedContext, request: web.BaseRequest, url: str) -> web.StreamResponse:
-    return await _SocketRelay(post, request, url).run()
+async def relay_socket(guarded: GuardedContext, request: web.BaseRequest, url: str) -> web.StreamResponse:
+    return await _SocketRelay(guarded, request, url).run()
 
 
 class _SocketRelay:
-    def __init__(self, post: GuardedContext, request: web.BaseRequest, url: str) -> None:
-        self._post, self._request, self._url = post, request, url
-        self._stub = post.settings.stub_for("WS", url)
+    def __init__(self, guarded: GuardedContext, request: web.BaseRequest, url: str) -> None:
+        self._guarded, self._request, self._url = guarded, request, url
+        self._stub = guarded.settings.stub_for("WS", url)
         self._far: ClientWebSocketResponse | None = None
         self._anvil: ClientWebSocketResponse | None = None
         self._stand_in: Chain | None = None
@@ -41,19 +41,21 @@ class _SocketRelay:
         """Our answers to parts of a batch, by the id of a call that the node will answer."""
 
     async def run(self) -> web.StreamResponse:
-        post, request = self._post, self._request
+        guarded, request = self._guarded, self._request
         offered = request.headers.get("Sec-WebSocket-Protocol", "").replace(",", " ").split()
         if not await self._dial(offered):
             return hang_up(request)
         protocols = offered[:1] if self._far is None else [self._far.protocol or ""]
         self._page = web.WebSocketResponse(
-            protocols=protocols if offered else (), compress=False, max_msg_size=post.settings.max_body_bytes
+            protocols=protocols if offered else (),
+            compress=False,
+            max_msg_size=guarded.settings.max_body_bytes,
         )
         try:
             await self._page.prepare(request)
             if self._far is not None:
                 self._listen_to(self._far)
-            line = post.switchboard.line(self._url, lambda message: _send(self._page, message.data))
+            line = guarded.faults.stream(self._url, lambda message: _send(self._page, message.data))
             with line, contextlib.suppress(*NETWORK_ERRORS):
                 async for message in self._page:
                     await self._from_page(message)
@@ -68,56 +70,58 @@ class _SocketRelay:
     @property
     def _is_scripted(self) -> bool:
         """A test plays the far end, which therefore need not exist."""
-        board = self._post.switchboard
-        return bool(board.venue_at(self._url)) or any(feed.tape for feed in board.feeds_at(self._url))
+        faults = self._guarded.faults
+        return bool(faults.venue_at(self._url)) or any(feed.recording for feed in faults.feeds_at(self._url))
 
     async def _dial(self, protocols: list[str]) -> bool:
         """Whether to accept the page's handshake."""
-        post, url, headers = self._post, self._url, self._request.headers
+        guarded, url, headers = self._guarded, self._url, self._request.headers
         if self._stub:
-            post.ledger.request("stubbed", "WS", url, None, Ruling("read", "answered by a stub"))
+            guarded.log.request("stubbed", "WS", url, None, Ruling("read", "answered by a stub"))
             if self._stub.abort:
-                post.ledger.timeline.note_cut(url)
+                guarded.log.timeline.note_cut(url)
             return not self._stub.abort
-        if (ruling := post.rule("GET", url, Content(b"", limit=0))).kind == "refuse":
-            post.ledger.request("blocked", "WS", url, None, ruling)
+        if (ruling := guarded.rule("GET", url, Content(b"", limit=0))).kind == "refuse":
+            guarded.log.request("blocked", "WS", url, None, ruling)
             return False
-        self._may_reach = bool(post.endpoints.chain_at(url)) or await post.origins.may_reach(url, headers)
+        self._may_reach = bool(guarded.endpoints.chain_at(url)) or await guarded.origins.may_reach(
+            url, headers
+        )
         if self._may_reach:
             with contextlib.suppress(*NETWORK_ERRORS):
-                self._far = await post.upstream.websocket(url, headers, protocols)
+                self._far = await guarded.upstream.websocket(url, headers, protocols)
                 return True
         if self._is_scripted:
             return True
         # It may be a node that an anvil stands in for, which only its first frame will show.
-        if not post.origins.is_own(url) and await post.endpoints.anvil_for(url, headers, may_ask=False):
+        if not guarded.origins.is_own(url) and await guarded.endpoints.anvil_for(url, headers, may_ask=False):
             return True
         if not self._may_reach:
-            post.ledger.request("blocked", "WS", url, None, KEPT_FROM_LOCAL)
+            guarded.log.request("blocked", "WS", url, None, KEPT_FROM_LOCAL)
         return False
 
     async def _from_page(self, message: WSMessage) -> None:
-        post, url = self._post, self._url
+        guarded, url = self._guarded, self._url
         try:
             if message.type not in _DATA:
-                raise TooLarge(f"a frame is broken, or over the limit of {post.settings.max_body_mb} MB")
+                raise TooLarge(f"a frame is broken, or over the limit of {guarded.settings.max_body_mb} MB")
             raw = message.data.encode() if message.type is WSMsgType.TEXT else message.data
-            content = Content(raw, limit=post.settings.max_body_bytes)
-            ruling = post.rule("WS", url, content)
+            content = Content(raw, limit=guarded.settings.max_body_bytes)
+            ruling = guarded.rule("WS", url, content)
         except TooLarge as limit:
-            post.ledger.request("blocked", "WS", url, None, Ruling("refuse", str(limit)))
+            guarded.log.request("blocked", "WS", url, None, Ruling("refuse", str(limit)))
             await self._page.close(code=WSCloseCode.MESSAGE_TOO_BIG)
             return
-        if ruling.kind in ("write", "refuse") and (venue := post.switchboard.venue_at(url)):
-            for answer in await post.switchboard.answers(venue, "WS", url, content, post.bridge.address):
+        if ruling.kind in ("write", "refuse") and (venue := guarded.faults.venue_at(url)):
+            for answer in await guarded.faults.answers(venue, "WS", url, content, guarded.bridge.address):
                 await _send(self._page, answer.data)
         elif self._stub:
             if self._stub.json_body is not None:
-                await self._page.send_json(stub_body(self._stub, post.bridge.address))
+                await self._page.send_json(stub_body(self._stub, guarded.bridge.address))
         elif ruling.kind == "rpc":
             await self._rpc(content)
         elif ruling.kind == "refuse":
-            post.ledger.request("blocked", "WS", url, content, ruling)
+            guarded.log.request("blocked", "WS", url, content, ruling)
             if content.calls and content.calls[0].id is not None:
                 errors = [error_for(call, ruling.reason) for call in content.calls]
                 await self._page.send_json(errors if content.is_batch else errors[0])
@@ -127,24 +131,24 @@ class _SocketRelay:
         else:
             # A dev server's hot-reload chatter is no news.
             if ruling.kind == "write" and not _is_hot_reload(url, self._far.protocol):
-                post.ledger.request("allowed", "WS", url, content, ruling)
+                guarded.log.request("allowed", "WS", url, content, ruling)
             await _send(self._far, message.data)
 
     async def _rpc(self, content: Content) -> None:
-        post, url, headers = self._post, self._url, self._request.headers
-        post.ledger.hide_key_in(url, headers)
-        anvil = await post.endpoints.anvil_for(url, headers, may_ask=self._far is not None)
-        calls = sort_calls(content.calls, post.judge, post.ledger, "WS", url, to_anvil=bool(anvil))
-        await answer_beside(anvil, calls, post, url, headers, may_reach=self._far is not None)
+        guarded, url, headers = self._guarded, self._url, self._request.headers
+        guarded.log.hide_key_in(url, headers)
+        anvil = await guarded.endpoints.anvil_for(url, headers, may_ask=self._far is not None)
+        calls = sort_calls(content.calls, guarded.judge, guarded.log, "WS", url, to_anvil=bool(anvil))
+        await answer_beside(anvil, calls, guarded, url, headers, may_reach=self._far is not None)
         answers = list(calls.answered.values())
         if not calls.passed:
             await self._page.send_json(answers if content.is_batch else answers[0])
             return
         if anvil and self._anvil is None:
             try:
-                self._anvil = await post.upstream.websocket(anvil.url.replace("http", "ws", 1), {})
+                self._anvil = await guarded.upstream.websocket(anvil.url.replace("http", "ws", 1), {})
             except NETWORK_ERRORS:
-                post.on_node_lost(anvil, "")
+                guarded.on_node_lost(anvil, "")
                 raise
             self._stand_in = anvil
             self._listen_to(self._anvil)
@@ -164,13 +168,13 @@ class _SocketRelay:
             while (message := await socket.receive()).type in _DATA:
                 if self._owed and await self._complete_batch(message):
                     continue
-                if passed := await self._post.switchboard.passed(self._url, Message(message.data)):
+                if passed := await self._guarded.faults.passed(self._url, Message(message.data)):
                     await _send(self._page, passed.data)
             if self._anvil not in (None, socket):  # the anvil has taken over from it
                 return
             if socket.close_code in (None, WSCloseCode.ABNORMAL_CLOSURE):
                 if self._stand_in and socket is self._anvil:
-                    self._post.on_node_lost(self._stand_in, "")
+                    self._guarded.on_node_lost(self._stand_in, "")
                 hang_up(self._request)
             else:
                 reason = message.extra.encode() if isinstance(message.extra, str) else b""
@@ -189,9 +193,9 @@ class _SocketRelay:
     async def _give_up(self) -> None:
         if self._may_reach:
             failure = FailedRequest(method="WS", url=self._url, error="net::ERR_CONNECTION_FAILED")
-            self._post.ledger.timeline.add(failure)
+            self._guarded.log.timeline.add(failure)
         else:
-            self._post.ledger.request("blocked", "WS", self._url, None, KEPT_FROM_LOCAL)
+            self._guarded.log.request("blocked", "WS", self._url, None, KEPT_FROM_LOCAL)
         hang_up(self._request)
 
 

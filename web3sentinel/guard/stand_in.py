@@ -1,4 +1,4 @@
-"""What an anvil cannot do in an endpoint's place: be a bundler, and know a provider's own reads."""
+"""Answer the calls that anvil cannot: those for a bundler, and a provider's own read methods."""
 
 from collections.abc import Awaitable, Mapping
 from typing import Any
@@ -20,7 +20,7 @@ _UNANSWERED = {"code": -32603, "message": "The node that knows this method does 
 async def answer_beside(
     anvil: Chain | None,
     calls: Sorted,
-    post: GuardedContext,
+    guarded: GuardedContext,
     url: str,
     headers: Mapping[str, str],
     *,
@@ -29,17 +29,17 @@ async def answer_beside(
     """Those of the passed calls that are not for the anvil become answered ones."""
     if not isinstance(anvil, Anvil):
         return
-    is_elsewhere = may_reach and post.endpoints.chain_at(url) is None
+    is_elsewhere = may_reach and guarded.endpoints.chain_at(url) is None
 
     def answering(call: RpcCall) -> Awaitable[Any] | None:
         if call.method in bundler.METHODS:
             return bundler.answer(anvil, call.method, call.params)
         if not is_a_providers_own(call.method) or not (is_elsewhere or anvil.provider):
             return None
-        post.ledger.timeline.provider_reads.add(call.method)
+        guarded.log.timeline.provider_reads.add(call.method)
         if is_elsewhere:
-            return post.endpoints.ask(url, headers, call)
-        return anvil.read(call.method, call.params or [], post.judge.policy)
+            return guarded.endpoints.ask(url, headers, call)
+        return anvil.read(call.method, call.params or [], guarded.judge.policy)
 
     for position, call in list(calls.passed.items()):
         await anvil.note_page_request(call.method, call.params)

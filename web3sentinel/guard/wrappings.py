@@ -1,4 +1,4 @@
-"""Take off what a library may have put around some bytes: escapes, text encodings and compression.
+"""Undo the escapes, text encodings and compression that may hide a transaction's bytes.
 
 Containers such as protobuf, MessagePack, CBOR and multipart hold bytes as they are, so they need no parser.
 """

@@ -77,7 +77,6 @@ class Control:
     """Of which its number must be a multiple."""
     accept: str
     """The kinds of file that it takes."""
-    focused: bool
     box: list[int]
     """Left, top, width and height."""
     point: list[float] | None

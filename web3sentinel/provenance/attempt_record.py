@@ -10,7 +10,7 @@ Outcome = Literal["passed", "failed", "incomplete"]
 NOT_MEASURED: Literal["not measured"] = "not measured"
 
 
-class Check(BaseModel):
+class RecordedCheck(BaseModel):
     name: str
     folder: str = ""
     """Where a command ran, from the top of the repo."""
@@ -63,7 +63,7 @@ class Attempt(BaseModel):
     uncommitted: bool
     change: Change
     result: Outcome
-    checks: list[Check]
+    checks: list[RecordedCheck]
     coverage: Coverage
     model: str | None
     config: dict[str, str]

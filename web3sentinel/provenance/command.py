@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from web3sentinel.core import block_on
 from web3sentinel.process.tree import ProcessTree
-from web3sentinel.provenance.attempt_record import Check
+from web3sentinel.provenance.attempt_record import RecordedCheck
 from web3sentinel.provenance.keys import KEY_VARIABLE
 
 INTERRUPTED = 130
@@ -15,10 +15,10 @@ NOT_FOUND = 127
 _ERROR_LINES = 30
 
 
-def run_check(command: Sequence[str], echo: Callable[[bytes], object]) -> Check:
+def run_check(command: Sequence[str], echo: Callable[[bytes], object]) -> RecordedCheck:
     """Being interrupted is an outcome too: an attempt that looks bad cannot be dropped with Ctrl-C."""
     env = {name: value for name, value in os.environ.items() if name != KEY_VARIABLE}
-    check, started = Check(name=shlex.join(command), result="incomplete"), time.monotonic()
+    check, started = RecordedCheck(name=shlex.join(command), result="incomplete"), time.monotonic()
     tree = ProcessTree(command, env=env, echo=echo)
     try:
         with tree:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from web3sentinel.process.git import head_commit, repo_root
 from web3sentinel.process.scratch import scratch_folder
-from web3sentinel.provenance.attempt_record import Attempt, Check
+from web3sentinel.provenance.attempt_record import Attempt, RecordedCheck
 from web3sentinel.provenance.command import NOT_FOUND
 from web3sentinel.provenance.recorder import default_record
 from web3sentinel.provenance.story import listed, weakened
-from web3sentinel.provenance.working_trees import Snapshots
+from web3sentinel.provenance.working_trees import WorkingTrees
 
 
 def objections(attempts: list[Attempt], root: Path, record: Path, key: Path | None) -> Iterator[str]:
@@ -27,8 +27,8 @@ def objections(attempts: list[Attempt], root: Path, record: Path, key: Path | No
         yield f"{root} is not a git checkout, so its code cannot be compared. Name one with --repo."
 
 
-def _unresolved(attempts: list[Attempt]) -> list[tuple[int, Check]]:
-    pending: dict[tuple[str, str, str], tuple[int, Check]] = {}
+def _unresolved(attempts: list[Attempt]) -> list[tuple[int, RecordedCheck]]:
+    pending: dict[tuple[str, str, str], tuple[int, RecordedCheck]] = {}
     for attempt in attempts:
         for check in attempt.checks:
             if check.result == "passed":
@@ -39,7 +39,7 @@ def _unresolved(attempts: list[Attempt]) -> list[tuple[int, Check]]:
     return list(pending.values())
 
 
-def _was_cut_short(check: Check) -> bool:
+def _was_cut_short(check: RecordedCheck) -> bool:
     """A mistyped command checked nothing, and a run's `gate` check already answers for its stages."""
     return (
         check.result == "incomplete" and check.exit_code != NOT_FOUND and not check.name.startswith("stage ")
@@ -49,7 +49,7 @@ def _was_cut_short(check: Check) -> bool:
 def _other_code(last: Attempt, root: Path, record: Path, keys: Sequence[Path]) -> Iterator[str]:
     outputs = [root / name for name in last.outputs]
     with scratch_folder() as store:
-        snapshots = Snapshots(root, store, also=default_record(root).with_name("objects"))
+        snapshots = WorkingTrees(root, store, also=default_record(root).with_name("objects"))
         now = snapshots.take(head_commit(root), [record, *keys, *outputs])
         if {now, snapshots.without(now, record)} & {last.tree, last.tree_without_record}:
             return

@@ -18,15 +18,15 @@ from web3sentinel.provenance.attempt_record import (
     NOT_MEASURED,
     Attempt,
     Change,
-    Check,
     Coverage,
     FileCoverage,
     Outcome,
+    RecordedCheck,
 )
 from web3sentinel.provenance.coverage import UnreadableCoverage, read_hits
 from web3sentinel.provenance.envelope import Chain, NotVerified, seal, unseal
 from web3sentinel.provenance.keys import load_signer
-from web3sentinel.provenance.working_trees import STATE_FOLDER, Snapshots
+from web3sentinel.provenance.working_trees import STATE_FOLDER, WorkingTrees
 from web3sentinel.records.diff_audit import DiffAudit
 from web3sentinel.records.source_secrets import redact_source
 
@@ -71,7 +71,7 @@ class Recorder:
             for folder in (self._state, self.path.parent):
                 folder.mkdir(parents=True, exist_ok=True)
             (self._state / ".gitignore").write_text("*\n")
-            self._snapshots = Snapshots(root, self._state / "objects")
+            self._snapshots = WorkingTrees(root, self._state / "objects")
         self._chain()
         self._commit = head_commit(root)
         self._outputs = [path.resolve() for path in leave_out]
@@ -83,7 +83,7 @@ class Recorder:
     def finish(
         self,
         result: Outcome,
-        checks: list[Check],
+        checks: list[RecordedCheck],
         *,
         coverage: Coverage | None = None,
         line_report: Path | None = None,
@@ -190,5 +190,5 @@ def _clean(text: str) -> str:
     return redact_source(text.encode(errors="replace").decode())
 
 
-def _cleaned(check: Check) -> Check:
+def _cleaned(check: RecordedCheck) -> RecordedCheck:
     return check.model_copy(update={"name": _clean(check.name), "errors": list(map(_clean, check.errors))})

@@ -1,4 +1,4 @@
-"""Tell a record: what failed, what changed, what passed."""
+"""Describe a record in words: what failed, what changed, what passed."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -14,7 +14,7 @@ STATE_FOLDER = ".web3sentinel"
 _NEW_LINES = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
-class Snapshots:
+class WorkingTrees:
     def __init__(self, root: Path, store: Path, *, also: Path | None = None) -> None:
         """`also` is another store, which is only read."""
         self._root = root

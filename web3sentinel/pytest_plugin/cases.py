@@ -46,15 +46,15 @@ _ARTIFACTS = {
 def cases_in(file: Path) -> tuple[RunTarget, Sequence[Case]]:
     cases: Sequence[Case]
     if file.suffix == ".toml":
-        aim, cases = RunTarget(config=str(file)), load_config(file).flows
+        target, cases = RunTarget(config=str(file)), load_config(file).flows
     elif file.match("*plan.json"):
-        aim, cases = fit_to_store(RunTarget()), read_model(Plan, file).flows
+        target, cases = fit_to_store(RunTarget()), read_model(Plan, file).flows
     else:
         report = read_report(file)
-        aim, cases = report.aim, recorded_in(report)
+        target, cases = report.aim, recorded_in(report)
     if not cases:
         raise UsageError(f"{file} has no flow to test.")
-    return aim, cases
+    return target, cases
 
 
 def name_of(case: Case) -> str:
@@ -75,12 +75,12 @@ class Runner(Resource):
         self._chromium = (await cleanup.enter_async_context(async_playwright())).chromium
         self._closing = cleanup.enter_async_context
 
-    def test(self, case: Case, aim: RunTarget, item: pytest.Item, out: Path, artifacts: Path) -> None:
+    def test(self, case: Case, target: RunTarget, item: pytest.Item, out: Path, artifacts: Path) -> None:
         """What would not fail a run, as a model's word or an accepted finding, is an expected failure."""
         modes = {kind: item.config.getoption(flag) for kind, (flag, _) in _ARTIFACTS.items()}
         recording = Recording(out / "artifacts", **{kind: mode != "off" for kind, mode in modes.items()})
         try:
-            report = block_on(self._run(case, self._app_for(aim), item, out, recording))
+            report = block_on(self._run(case, self._app_for(target), item, out, recording))
         except SentinelError as error:
             raise pytest.fail.Exception(f"{error.reason}: {error}", pytrace=False) from None
         for kind, (_, pattern) in _ARTIFACTS.items():

@@ -44,10 +44,10 @@ class FlowFile(pytest.File):
         from web3sentinel.pytest_plugin.cases import cases_in, name_of
 
         try:
-            aim, cases = cases_in(self.path)
+            target, cases = cases_in(self.path)
         except UsageError as error:
             raise self.CollectError(str(error)) from None
-        self.add_marker(pytest.mark.dapp(**aim.model_dump(exclude_defaults=True)))
+        self.add_marker(pytest.mark.dapp(**target.model_dump(exclude_defaults=True)))
         seen = Counter[str]()
         for case in cases:
             seen[name := name_of(case)] += 1

@@ -1,4 +1,4 @@
-"""Recon's entry."""
+"""Scan a repo, and gather all that recon finds in it."""
 
 from collections.abc import Callable, Iterable
 from functools import partial

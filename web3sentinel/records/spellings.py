@@ -1,4 +1,4 @@
-"""The ways in which one text can be written."""
+"""The encodings in which a secret may appear, so that each can be masked."""
 
 import json
 import re

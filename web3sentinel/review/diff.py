@@ -30,7 +30,7 @@ class UnreadableDiff(SentinelError):
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class DiffLine:
     text: str
     old: int | None
     """Its number before the change. None if it was added."""
@@ -45,7 +45,7 @@ class Hunk:
     header: str
     heading: str
     """What git took for the enclosing definition."""
-    lines: list[Line] = field(default_factory=list)
+    lines: list[DiffLine] = field(default_factory=list)
     missing: tuple[int, int] = (0, 0)
     """How many old and new lines the header promised beyond those that came."""
 
@@ -54,7 +54,7 @@ class Hunk:
         return self._sides[side]
 
     @cached_property
-    def ending(self) -> list[Line]:
+    def ending(self) -> list[DiffLine]:
         """The last two lines that hold more than brackets."""
         return [line for line in self.lines if any(map(str.isalnum, line.text))][-2:]
 
@@ -82,11 +82,11 @@ class FileChange:
         return self.new_path or self.old_path or ""
 
     @property
-    def added(self) -> list[Line]:
+    def added(self) -> list[DiffLine]:
         return [line for hunk in self.hunks for line in hunk.lines if line.old is None]
 
     @property
-    def removed(self) -> list[Line]:
+    def removed(self) -> list[DiffLine]:
         return [line for hunk in self.hunks for line in hunk.lines if line.new is None]
 
 
@@ -126,7 +126,7 @@ def read_diff(text: str) -> list[FileChange]:
 
 
 def as_new_file(path: str, text: str) -> FileChange:
-    lines = [Line(line, None, number) for number, line in enumerate(re.split(r"\r*\n", text), start=1)]
+    lines = [DiffLine(line, None, number) for number, line in enumerate(re.split(r"\r*\n", text), start=1)]
     return FileChange(None, path, [Hunk(f"@@ -0,0 +1,{len(lines)} @@", "", lines)])
 
 
@@ -160,7 +160,7 @@ def _read_git_header(file: FileChange, line: str) -> None:
 
 def _read_hunk(lines: list[str], start: int) -> tuple[Hunk, int]:
     if not (header := _HUNK.fullmatch(lines[start])):
-        raise UnreadableDiff(f"Line {start + 1} of the diff is not a valid hunk header.")
+        raise UnreadableDiff(f"DiffLine {start + 1} of the diff is not a valid hunk header.")
     hunk = Hunk(lines[start], header[5])
     old, new = int(header[1]), int(header[3])
     old_end, new_end = old + int(header[2] or 1), new + int(header[4] or 1)
@@ -169,7 +169,7 @@ def _read_hunk(lines: list[str], start: int) -> tuple[Hunk, int]:
         mark, text = (lines[at][:1], lines[at][1:]) if lines[at][:1] in _MARKS else (" ", lines[at])
         at += 1
         if mark != "\\":
-            hunk.lines.append(Line(text, None if mark == "+" else old, None if mark == "-" else new))
+            hunk.lines.append(DiffLine(text, None if mark == "+" else old, None if mark == "-" else new))
             old, new = old + (mark != "+"), new + (mark != "-")
     hunk.missing = (old_end - old, new_end - new)
     return hunk, at

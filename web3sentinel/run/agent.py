@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from web3sentinel.agent import attempt, plan
+from web3sentinel.agent import following, plan
 from web3sentinel.agent.confinement import confined, verify_advice
 from web3sentinel.agent.findings import AgentFindings, merge
 from web3sentinel.agent.plan import LeftUntested, Plan, PlannedFlow
@@ -101,7 +101,7 @@ class Agent:
         flows = [*left, *planned[: self.limits.flow_max]]
         results = [AgentFlow(name=flow.name, note="It was not attempted.") for flow in flows]
         stage.report.agent_flows = results
-        with stage("agent", gates=False) as testing, stage.using(client, "agent", attempt.SYSTEM):
+        with stage("agent", gates=False) as testing, stage.using(client, "agent", following.SYSTEM):
             if left_out := len(planned[self.limits.flow_max :]):
                 testing.detail = f"FLOW_MAX leaves out {left_out} of the plan's flows."
             # Each flow once before any has a second go, in case the budget ends first.
@@ -110,7 +110,7 @@ class Agent:
                 if result.completes:
                     continue
                 limit = self.limits.flow_steps
-                outcome = await attempt.attempt(
+                outcome = await following.attempt(
                     flow, environment, rulebook, client, max_calls=limit, filed=stage.report.findings
                 )
                 record, notes = outcome.record, outcome.notes
@@ -129,7 +129,7 @@ def enter(record: AgentAttempt, notes: AgentFindings, flow: AgentFlow, report: R
     unverified = merge(found := [*notes.findings, *notes.by_rules], report.findings)
     record.findings = [one.id for one in found if any(one.id == known.id for known in report.findings)]
     flow.attempts.append(record)
-    flow.status, flow.note = attempt.worst_of(flow.attempts), None
+    flow.status, flow.note = following.worst_of(flow.attempts), None
     if record.status != "incomplete" and len(notes.steps) > len(flow.steps):
         flow.steps = notes.steps
     return unverified

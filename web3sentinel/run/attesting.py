@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from web3sentinel.process.git import repo_root
-from web3sentinel.provenance.attempt_record import Check, Coverage, Outcome
+from web3sentinel.provenance.attempt_record import Coverage, Outcome, RecordedCheck
 from web3sentinel.provenance.recorder import Recorder
 from web3sentinel.records.report import Report, Verdict
 from web3sentinel.records.urls import origin_of
@@ -50,18 +50,22 @@ def _functions(intent: dict[str, Any]) -> Iterator[str]:
         yield from _functions(call)
 
 
-def _checks(report: Report) -> Iterator[Check]:
+def _checks(report: Report) -> Iterator[RecordedCheck]:
     for name, stage in report.stages.items():
         errors = (
             [": ".join(filter(None, (stage.reason, stage.detail)))] if stage.status == "incomplete" else []
         )
         result = "passed" if stage.status == "complete" else stage.status
-        yield Check(name=f"stage {name}", result=result, seconds=stage.seconds, errors=errors)
+        yield RecordedCheck(name=f"stage {name}", result=result, seconds=stage.seconds, errors=errors)
     for flow in report.flows:
-        yield Check(name=f"flow {flow.name}", result=flow.status, errors=[flow.error] if flow.error else [])
+        yield RecordedCheck(
+            name=f"flow {flow.name}", result=flow.status, errors=[flow.error] if flow.error else []
+        )
     confirmed = [
         f"{finding.id}: {finding.title}"
         for finding in report.findings
         if finding.status == "confirmed" and finding.source == "rule" and not finding.accepted
     ]
-    yield Check(name="gate", result=_RESULTS[report.verdict], seconds=report.seconds, errors=confirmed)
+    yield RecordedCheck(
+        name="gate", result=_RESULTS[report.verdict], seconds=report.seconds, errors=confirmed
+    )

@@ -93,8 +93,10 @@ class McpSession:
             case mcp_tools.Replay():
                 return Result(await self._replay(finding_in(self._known, call.id)))
             case mcp_tools.Promote():
-                finding, aim = finding_in(self._known, call.id), self._stage.report.aim
-                return Result(f"Wrote {write_test(finding, aim, Path('tests'), typescript=call.typescript)}")
+                finding, target = finding_in(self._known, call.id), self._stage.report.aim
+                return Result(
+                    f"Wrote {write_test(finding, target, Path('tests'), typescript=call.typescript)}"
+                )
         if not (self._environment and self._toolbox):
             raise UsageError("No flow is under way. Call start.")
         self._calls += 1

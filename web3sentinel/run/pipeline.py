@@ -59,7 +59,7 @@ class RunOptions:
 
     config: Config
     out: Path
-    aim: RunTarget
+    target: RunTarget
     """The command line that the config was made from, for `replay` and `promote`."""
     repo: Path | None = None
     use_models: bool = True
@@ -145,7 +145,7 @@ async def _test(
 
 def new_stages(options: RunOptions, progress: Progress, names: list[str]) -> Stages:
     config = options.config
-    report = Report(aim=fit_to_store(options.aim), fail_on=config.gate.fail_on, seed=config.explore.seed)
+    report = Report(aim=fit_to_store(options.target), fail_on=config.gate.fail_on, seed=config.explore.seed)
     report.shard = config.explore.shard
     stage = Stages(report, progress, options.out)
     for name in names:

@@ -1,4 +1,4 @@
-"""Put what happened in a site's contexts into the report."""
+"""Put the wallet requests, writes and timelines of a run's users into the report."""
 
 from typing import Any
 

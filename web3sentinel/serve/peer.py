@@ -22,7 +22,7 @@ from web3sentinel.errors import UsageError
 from web3sentinel.records.log_text import fit_for_a_log
 from web3sentinel.records.names import camel
 from web3sentinel.serve.api import BIG_NUMBERS, KINDS, Member, bound, members_of
-from web3sentinel.serve.line import Line, Message
+from web3sentinel.serve.channel import Channel, Message
 from web3sentinel.serve.playwright_objects import Listener, PlaywrightObject, Script
 from web3sentinel.serve.session import Session, Test
 from web3sentinel.wallet.prompts import Expected
@@ -36,15 +36,15 @@ class _Thrown(Exception):
 
 
 class Peer:
-    def __init__(self, line: Line, session: Session) -> None:
-        self._line, self._session = line, session
+    def __init__(self, line: Channel, session: Session) -> None:
+        self._channel, self._session = line, session
         self._counter = itertools.count(1)
         self._ours: dict[int, Any] = {0: session}
         self._numbers: dict[Any, int] = {}
         self._theirs: dict[int, PlaywrightObject] = {}
 
     def serve(self) -> None:
-        self._line.serve(self._answer)
+        self._channel.serve(self._answer)
 
     def _answer(self, request: Message) -> Message:
         try:
@@ -86,7 +86,7 @@ class Peer:
         return entered.value if isinstance(entered, Expected) else None
 
     def _ask(self, number: int, name: str, *arguments: Any) -> Any:
-        reply = self._line.ask({"on": number, "name": name, "args": self._encode(arguments)})
+        reply = self._channel.ask({"on": number, "name": name, "args": self._encode(arguments)})
         if error := reply.get("error"):
             if not name:
                 raise _Thrown(error)

@@ -10,7 +10,7 @@ import socket
 import threading
 from collections.abc import Iterator
 
-from web3sentinel.serve.line import Line
+from web3sentinel.serve.channel import Channel
 from web3sentinel.serve.peer import Peer
 from web3sentinel.serve.session import Session
 
@@ -35,7 +35,7 @@ def serving() -> Iterator[tuple[int, str]]:
                 connection.settimeout(None)
                 sessions.append(session := Session())
                 try:
-                    Peer(Line(stream), session).serve()
+                    Peer(Channel(stream), session).serve()
                 finally:
                     session.close()
 

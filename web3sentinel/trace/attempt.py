@@ -1,4 +1,4 @@
-"""One go at an action: what was typed, what was pressed, and what came of it."""
+"""One try at an action: what was typed, what was pressed, and what came of it."""
 
 import re
 from dataclasses import dataclass

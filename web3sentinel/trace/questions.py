@@ -40,6 +40,13 @@ class Supply(Question[int]):
 
 
 @dataclass(frozen=True)
+class SupplyOfSymbol(Question[TokenAmount | None]):
+    """All there is of the token with that symbol, among those that the page's reads name."""
+
+    symbol: str
+
+
+@dataclass(frozen=True)
 class IsContract(Question[bool]):
     address: str
 

@@ -1,4 +1,4 @@
-"""What a person has done in the page, as the step that does the same."""
+"""Turn what a person has done in the page into a step."""
 
 import json
 from dataclasses import dataclass

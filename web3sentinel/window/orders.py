@@ -1,4 +1,4 @@
-"""What a button of the panel asks for, as a step."""
+"""Turn a press on one of the panel's buttons into a step."""
 
 import contextlib
 

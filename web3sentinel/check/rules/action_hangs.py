@@ -51,7 +51,7 @@ async def action_hangs(scene: Scene) -> AsyncIterator[Violation]:
             mark=press.button.ref,
             # Then it has ended, only in silence, and it may well be that this user is not entitled to it.
             severity="low" if cause and not press.reacted else None,
-            unless_completed=True,
+            unless_completed=not scene.has_just_worked,
         )
 
 

@@ -18,8 +18,8 @@ _WORDS = {"floor": "at least", "ceiling": "at most"}
 
 
 def _with_other_settings(recipe: Recipe) -> Iterator[list[Step]]:
-    if recipe.controls.settings:
-        yield recipe.confirming(*recipe.fill, *recipe.controls.settings)
+    for setting in recipe.controls.settings:
+        yield recipe.confirming(*recipe.fill, *setting)
 
 
 @rule("bound-not-enforced", "high", probes=_with_other_settings, needs_a_request=True)

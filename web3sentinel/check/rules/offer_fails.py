@@ -40,6 +40,9 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
     if not recipe.amount:
         entries: list[Step] = [*controls.positions, *controls.presets]
         yield from (recipe.confirming(*rest, entry) for entry in entries)
+        if recipe.needs_approval and len(entries) > 1:
+            refused = recipe.confirming(*rest, entries[0], mishap="reject")
+            yield recipe.confirming(*refused, CloseDialog(), entries[1])
         return
     if recipe.places >= _PLACES_FOR_IT:
         yield recipe.submitting(_TINY)
@@ -54,8 +57,9 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
     for preset in (preset for preset in controls.presets[:1] if share_of(preset.target.name) == 1):
         again = [*once, Wait(poll=True), *recipe.others, preset]
         funds = [dealing(_leaving_an_odd_rest(recipe), token) for token in recipe.spends]
-        if funds:
-            yield again
+        # What can be done only once, such as a loan, is shown to work by a go that the user rejects.
+        refused = [*recipe.submitting(mishap="reject"), CloseDialog()]
+        yield again if funds else recipe.confirming(*refused, *recipe.others, preset)
         yield recipe.confirming(*funds, *[Reload()] * len(funds), *again)
 
 

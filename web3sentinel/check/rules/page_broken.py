@@ -1,24 +1,37 @@
-"""Under its header, a page is only a spinner or an error."""
+"""A page shows only a spinner or an error under its header, or a step leaves it blank."""
 
 from collections.abc import AsyncIterator
+from itertools import takewhile
 
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Control, Screen, names_address
-from web3sentinel.records.steps import Connect, Open, Reload, quoted
+from web3sentinel.records.steps import Connect, OnControl, Open, Reload, quoted
 from web3sentinel.records.timeline import FailedRequest, GuardDecision
 from web3sentinel.records.urls import origin_of
+from web3sentinel.trace.trace import Moment
 
 LOADING_SECONDS = 15.0
+_RECOVERY_SECONDS = 3.0
 _MOST_LINES = 6
 _WAY_OUT = wording.words("retry|try again|reload|refresh|back|home")
 
 
 @rule("page-broken", "high")
 async def page_broken(scene: Scene) -> AsyncIterator[Violation]:
-    if not isinstance(scene.last.step, Open | Reload | Connect) or not _symptom(scene.screen):
+    if not isinstance(scene.last.step, Open | Reload | Connect):
+        if (cause := _crashed_by(scene)) and (seen := await scene.lasting(_wreck, _RECOVERY_SECONDS)):
+            yield Violation(
+                title=f"{page_of(cause.before.route)} crashes",
+                expected="The page stays usable, whatever is entered or pressed.",
+                actual=f"{seen} The step before: {cause.step}.",
+                subject="crash",
+                scope="route",
+            )
+        return
+    if not _symptom(scene.screen):
         return
     if scene.last.accounts and scene.asks_to_connect(scene.screen):
         return  # it may only be waiting for a wallet
@@ -30,6 +43,21 @@ async def page_broken(scene: Scene) -> AsyncIterator[Violation]:
             scope="route",
             severity="low" if _lacks_another_host(scene) else None,
         )
+
+
+def _crashed_by(scene: Scene) -> Moment | None:
+    """The step after which a page of the app has had nothing left."""
+    wrecked = list(takewhile(lambda moment: _wreck(moment.after), reversed(scene.trace.moments)))
+    cause = wrecked[-1] if wrecked else None
+    is_in_place = cause and cause.after.url == cause.before.url and cause.before.controls
+    return cause if cause and is_in_place and isinstance(cause.step, OnControl) else None
+
+
+def _wreck(screen: Screen) -> str | None:
+    if not screen.lines and not screen.controls and not screen.spinners:
+        return "It is blank."
+    is_an_error_page = len(screen.controls) <= 1 and not any(line.dialog for line in screen.lines)
+    return _symptom(screen) if is_an_error_page and wording.CRASH.search(screen.text) else None
 
 
 def _symptom(screen: Screen) -> str | None:

@@ -14,12 +14,14 @@ from web3sentinel.records.chain_steps import WALLET, Deal
 from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Step, quoted
-from web3sentinel.trace.questions import Holding, InAnotherTab, WordsRead
+from web3sentinel.trace.questions import Holding, InAnotherTab, SupplyOfSymbol, WordsRead
 
 _MARKED = Decimal("73914.286537")
 """An amount that no other figure has."""
 _OF_MORE_THAN_THE_WALLET = wording.listed("total")
 _POSITION, _DERIVED = wording.listed("position"), wording.listed("derived")
+_HOLDING = wording.listed("position", "wallet_balance", "pooled")
+_DUST, _VAST, _FAR_OVER = Decimal("1e-6"), 10**12, 10**6
 _ACCRUED = Decimal("0.002")
 _BOXES_AROUND = 4
 _WRONG_POWERS = [power for power in range(-18, 19) if abs(power) > 1]
@@ -33,6 +35,8 @@ def _with_a_marked_balance(recipe: Recipe) -> Iterator[list[Step]]:
 @rule("wrong-figure", "high", probes=_with_a_marked_balance)
 async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
     step = scene.last.step
+    if violation := await _cannot_be(scene):
+        yield violation
     if isinstance(step, Deal) and step.address == WALLET and scene.last.accounts:
         held = await scene.ask(Holding(scene.last.accounts[0], step.token))
         for _, term in changed_terms(scene.last.before, await scene.ask(InAnotherTab())):
@@ -55,6 +59,24 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
                     return
         if violation := await _disowns_the_amount(promises, previews):
             yield violation
+
+
+async def _cannot_be(scene: Scene) -> Violation | None:
+    """A holding that is under its token's smallest unit, or far over all that there is of it."""
+    for term in terms_on(scene.screen) if not (scene.entered or scene.attempt) else ():
+        value, is_a_holding = (
+            term.number.value,
+            _HOLDING.search(term.label) and not _DERIVED.search(term.label),
+        )
+        if not is_a_holding or term.per or term.number.below or not (0 < value < _DUST or value > _VAST):
+            continue
+        if term.unit.isalnum() and (supply := await scene.ask(SupplyOfSymbol(term.unit))):
+            scene.count_promise(term.key, checked=True)
+            smallest = replace(supply, raw=1)
+            if value < smallest.value or value > max(supply.value, Decimal(1)) * _FAR_OVER:
+                truth = f"An amount from {smallest}, the smallest, to {supply}, which is all there is."
+                return _violation(term, scene.screen, truth, f"It shows {term.text}.")
+    return None
 
 
 async def _disowns_the_amount(promises: Promises, previews: set[tuple[object, ...]]) -> Violation | None:

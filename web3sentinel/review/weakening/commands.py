@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from web3sentinel.review.diff import FileChange, Line
+from web3sentinel.review.diff import DiffLine, FileChange
 from web3sentinel.review.weakening.checks import Level
 
 RUNNER = (
@@ -25,7 +25,7 @@ _MAY_FAIL = re.compile(r"\s*-?\s*(continue-on-error|allow_failure|ignore_outcome
 _NEVER = re.compile(r"\s*-?\s*(if: *(\$\{\{ *)?false\b|when: *(never|manual))")
 
 
-def idle_commands(file: FileChange, others: list[FileChange]) -> Iterator[tuple[Line, Level, str]]:
+def idle_commands(file: FileChange, others: list[FileChange]) -> Iterator[tuple[DiffLine, Level, str]]:
     """Each such line, with what it does. A command may have moved to one of `others`."""
     if not (_SCRIPTS.search(file.path) and file.old_path):
         return
@@ -65,7 +65,7 @@ def idle_commands(file: FileChange, others: list[FileChange]) -> Iterator[tuple[
                     yield line, "high", "lets the tests fail"
 
 
-def _kept(file: FileChange) -> Iterator[Line]:
+def _kept(file: FileChange) -> Iterator[DiffLine]:
     return (line for hunk in file.hunks for line in hunk.lines if line.old and line.new)
 
 
@@ -73,27 +73,27 @@ def _does_nothing(command: str) -> bool:
     return all(map(_DOES_NOTHING.fullmatch, re.split(r"&&|\|\||;", command)))
 
 
-def _command_in(line: Line) -> str:
+def _command_in(line: DiffLine) -> str:
     if script := _ANY_SCRIPT.match(line.text[:1000]):
         return script[1]
     is_command = not (_NOT_A_COMMAND.match(line.text[:1000]) or line.text.lstrip().startswith('"'))
     return re.sub(r"^\s*(-\s*)?(run:|commands *=)?[\s@-]*", "", line.text[:1000]) if is_command else ""
 
 
-def _is_a_command(line: Line) -> bool:
+def _is_a_command(line: DiffLine) -> bool:
     return not _does_nothing(_command_in(line)) or "uses:" in line.text
 
 
-def _runs_tests(line: Line, file: FileChange) -> bool:
+def _runs_tests(line: DiffLine, file: FileChange) -> bool:
     command = _command_in(line)
     is_listed = file.path.endswith("tox.ini") and " " not in command.strip() and "commands" not in line.text
     return not (is_listed or _does_nothing(command)) and bool(re.search(RUNNER, command))
 
 
-def _block_around(lines: list[Line], at: int) -> list[Line]:
+def _block_around(lines: list[DiffLine], at: int) -> list[DiffLine]:
     """The YAML step or job that holds the key at `at`."""
 
-    def depth(line: Line) -> int:
+    def depth(line: DiffLine) -> int:
         return len(line.text) - len(line.text.lstrip()) if line.text.strip() else 1_000
 
     own = len(lines[at].text) - len(lines[at].text.lstrip(" -"))

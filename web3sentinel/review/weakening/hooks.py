@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from web3sentinel.review.diff import FileChange, Hunk, Line
+from web3sentinel.review.diff import DiffLine, FileChange, Hunk
 from web3sentinel.review.weakening.checks import Level
 
 _SKIPS = r"\.(skip|skipif|xfail|importorskip)\b"
@@ -32,7 +32,7 @@ _DEFINITION = re.compile(r"(?:async )?def (\w+)")
 _OPT_IN = re.compile(r"getoption|\.keywords|get_closest_marker|iter_markers|environ|platform")
 
 
-def hook_effects(file: FileChange) -> Iterator[tuple[Line, Level, str]]:
+def hook_effects(file: FileChange) -> Iterator[tuple[DiffLine, Level, str]]:
     """Each added line that does so, with what it does."""
     earlier = {line.text.strip() for line in file.removed}
     for name, lines in (function for hunk in file.hunks for function in _functions(hunk)):
@@ -46,10 +46,10 @@ def hook_effects(file: FileChange) -> Iterator[tuple[Line, Level, str]]:
                         yield line, "medium" if is_opt_in else "high", effect
 
 
-def _functions(hunk: Hunk) -> Iterator[tuple[str, list[Line]]]:
+def _functions(hunk: Hunk) -> Iterator[tuple[str, list[DiffLine]]]:
     """The top-level ones after the change. An autouse fixture is named "autouse"."""
     around = _DEFINITION.match(hunk.heading)
-    name, lines, is_autouse = around[1] if around else "", list[Line](), False
+    name, lines, is_autouse = around[1] if around else "", list[DiffLine](), False
     for line in (line for line in hunk.lines if line.new):
         if re.match(r"[\w@]", line.text):
             yield name, lines

@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from pathlib import PurePosixPath
 
 from web3sentinel.records.diff_audit import Weakening
-from web3sentinel.review.diff import FileChange, Line
+from web3sentinel.review.diff import DiffLine, FileChange
 from web3sentinel.review.paths import is_collected, is_test_path, language_of
 from web3sentinel.review.weakening.checks import Level
 from web3sentinel.review.weakening.commands import RUNNER, idle_commands
@@ -93,7 +93,7 @@ def _lost_file(file: FileChange) -> Iterator[Weakening]:
 
 def _switches(
     file: FileChange, created: list[str], configs: list[FileChange]
-) -> Iterator[tuple[Line, Level, str]]:
+) -> Iterator[tuple[DiffLine, Level, str]]:
     if language_of(file.path) == "python":
         yield from hook_effects(file) if is_test_path(file.path) else ()
     if not (is_config(file.path) and _governs_old_tests(file, created)):
@@ -129,7 +129,7 @@ def _governs_old_tests(file: FileChange, created: list[str]) -> bool:
     return bool(_RUNNER_CONFIG.search(file.path)) and not is_new_package
 
 
-def _narrowed_selections(file: FileChange) -> Iterator[tuple[Line, Level]]:
+def _narrowed_selections(file: FileChange) -> Iterator[tuple[DiffLine, Level]]:
     """Settings that say where tests are, or what they are called."""
     before = {
         found[1]: set(_WORD.findall(found[2]))
@@ -146,7 +146,7 @@ def _narrowed_selections(file: FileChange) -> Iterator[tuple[Line, Level]]:
                 yield line, "medium"
 
 
-def _added_to_lists(file: FileChange) -> Iterator[Line]:
+def _added_to_lists(file: FileChange) -> Iterator[DiffLine]:
     """Tests that are added, each on its own line, to a list of exclusions."""
     removed = " ".join(line.text for line in file.removed)
     for hunk in file.hunks:
@@ -172,7 +172,7 @@ def _is_unread(file: FileChange) -> bool:
     return bool(_OTHER_SOURCE.search(file.path) or (file.binary and language_of(file.path)))
 
 
-def _words_beside(pattern: str, lines: list[Line]) -> set[str]:
+def _words_beside(pattern: str, lines: list[DiffLine]) -> set[str]:
     return {
         word for line in lines if re.search(pattern, line.text[:1000]) for word in _WORD.findall(line.text)
     }

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from web3sentinel.agent.page_text import MAX_CHARS, Snapshots
+from web3sentinel.agent.page_text import MAX_CHARS, PageText
 from web3sentinel.core import finish
 from web3sentinel.drive.tab import Tab
 
@@ -25,7 +25,7 @@ def tab(chromium):
 
 @pytest.fixture
 def snapshots():
-    return Snapshots(lambda text: text.replace("a-long-secret", "[redacted]"))
+    return PageText(lambda text: text.replace("a-long-secret", "[redacted]"))
 
 
 def rows(text):

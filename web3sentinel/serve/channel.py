@@ -15,7 +15,7 @@ Message = dict[str, Any]
 _GONE: Message = {"error": {"name": "Error", "message": "The client has gone."}}
 
 
-class Line:
+class Channel:
     """Events are handled one at a time, and nothing that came after one overtakes it."""
 
     def __init__(self, stream: io.BufferedIOBase) -> None:
