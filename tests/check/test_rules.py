@@ -146,6 +146,7 @@ BUGS = [
     ("over-balance", LENIENT, tipping("201"), "went to the wallet"),
     ("amount-mismatch", "toWei = (t) => BigInt(t * 1e6)", tipping("7.5"), "It is for 0.0000000000075 ETH"),
     ("amount-mismatch", "toWei = (t) => BigInt(parseInt(t)) * 10n ** 18n", tipping("7.5"), "rounded to 7"),
+    ("amount-mismatch", LENIENT + "toWei = (t) => BigInt(t.slice(1)) * 10n ** 18n", tipping(".3"), "3 ETH"),
     ("no-preview", SWAP + TICKER, typing, "no text or figure changed"),
     (
         "no-preview",

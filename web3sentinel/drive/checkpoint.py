@@ -7,6 +7,7 @@ from playwright.async_api import StorageState
 
 from web3sentinel.chain.forks import Fork, SavedState
 from web3sentinel.drive.tab import Tab
+from web3sentinel.records.intent import TokenAmount
 from web3sentinel.wallet.keys import Account
 from web3sentinel.wallet.state import Permission
 from web3sentinel.wallet.wallet import Wallet
@@ -20,6 +21,7 @@ class Checkpoint:
     permissions: dict[str, Permission | None]
     connect_labels: frozenset[str]
     steps_to_connect: frozenset[str]
+    balance_changes: list[list[TokenAmount]]
 
     @classmethod
     async def of(cls, tab: Tab) -> Self | None:
@@ -35,6 +37,7 @@ class Checkpoint:
             permissions=dict(state.permissions),
             connect_labels=frozenset(user.connect_labels),
             steps_to_connect=frozenset(user.steps_to_connect),
+            balance_changes=tab.timeline.balance_changes(),
         )
 
     def restore_wallet(self, wallet: Wallet) -> None:
@@ -44,3 +47,4 @@ class Checkpoint:
     def restore_page(self, tab: Tab) -> None:
         tab.user.connect_labels.update(self.connect_labels)
         tab.user.steps_to_connect.update(self.steps_to_connect)
+        tab.timeline.earlier_changes = self.balance_changes

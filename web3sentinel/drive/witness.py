@@ -23,6 +23,8 @@ from web3sentinel.records.steps import Click, Connect, Open, Select
 from web3sentinel.trace import questions
 from web3sentinel.trace.questions import Question
 
+_LOADING_SECONDS = 1.5
+
 
 class LivePage:
     def __init__(self, driver: Driver) -> None:
@@ -74,7 +76,7 @@ class LivePage:
             for step in reversed(since_open):
                 if isinstance(step, Click | Select):
                     await other.perform(step.model_copy(update={"optional": True}))
-            return await other.tab.settle()
+            return await other.look_again(_LOADING_SECONDS)
         except (StepFailed, NotConnected):
             return other.screen
         finally:

@@ -21,7 +21,7 @@ class Probe:
     @property
     def is_in_earnest(self) -> bool:
         """Its user reads the page and confirms, and it is meant to go through."""
-        return any(isinstance(step, Wait) for step in self.steps)
+        return Wait() in self.steps
 
     @property
     def changes_the_world(self) -> bool:
@@ -70,7 +70,7 @@ def _is_possible(step: Step, action: Action, journey: Journey) -> bool:
         return journey.exploration.findings.environment.can_fork
     if isinstance(step, MoveTime) or _upsets(step):
         return journey.is_on_a_fork and action.outcome == "mined"
-    if isinstance(step, Deal | Wait):
+    if isinstance(step, Deal) or (isinstance(step, Wait) and not step.poll):
         return journey.anvil is not None and action.outcome == "mined"
     if isinstance(step, Submit) and step.mishap == "revert" and not journey.anvil:
         return False

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from web3sentinel.page.screen import Line, Screen, shape
-from web3sentinel.records.numbers import Figure, numbers_in
+from web3sentinel.records.numbers import Figure, numbers_in, without_numbers
 
 _LONGEST_UNIT = 7
 _LONGEST_LABEL = 60
@@ -48,7 +48,8 @@ def label_of(screen: Screen, index: int, *, before: str) -> str:
 
 
 def _is_wordy(text: str) -> bool:
-    return sum(map(str.isalpha, text)) >= 3
+    """An address is no word, however many letters it happens to have."""
+    return sum(map(str.isalpha, without_numbers(text))) >= 3
 
 
 def _is_value(text: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter
 
-from web3sentinel.records.intent import Effects, Intent
+from web3sentinel.records.intent import Effects, Intent, TokenAmount
 from web3sentinel.records.plain import plain
 from web3sentinel.records.redact import redact, redact_json
 
@@ -179,6 +179,8 @@ class Timeline:
         """The page got data from a server on this machine that is no node."""
         self.provider_reads: set[str] = set()
         """The methods that a real network's node has answered in a fork's place."""
+        self.earlier_changes: list[list[TokenAmount]] = []
+        """For a user who goes on from a checkpoint: the `balance_changes` up to there."""
         self._reads: dict[ChainRead, float] = {}
 
     def now(self) -> float:
@@ -193,6 +195,14 @@ class Timeline:
 
     def of(self, kind: type[E], *, since: float = 0.0) -> list[E]:
         return [entry for entry in self._entries.copy() if isinstance(entry, kind) and entry.at >= since]
+
+    def balance_changes(self) -> list[list[TokenAmount]]:
+        """What the account gained and lost, for each of its transactions."""
+        mined = (ask for ask in self.of(WalletRequest) if ask.outcome == "mined")
+        return [
+            *self.earlier_changes,
+            *(ask.effects.changes_of(ask.account or "") for ask in mined if ask.effects),
+        ]
 
     def note_read(self, method: str, params: Any) -> None:
         match method, params:

@@ -27,8 +27,8 @@ from web3sentinel.trace.trace import Moment, Reading, Trace
 FORTUNE = Decimal(987_654_321)
 """More than any test wallet holds."""
 UNNAMED = "the unnamed button"
-_NUMBER_AT_FIRST = re.compile(r"(?!0x)-?\d")
-_PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+_NUMBER_AT_FIRST = re.compile(r"(?!0x)-?\.?\d")
+_PLAIN_NUMBER = re.compile(r"-?(\d+([.,]\d+)?|\.\d+)")
 
 
 @dataclass(frozen=True)
@@ -272,4 +272,4 @@ def is_the_apps(write: GuardDecision) -> bool:
 
 
 def _digits(text: str) -> str:
-    return "".join(filter(str.isdigit, text)).rstrip("0")
+    return "".join(filter(str.isdigit, text)).strip("0")

@@ -26,7 +26,8 @@ def _switching(recipe: Recipe) -> Iterator[list[Step]]:
     if recipe.prepares:
         return
     # After the action, so that the two accounts have different balances to show.
-    yield [*recipe.submitting() * bool(recipe.amount), _SWITCH]
+    acting: list[Step] = [*recipe.submitting(), Wait(poll=True)] if recipe.amount else []
+    yield [*acting, _SWITCH]
     if recipe.spends:
         funds = [dealing(-token.value * 10, token) for token in recipe.tokens if token.raw < 0]
         yield recipe.confirming(_SWITCH, *funds, Mine(), Wait(poll=True), *recipe.entries)

@@ -27,6 +27,7 @@ _FEE = Decimal("0.03")
 _ROUNDING = Decimal("0.0005")
 _FINE_DIGITS, _FINE_DECIMALS = "49", 4
 """As far from two decimals as an amount can be."""
+_WITH_NO_ZERO = ".37"
 _GROUPED = Decimal("1234.5")
 _LEVERAGE = wording.listed("leverage")
 
@@ -51,13 +52,15 @@ class _Case:
 
 
 def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
-    """One typed over the first, and one sent after it. Then a decimal comma, fine digits, and thousands."""
+    """One typed over the first, and one sent after it. Then other spellings, fine digits, and thousands."""
     if recipe.amount and not recipe.prepares:
         smaller = recipe.smaller or recipe.amount.text or ""
         yield recipe.confirming(*recipe.fill, recipe.amount.model_copy(update={"text": smaller}))
         if recipe.smaller:
             once = [*recipe.submitting(), CloseDialog(), Wait(poll=True)]
             yield recipe.confirming(*once, *recipe.typing(smaller)[len(recipe.chosen) :])
+        if "." in smaller:
+            yield recipe.submitting(smaller[1:] if smaller.startswith("0.") else _WITH_NO_ZERO)
         if re.fullmatch(r"\d+\.\d{1,2}", text := recipe.amount.text or ""):
             yield recipe.submitting(text.replace(".", ","))
             if recipe.smaller and recipe.places >= _FINE_DECIMALS:

@@ -1,9 +1,10 @@
-"""A figure follows a balance on the chain, but does not show it."""
+"""A figure follows the chain, but shows another amount: a balance, a position, or a past transaction."""
 
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 from decimal import Decimal
 
+from web3sentinel.check.past_amounts import garbled
 from web3sentinel.check.promises import Promises, dealing, shows, size_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
@@ -35,7 +36,7 @@ def _with_a_marked_balance(recipe: Recipe) -> Iterator[list[Step]]:
 @rule("wrong-figure", "high", probes=_with_a_marked_balance)
 async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
     step = scene.last.step
-    if violation := await _cannot_be(scene):
+    if violation := await _cannot_be(scene) or _garbles_the_past(scene):
         yield violation
     if isinstance(step, Deal) and step.address == WALLET and scene.last.accounts:
         held = await scene.ask(Holding(scene.last.accounts[0], step.token))
@@ -59,6 +60,15 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
                     return
         if violation := await _disowns_the_amount(promises, previews):
             yield violation
+
+
+def _garbles_the_past(scene: Scene) -> Violation | None:
+    """What is on screen while an amount is typed, or just after, is another rule's."""
+    if scene.entered or scene.attempt:
+        return None
+    for term, truth in garbled(scene.screen, scene.timeline.balance_changes()):
+        return _violation(term, scene.screen, truth, f"It shows {term.text}.")
+    return None
 
 
 async def _cannot_be(scene: Scene) -> Violation | None:

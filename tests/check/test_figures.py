@@ -1,0 +1,41 @@
+"""Figures on screens that are written out here, with no browser."""
+
+import pytest
+
+from web3sentinel.check.past_amounts import garbled
+from web3sentinel.page.labels import labelled_figures
+from web3sentinel.page.screen import Line, Screen
+from web3sentinel.records.intent import TokenAmount
+
+SWAP = [
+    TokenAmount(raw=-12 * 10**17, symbol="ETH", decimals=18),
+    TokenAmount(raw=2_391_456_789, token="0x" + "7e" * 20, symbol="USDC", decimals=6),
+]
+
+
+def screen_of(*texts):
+    plain = {"live": False, "dialog": False, "announced": False, "control": None, "code": False}
+    return Screen("", "", [], [Line(text=text, path=[1, n], **plain) for n, text in enumerate(texts, 2)])
+
+
+@pytest.mark.parametrize(
+    ("lines", "wrong"),
+    [
+        (["Sold 1.2 ETH", "Bought 2,391.45 USDC"], []),
+        (["Sold 2,391.45 ETH", "Bought 1.2 USDC"], ["2,391.45", "1.2"]),
+        (["Balloons in: 2391.4567", "ETH out: 1.2"], []),
+        (["ETH in: 2391.4567", "Dollars out: 1.2"], ["2391.4567"]),
+        (["Bought 0.000000002391 USDC"], ["0.000000002391"]),
+        (["Fee 1.2 USDC", "Sold 1.2 ETH", "Bought 2,391.45 USDC"], []),
+        (["Volume 1200000 ETH"], []),
+    ],
+)
+def test_a_past_trade(lines, wrong):
+    assert [term.number.text for term, _ in garbled(screen_of(*lines), [SWAP])] == wrong
+
+
+def test_a_label_does_not_depend_on_the_letters_of_an_address():
+    labels = [
+        labelled_figures(screen_of(address, "🎈 5"))[0].label for address in ("0x1234…5678", "0xAbcd…efAB")
+    ]
+    assert labels == ["", ""]
