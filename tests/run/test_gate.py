@@ -12,6 +12,7 @@ from tests.support.tipjar import tipjar
 
 pytestmark = pytest.mark.slow
 ROUTES_ONLY = "has_actions = false\n[chain]\n[explore]\nenabled = false\n"
+TAKES_ZERO = "<script>objection = ((own) => (text) => text !== '0' && own(text))(objection)</script>"
 BROKEN = tipjar(html="<p>Fee: NaN</p>")
 
 
@@ -73,8 +74,8 @@ def test_rules_are_ranked_switched_off_and_added(tmp_path, app):
     (tmp_path / "mine.py").write_text(
         re.search(r"```python\n(.*?)```", (ROOT / "docs/rules.md").read_text(), re.S)[1]
     )
-    ranks = 'broken-value = "off"\nzero-amount = "low"'
-    app(f'[chain]\n[gate]\ncustom_rules = ["mine.py"]\n[gate.rules]\n{ranks}', BROKEN)
+    ranks = 'broken-value = "off"\nnegative-amount = "off"\nzero-amount = "low"'
+    app(f'[chain]\n[gate]\ncustom_rules = ["mine.py"]\n[gate.rules]\n{ranks}', BROKEN + TAKES_ZERO)
     ran = web3sentinel(tmp_path, "run")
     assert (ran.code, [(f["rule"], f["severity"]) for f in ran.confirmed]) == (0, [("zero-amount", "low")])
     assert [(a["control"], a["status"]) for a in ran.report["actions"]] == [("Send tip", "tested")]

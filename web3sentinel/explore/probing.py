@@ -1,9 +1,11 @@
 """Put a completed action through its probes, a round at a time."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore.form_controls import controls_of
@@ -107,6 +109,7 @@ class _Prober:
             is_used = any(
                 ask.outcome in ("mined", "signed") for ask in asks_of(journey.driver.tab.timeline, 0)
             )
+            start = len(journey.driver.moments)
             try:
                 is_made = await self._make(probe := waiting[0])
             except StepFailed as error:
@@ -118,6 +121,8 @@ class _Prober:
                     break
                 problems.append(f"A probe led to no request: {probe.steps[-1]}.")
             await journey.judge(self._action.candidate.key)
+            if is_used and self._was_turned_down(probe, start):
+                break
             if waiting.popleft().changes_the_world:
                 break
 
@@ -142,6 +147,15 @@ class _Prober:
             return True  # the page may refuse it
         is_to_be_refused = any(isinstance(step, WalletAction) for step in probe.steps)
         return is_to_be_refused or not last.mishap or bool(journey.attempt.evidence)
+
+    def _was_turned_down(self, probe: Probe, start: int) -> bool:
+        """Whether one of its submissions led to no request, as all do once a position has been spent."""
+        driver = self._journey.driver
+        submissions = [moment.at for moment in driver.moments[start:] if isinstance(moment.step, Submit)]
+        asked = [ask.at for ask in asks_of(driver.tab.timeline, 0)]
+        spans = pairwise([*submissions, math.inf])
+        is_meant_to_be = any(isinstance(step, WalletAction) for step in probe.steps)
+        return not is_meant_to_be and any(not any(begin <= at < end for at in asked) for begin, end in spans)
 
     def _has_filtered_the_entry(self) -> bool:
         """What is left of it is just one more valid amount."""

@@ -50,7 +50,12 @@ def _crashed_by(scene: Scene) -> Moment | None:
     wrecked = list(takewhile(lambda moment: _wreck(moment.after), reversed(scene.trace.moments)))
     cause = wrecked[-1] if wrecked else None
     is_in_place = cause and cause.after.url == cause.before.url and cause.before.controls
-    return cause if cause and is_in_place and isinstance(cause.step, OnControl) else None
+    if not cause or not is_in_place or not isinstance(cause.step, OnControl):
+        return None
+    is_the_servers = any(
+        failure.url == cause.after.url for failure in scene.timeline.of(FailedRequest, since=cause.at)
+    )
+    return None if is_the_servers else cause
 
 
 def _wreck(screen: Screen) -> str | None:
