@@ -14,7 +14,7 @@ RIDDLE = """<label>Which animal purrs? <input id="animal"></label>"""
 # Past the riddle, it takes any amount.
 GATE = """const send = $("send"); send.before($("animal").parentElement); send.disabled = true;
   $("animal").oninput = () => (send.disabled = $("animal").value !== "cat");
-  objection = (text) => (/^\\d+(\\.\\d+)?$/.test(text) && text > 0 ? undefined : "Enter a positive number.")"""
+  objection = (text) => (/^\\d+(\\.\\d+)?$/.test(text) && +text ? undefined : "Enter a positive number.")"""
 OWN_CONFIG = """# Mine.
 [gate.rules]
 lost-track = "off"

@@ -66,6 +66,8 @@ AS_A_FLOAT = """objection = () => {}; onError = (error) => say(error.message);
   toWei = (text) => { if (/e/.test(+text)) throw Error(`invalid decimal ${+text}`); return 1n };"""
 MAX = """$('amount').insertAdjacentHTML('afterend', '<button id=max>Max</button>');
   $('max').onclick = () => ($('amount').value = %s);"""
+DEAD_REVIEW = """$('send').onclick = () => document.body.insertAdjacentHTML('beforeend',
+  '<dialog open><p>If the price moves, it will revert.</p><button onclick=0>Confirm</button></dialog>');"""
 SWAP = "$('send').textContent = 'Swap';"
 
 
@@ -84,6 +86,7 @@ def objection(anvil, chromium, site, cleanup):
         cleanup.callback(page.context.close)
         url = site(tipjar(script, "<p id=tick>Price +1</p>"))
         dapp = Dapp(driver := Driver(page, url), rulebook := Rulebook(GateConfig(), Path()))
+        driver.tab.hurried = True
         dapp.open()
         dapp.connect()
         moves(dapp)
@@ -157,6 +160,7 @@ BUGS = [
     ("no-slippage-limit", SWAP, tipping("7.5"), "no limit on the page"),
     ("action-hangs", TICKER + "$('send').onclick = () => {}", tipping("7.5"), "Nothing changed"),
     ("action-hangs", PAYS_FROM_THE_NODE, tipping("7.5"), "Nothing changed"),
+    ("action-hangs", DEAD_REVIEW, tipping("7.5"), "Nothing changed"),
     ("action-hangs", FAUCET + "$('send').onclick = () => {}", tipping("7.5"), "Nothing changed"),
     ("double-submit", "setBusy = () => {}", tipping("7.5", "double-click"), "Two requests"),
     ("rejection-unhandled", "setBusy = () => (busy = true)", tipping("7.5", "reject"), "does nothing"),

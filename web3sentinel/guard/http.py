@@ -186,8 +186,12 @@ class HttpRelay:
             replies.admit_source(headers, self._bridge_source(url))
             if (ahead := self._guarded.bridge.clock_ahead) is not None:  # a page's first script can read this
                 headers.add("Server-Timing", f'web3sentinel-clock;desc="{ahead}"')
+        is_a_stream = answer.content_type == http_feeds.EVENT_STREAM
+        if request.method == "GET" and answer.content.is_eof() and not is_a_stream:  # one write will do
+            body = answer.content.read_nowait()
+            return web.Response(status=answer.status, reason=answer.reason, headers=headers, body=body)
         response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
-        if answer.content_type == http_feeds.EVENT_STREAM and "Content-Encoding" not in headers:
+        if is_a_stream and "Content-Encoding" not in headers:
             return await http_feeds.relay_events(self._guarded, request, url, answer, response)
         await response.prepare(request)
         async for chunk in answer.content.iter_any():

@@ -152,7 +152,8 @@ def _by_line(screen: Screen) -> Iterator[tuple[Line, list[Labelled]]]:
 def _may_be_the_unit(text: str, figure: Labelled) -> bool:
     """After "ETH deposited" and its figure, "USDC deposited" is the next row's label."""
     is_a_phrase = len(text.split()) > 1 and not (_PER.match(text) or _OVER.match(text))
-    return not numbers_in(text) and not (is_a_phrase and _tickers(figure.label) and _tickers(text))
+    is_a_label = text.endswith(":") or (is_a_phrase and _tickers(figure.label) and _tickers(text))
+    return not numbers_in(text) and not is_a_label
 
 
 def _term(figure: Labelled, so_far: str, before: str, after: str, *, is_first: bool) -> Term:

@@ -22,7 +22,10 @@ async def action_hangs(scene: Scene) -> AsyncIterator[Violation]:
     if not attempt or not attempt.is_fair or not attempt.moment.presses:
         return
     press = attempt.moment.presses[-1]
-    if attempt.complaints or attempt.is_a_dry_faucet or not _promises_something(press.button, press.before):
+    # A review's small print, such as "or the transaction will revert", is no answer to its own button.
+    small_print = {line.text for line in press.before.lines} if len(attempt.moment.presses) > 1 else set()
+    has_complained = any(line.text not in small_print or not line.dialog for line in attempt.complaints)
+    if has_complained or attempt.is_a_dry_faucet or not _promises_something(press.button, press.before):
         return
     if _has_answered_already(scene, press.before):
         return
@@ -50,7 +53,7 @@ async def action_hangs(scene: Scene) -> AsyncIterator[Violation]:
             control=attempt.name,
             mark=press.button.ref,
             # Then it has ended, only in silence, and it may well be that this user is not entitled to it.
-            severity="low" if cause and not press.reacted else None,
+            severity="low" if cause and not press.reacted and not scene.has_just_worked else None,
             unless_completed=not scene.has_just_worked,
         )
 
