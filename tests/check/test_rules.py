@@ -33,6 +33,7 @@ FAUCET = "$('send').textContent = 'Get test tokens';"
 REVERTS = (
     "$('send').onclick = () => ask('eth_sendTransaction', {from: account, data: '0xfe', gas: '0x30000'})"
 )
+STORES = "0x6001600055"
 MODAL = """onReceipt = () => document.body.insertAdjacentHTML('beforeend',
   '<div id=modal style="position: fixed; inset: 0; background: white">Sent <button>Close</button></div>');"""
 APPROVES_FIRST = """$('send').insertAdjacentHTML('beforebegin', '<button id=approve>Approve</button>');
@@ -68,6 +69,8 @@ MAX = """$('amount').insertAdjacentHTML('afterend', '<button id=max>Max</button>
   $('max').onclick = () => ($('amount').value = %s);"""
 DEAD_REVIEW = """$('send').onclick = () => document.body.insertAdjacentHTML('beforeend',
   '<dialog open><p>If the price moves, it will revert.</p><button onclick=0>Confirm</button></dialog>');"""
+FIRST_ACCOUNTS_REWARDS = """$('tick').textContent = `Rewards: ${localStorage.switched ? 0 : 3.21} OAK`;
+  ethereum.on('accountsChanged', ([a]) => (localStorage.first ??= a) !== a && (localStorage.switched = 1));"""
 SWAP = "$('send').textContent = 'Swap';"
 
 
@@ -150,6 +153,7 @@ BUGS = [
     ("amount-mismatch", "toWei = (t) => BigInt(t * 1e6)", tipping("7.5"), "It is for 0.0000000000075 ETH"),
     ("amount-mismatch", "toWei = (t) => BigInt(parseInt(t)) * 10n ** 18n", tipping("7.5"), "rounded to 7"),
     ("amount-mismatch", LENIENT + "toWei = (t) => BigInt(t.slice(1)) * 10n ** 18n", tipping(".3"), "3 ETH"),
+    ("broken-value", "say(`Ends ${new Date(1.8e9).toLocaleString('en-US')}`)", nothing, "1/21/1970"),
     ("no-preview", SWAP + TICKER, typing, "no text or figure changed"),
     (
         "no-preview",
@@ -190,7 +194,12 @@ BUGS = [
     ("page-error", TRACKED + "() => { throw Error('See https://react.dev/418') })", nothing, "react.dev"),
     ("connection-lost", DROPS, lambda dapp: dapp.click("Send tip"), "asks to connect again"),
     ("stale-value", LISTED_ON_LOAD, tipping("7.5"), "shows only after a reload"),
-    ("action-reverts", REVERTS.replace("0xfe", "0x5b600056"), tipping("7.5"), "too low a gas limit"),
+    (
+        "action-reverts",
+        REVERTS.replace("0xfe", STORES).replace("0x30000", "0xf000"),
+        tipping("7.5"),
+        "too low a gas limit",
+    ),
     ("action-reverts", REVERTS, tipping("7.5"), "reverted"),
     (
         "page-broken",
@@ -240,6 +249,7 @@ LOOK_ALIKES = [
     ("account-change-ignored", "", in_turn(switching, tipping("7.5"))),
     ("account-change-ignored", UNLABELLED, in_turn(tipping("7.5"), switching)),
     ("account-change-ignored", "", disconnecting),
+    ("value-lost", FIRST_ACCOUNTS_REWARDS, in_turn(switching, tipping("7.5"))),
     ("page-error", "oninput = () => $('amount').value == '-5' && missing()", in_turn(tipping("-5"), typing)),
     ("rejection-unhandled", "", tipping("7.5", "revert")),
     ("lost-track", "onReceipt = () => setTimeout(say, 3000, 'Thanks')", tipping("7.5")),

@@ -122,3 +122,9 @@ def test_an_invariant_is_checked_after_every_move(anvil, explore, decimals, brok
         }
         gate = {"invariants": [{"label": "Available", "decimals": decimals, **call}]}
         assert [finding.rule for finding in explore(url, "invariant-broken", gate=gate).findings] == broken
+
+
+def test_a_refused_probe_is_not_repeated_for_ever_where_users_redo_their_history(anvil, explore):
+    with exchange_app("savings", anvil) as url:
+        explored = explore(url, "negative-amount", explore={"shared_chain": True})
+    assert ("Withdraw", "tested") in [(action.control, action.status) for action in explored.actions]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, TypeVar, get_args
 
 from pydantic import TypeAdapter
@@ -11,7 +12,7 @@ from web3sentinel.errors import RuleFailed
 from web3sentinel.page.routes import route_pattern
 from web3sentinel.page.screen import Screen, shape
 from web3sentinel.page.wallet_controls import connect_buttons
-from web3sentinel.records.steps import Connect, Open, Reload, Submit, Wait
+from web3sentinel.records.steps import Connect, Open, Reload, Submit, Wait, WalletAction
 from web3sentinel.trace.attempt import Attempt, Entered, entered_before
 from web3sentinel.trace.questions import Question, Witness
 from web3sentinel.trace.trace import Trace
@@ -66,6 +67,15 @@ class Scene:
         is_the_same = earlier and attempt and earlier.step.target == attempt.step.target
         was_read = any(isinstance(moment.step, Wait) for moment in self.trace.moments[-2:])
         return bool(is_the_same and was_read and earlier and earlier.step.mishap == "reject" and earlier.main)
+
+    @property
+    def has_switched_account(self) -> bool:
+        """Since the page was loaded. It may still show the old account's figures, unlike a new tab."""
+        latest = reversed(self.trace.moments)
+        steps = takewhile(
+            lambda step: not isinstance(step, Open | Reload), (moment.step for moment in latest)
+        )
+        return any(isinstance(step, WalletAction) and step.action == "switch_account" for step in steps)
 
     def count_promise(self, key: Hashable, *, checked: bool = False) -> None:
         """For the report's count of the figures that were seen, and of those that were checked."""

@@ -51,6 +51,10 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
             return await _bounds(chain, question.transaction_hash, driver)
         case questions.AllowanceLacking():
             return await _shortfall(chain, question.transaction_hash, driver)
+        case questions.LackedGas():
+            return not await either(
+                chain.revert_reason(await _as_a_call(chain, question.transaction_hash, driver))
+            )
         case questions.WordsRead():
             return sorted(set(await words_answering(chain, driver.tab.timeline.reads())))
         case questions.GainFromMove() | questions.LiquidationPrice():
@@ -95,11 +99,17 @@ async def _bounds(chain: Chain, transaction_hash: str | None, driver: Driver) ->
 
 
 async def _shortfall(chain: Chain, transaction_hash: str | None, driver: Driver) -> Shortfall | None:
-    call = driver.moments[-1].estimated
-    if transaction_hash:
-        sent, _ = await _mined(chain, transaction_hash, driver)
-        call = {name: sent[name] for name in ("from", "to", "input", "value") if sent.get(name)}
+    call = (
+        await _as_a_call(chain, transaction_hash, driver)
+        if transaction_hash
+        else driver.moments[-1].estimated
+    )
     return await shortfall_of(chain, call) if call and isinstance(chain, Anvil) else None
+
+
+async def _as_a_call(chain: Chain, transaction_hash: str, driver: Driver) -> dict[str, str]:
+    sent, _ = await _mined(chain, transaction_hash, driver)
+    return {name: sent[name] for name in ("from", "to", "input", "value") if sent.get(name)}
 
 
 async def _about_a_position(

@@ -100,15 +100,15 @@ class _Prober:
     async def take(self, waiting: deque[Probe], problems: list[str]) -> None:
         """Take probes off the queue, until one finds that those before it have used the action up."""
         journey = self._journey
+        began = journey.driver.tab.timeline.now()  # what its user did to get here, any other would do too
         while waiting:
             if (
                 journey.exploration.findings.environment.forks_for(waiting[0].steps)
                 and not journey.is_on_a_fork
             ):
                 break
-            is_used = any(
-                ask.outcome in ("mined", "signed") for ask in asks_of(journey.driver.tab.timeline, 0)
-            )
+            asks = asks_of(journey.driver.tab.timeline, began)
+            is_used = any(ask.outcome in ("mined", "signed") for ask in asks)
             start = len(journey.driver.moments)
             try:
                 is_made = await self._make(probe := waiting[0])

@@ -82,6 +82,13 @@ class AllowanceLacking(Question[Shortfall | None]):
 
 
 @dataclass(frozen=True)
+class LackedGas(Question[bool]):
+    """Whether a transaction that has just reverted would succeed with no gas limit."""
+
+    transaction_hash: str
+
+
+@dataclass(frozen=True)
 class WordsRead(Question[list[int]]):
     """Each number in the chain's answers to the page's reads."""
 

@@ -6,6 +6,7 @@ from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.records.requests import SENDING
 from web3sentinel.records.steps import quoted
+from web3sentinel.trace.questions import LackedGas
 
 
 @rule("action-reverts", "low")
@@ -15,7 +16,8 @@ async def action_reverts(scene: Scene) -> AsyncIterator[Violation]:
         return
     for request in [ask for ask in attempt.asks if ask.outcome == "reverted" and not ask.injected][:1]:
         limit = request.params[0].get("gas") if request.method == SENDING[0] else None
-        is_starved = bool(limit and request.effects and "out of gas" in (request.effects.revert_reason or ""))
+        sent = request.transaction_hash
+        is_starved = bool(limit and sent and await scene.ask(LackedGas(sent)))
         ending = "with too low a gas limit" if is_starved else "that reverts"
         yield Violation(
             title=f"{quoted(attempt.name)} sends a transaction {ending}",

@@ -1,18 +1,23 @@
 """The page's approval does not cover its own transaction: too little, or for another token or spender."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 
 from web3sentinel.check.promises import Promises, views_of
-from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.forms import form_of
 from web3sentinel.records.requests import asks_of, is_approval
-from web3sentinel.records.steps import quoted
+from web3sentinel.records.steps import Reload, Step, quoted
 from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import AllowanceLacking, BoundsOf
 
 
-@rule("approval-too-small", "medium", needs_a_request=True)
+def _with_a_smaller_allowance(recipe: Recipe) -> Iterator[list[Step]]:
+    if recipe.needs_approval and recipe.smaller:
+        yield recipe.confirming(*recipe.submitting(recipe.smaller, mishap="reject"), Reload(), *recipe.fill)
+
+
+@rule("approval-too-small", "medium", probes=_with_a_smaller_allowance, needs_a_request=True)
 async def approval_too_small(scene: Scene) -> AsyncIterator[Violation]:
     if promises := Promises.kept_by(scene):
         violation = await _leaves_no_room(promises)

@@ -12,6 +12,11 @@ from web3sentinel.records.steps import quoted
 
 LOADING_SECONDS = 1.5
 _ANYWHERE = re.compile(r"(?<![A-Za-z])NaN(?![a-z])|\[object \w+\]|Invalid Date")
+# Seconds taken for milliseconds give a day in January 1970, and the reverse a year of five digits.
+_MISREAD_TIME = re.compile(
+    r"\b(?:0?1[/.]\d\d?[/.]1970|\d\d?[/.]0?1[/.]1970|1970-01-\d\d"
+    r"|Jan\w*\.? (?:\d\d?,? )?1970|\d\d?/\d\d?/5\d{4})\b"
+)
 # Also ordinary words, so only where they stand for a value.
 _AS_A_VALUE = re.compile(
     r"(?<![\w\"'`/=-])(undefined|null|-?Infinity(?! [A-Z][a-z])|\{\{ ?[\w.]+ ?\}\})(?![\w\"'`/-])"
@@ -41,7 +46,9 @@ def _broken(screen: Screen) -> dict[str, tuple[str, Line]]:
     found: dict[str, tuple[str, Line]] = {}
     for index, line in enumerate(screen.lines):
         is_short = len(line.text.split()) <= _LONGEST_VALUE_LINE
-        match = _ANYWHERE.search(line.text) or (_AS_A_VALUE.search(line.text) if is_short else None)
+        match = _ANYWHERE.search(line.text) or (
+            is_short and (_AS_A_VALUE.search(line.text) or _MISREAD_TIME.search(line.text))
+        )
         if match and not line.code:
             found.setdefault(label_of(screen, index, before=match[0]), (match[0], line))
     return found

@@ -29,7 +29,7 @@ Suspects = dict[tuple[object, ...], tuple[Labelled, str]]
 @rule("stale-value", "medium", needs_a_request=True)
 async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
-    if not attempt or not attempt.is_fair or attempt.step.first_request:
+    if not attempt or not attempt.is_fair or attempt.step.first_request or scene.has_switched_account:
         return
     if not any(request.outcome == "mined" for request in attempt.main):
         return

@@ -15,7 +15,7 @@ _EARNED, _WARNING = wording.listed("earned"), wording.listed("forfeit")
 
 @rule("value-lost", "high", needs_a_request=True)
 async def value_lost(scene: Scene) -> AsyncIterator[Violation]:
-    promises = Promises.kept_by(scene)
+    promises = None if scene.has_switched_account else Promises.kept_by(scene)
     if not promises or not (moved := promises.attempt.moved) or any(amount.raw > 0 for amount in moved):
         return
     attempt, entered = promises.attempt, promises.attempt.entered

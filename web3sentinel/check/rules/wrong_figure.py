@@ -47,7 +47,7 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
                     yield _violation(
                         term, scene.last.before, f"The wallet holds {held}.", f"It shows {term.text}."
                     )
-    elif promises := Promises.kept_by(scene):
+    elif not scene.has_switched_account and (promises := Promises.kept_by(scene)):
         previews = {term.key for term in promises.previews}
         for old, new in changed_terms(promises.form, scene.screen):
             change, is_a_holding = abs(new.number.value - old.number.value), wording.BALANCE.search(new.label)
