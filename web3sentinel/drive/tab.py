@@ -241,7 +241,7 @@ class Tab:
         timeout = ACTION_TIMEOUT_MS
         if self.hurried:
             try:
-                await element.click(position=position, timeout=_HURRIED_CLICK_MS, trial=True)
+                await either(element.click(position=position, timeout=_HURRIED_CLICK_MS, trial=True))
             except PlaywrightTimeout as error:
                 if _IS_IN_THE_WAY.search(error.message):
                     await self.reader.skip(_TOAST_SECONDS)

@@ -59,7 +59,9 @@ def rounds_of(action: Action, journey: Journey) -> dict[Urgency, list[Probe]]:
 def _with_the_way_back(steps: Sequence[Step], action: Action, journey: Journey) -> list[Step]:
     """A rule knows the form, but not how a reloaded page comes to show it. Its URL may hold the choices."""
     if Reload() in steps:
-        steps = [s.model_copy(update={"optional": True}) if isinstance(s, Select) else s for s in steps]
+        at = steps.index(Reload())
+        again = (s.model_copy(update={"optional": True}) if isinstance(s, Select) else s for s in steps[at:])
+        steps = [*steps[:at], *again]
     state, exploration = action.state, journey.exploration
     way = exploration.way_to(state.route) if state.route in exploration.graph.only_by_link else [Connect()]
     return [one for step in steps for one in ([step, *way, *state.reach] if step == Reload() else [step])]

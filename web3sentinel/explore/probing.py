@@ -17,7 +17,6 @@ from web3sentinel.page.screen import Screen, shape
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import (
     CloseDialog,
-    Reload,
     Select,
     Step,
     Submit,
@@ -135,11 +134,10 @@ class _Prober:
             self._done_first, self._blank = probe.after, None
         await self._start_over()
         others = [step for step in probe.after[:-1] if step is not self._action.recipe.amount]
-        made = [] if Reload() in probe.steps else self._chosen
-        await journey.do(step for step in [*others, *leading] if step not in made)
+        await journey.do(step for step in [*others, *leading] if step not in self._chosen)
         if probe.urgency is Urgency.ODD_ENTRY and self._has_filtered_the_entry():
             return True
-        await journey.do([last] * (last not in made))
+        await journey.do([last] * (last not in self._chosen))
         journey.here = [*probe.after, *probe.steps]
         if not all(map(self._leaves_no_setting, probe.steps)):
             self._blank = None

@@ -14,7 +14,8 @@ from web3sentinel.trace.questions import AllowanceLacking, BoundsOf
 
 def _with_a_smaller_allowance(recipe: Recipe) -> Iterator[list[Step]]:
     if recipe.needs_approval and recipe.smaller:
-        yield recipe.confirming(*recipe.submitting(recipe.smaller, mishap="reject"), Reload(), *recipe.fill)
+        refused = recipe.submitting(recipe.smaller, mishap="reject")
+        yield recipe.confirming(*refused, Reload(), *recipe.fill)
 
 
 @rule("approval-too-small", "medium", probes=_with_a_smaller_allowance, needs_a_request=True)
