@@ -77,6 +77,7 @@ async def all_of(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
 
 def finish(work: Coroutine[Any, Any, T]) -> T:
     """Run, on this thread, a coroutine that only calls sync faces and so never suspends."""
+    __tracebackhide__ = True
     try:
         work.send(None)
     except StopIteration as done:
@@ -126,6 +127,7 @@ class page_verb(verb[P, T]):
     """
 
     def _dispatch(self, work: Coroutine[Any, Any, T], blocking: bool) -> Any:
+        __tracebackhide__ = True
         return finish(work) if blocking else work
 
 

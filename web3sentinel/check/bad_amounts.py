@@ -65,7 +65,7 @@ def _what_happened(attempt: Attempt, entered: Entered) -> str | None:
     return (
         f"It was submitted, and the page only says {said[-1]}"
         if said
-        else "It was submitted with no message."
+        else "It was submitted with no message, and nothing reached the wallet."
     )
 
 

@@ -69,6 +69,8 @@ def promote(
     earlier = read_report(report)
     for finding in [finding_in(earlier, name) for name in findings]:
         say(f"Wrote {write_test(finding, earlier.aim, out, typescript=typescript)}")
+    if earlier.aim.url:
+        say("The app and its node must be running when you run the test, as they were for the run.")
     for flag in earlier.aim.withheld:
         advice = (
             f"Set the `{flag}` option from the environment."

@@ -194,7 +194,10 @@ def publish(stage: Stages, options: RunOptions, baseline: Baseline) -> Report:
 def _read_repo(repo: Path, stage: Stages) -> Recon | None:
     with stage("recon", gates=False):
         recon = scan(repo)
-        stage.progress("recon", f"{len(recon.names('pages'))} pages, {len(recon.abis)} ABIs")
+        hint = "" if recon.abis else ". With no ABI, calls are named by selector: see chain.abis in config"
+        stage.progress(
+            "recon", f"{len(recon.names('pages'))} routes and {len(recon.abis)} ABIs in the code{hint}"
+        )
         return recon
     return None
 
