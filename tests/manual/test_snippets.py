@@ -58,13 +58,20 @@ def holding(text):
 FORK_RECIPE = holding("test_the_wallet_starts_with_usdc")
 FIXTURE = holding("def sentinel_args")
 TESTS = [code for page in PAGES for code in snippets(page) if "def test_" in code and code != FORK_RECIPE]
-SCRIPTS = ["StdioServerParameters", "sync_playwright()", "securesystemslib", "read_report(", "digest(recon"]
+SCRIPTS = {
+    "StdioServerParameters": "0x",
+    "sync_playwright()": "eth_requestAccounts",
+    "securesystemslib": "passed",
+    "read_report(": "fail",
+    "digest(recon": "",
+}
+"""A part of each, and what it prints."""
 FRAGMENTS = ["learn_abi", "save_state", "0x6C", "import expect_chain", "market.rewrite", "answer_orders"]
 OTHERS = ["async def judge", "wallet.expect_request", "async def zero_amount"]
 
 
 def test_no_snippet_is_left_out():
-    tried = {FORK_RECIPE, FIXTURE, *TESTS, *map(holding, SCRIPTS + FRAGMENTS + OTHERS)}
+    tried = {FORK_RECIPE, FIXTURE, *TESTS, *map(holding, [*SCRIPTS, *FRAGMENTS, *OTHERS])}
     assert {code for page in PAGES for code in snippets(page)} == tried
 
 
@@ -107,9 +114,7 @@ def output_of(code, folder, **env):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("marker", "said"), zip(SCRIPTS, ["0x", "eth_requestAccounts", "passed", "fail", ""], strict=True)
-)
+@pytest.mark.parametrize(("marker", "said"), SCRIPTS.items())
 def test_a_script_runs(marker, said, tmp_path, site):
     npm_project("anvil"), npm_project("examples/perps")
     (tmp_path / "examples").symlink_to(ROOT / "examples")

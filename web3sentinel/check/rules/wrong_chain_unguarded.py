@@ -31,7 +31,7 @@ async def wrong_chain_unguarded(scene: Scene) -> AsyncIterator[Violation]:
         yield Violation(
             title=f"{quoted(attempt.name)} sends on the wrong chain",
             expected="The page asks to switch the network, and sends nothing until then.",
-            actual=f"It asked for a transaction while the wallet was on chain {UNKNOWN_CHAIN}, a made-up one.",
+            actual=f"It asked for a transaction with the wallet on chain {UNKNOWN_CHAIN}, a made-up one.",
             control=attempt.name,
             mark=attempt.mark,
             scope="route",
