@@ -147,8 +147,11 @@ class _Prober:
         return is_to_be_refused or not last.mishap or bool(journey.attempt.evidence)
 
     def _was_turned_down(self, probe: Probe, start: int) -> bool:
-        """Whether one of its submissions led to no request, as all do once a position has been spent."""
-        driver = self._journey.driver
+        """Whether it failed as it would after another probe has spent a position or left an allowance."""
+        driver, last = self._journey.driver, probe.steps[-1]
+        is_to_go_through = probe.is_in_earnest and isinstance(last, Submit) and not last.mishap
+        if is_to_go_through and self._journey.attempt.asks and not self._journey.attempt.went_through:
+            return True
         submissions = [moment.at for moment in driver.moments[start:] if isinstance(moment.step, Submit)]
         asked = [ask.at for ask in asks_of(driver.tab.timeline, 0)]
         spans = pairwise([*submissions, math.inf])
