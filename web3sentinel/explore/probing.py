@@ -120,7 +120,7 @@ class _Prober:
                     break
                 problems.append(f"A probe led to no request: {probe.steps[-1]}.")
             await journey.judge(self._action.candidate.key)
-            if is_used and self._was_turned_down(probe, start):
+            if is_used and not probe.after and self._was_turned_down(probe, start):
                 break
             if waiting.popleft().changes_the_world:
                 break
