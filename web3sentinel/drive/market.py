@@ -116,12 +116,12 @@ class Market:
         await self._switch(online=True)
 
     async def _switch(self, *, online: bool) -> None:
-        await either(self._switch_board(online))
+        await either(self._switch_the_proxy(online))
         for frame in [frame for page in self._context.pages for frame in page.frames]:
             with suppress(PlaywrightError):  # it is navigating, or gone
                 await either(frame.evaluate(_TELL_PAGE, online))
 
     @verb
-    async def _switch_board(self, online: bool) -> None:
+    async def _switch_the_proxy(self, online: bool) -> None:
         self._faults.offline = not online
         self._faults.cut_in_flight()

@@ -8,6 +8,7 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page.forms import form_of
 from web3sentinel.records.requests import asks_of, is_approval
 from web3sentinel.records.steps import Reload, Step, quoted
+from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import AllowanceLacking, BoundsOf
 
@@ -33,16 +34,13 @@ async def _falls_short(scene: Scene, attempt: Attempt) -> Violation | None:
     moment, reverted = attempt.moment, [ask for ask in attempt.main if ask.outcome == "reverted"]
     if not attempt.is_fair or not moment.presses or not (reverted or moment.failed_estimate):
         return None
-    goes = [
-        other for other in scene.trace.moments if getattr(other.step, "target", None) == attempt.step.target
-    ]
-    steps_at = [other.at for other in scene.trace.moments]
-    granted = [
-        ask
-        for ask in asks_of(scene.timeline, 0)
-        if is_approval(ask) and ask.outcome == "mined" and ask.account == moment.accounts[0]
-        if max(at for at in steps_at if at <= ask.at) in {go.at for go in goes}
-    ]
+
+    def is_this_forms(ask: WalletRequest) -> bool:
+        step = next(one.step for one in reversed(scene.trace.moments) if one.at <= ask.at)
+        return getattr(step, "target", None) == attempt.step.target
+
+    mined = (ask for ask in asks_of(scene.timeline, 0) if ask.outcome == "mined" and is_approval(ask))
+    granted = [ask for ask in mined if ask.account == moment.accounts[0] and is_this_forms(ask)]
     last = moment.presses[-1]
     form = form_of(last.before, last.button)
     is_on_offer = form and any(not button.disabled for button in form.approvals) and not attempt.approvals
