@@ -91,8 +91,10 @@ def test_teardown_goes_on_whatever_one_process_does(cleanup, call):
         orphan, child = (psutil.Process(int(troubled.stdout.readline())) for _ in range(2))
         for process in (orphan, child):
             cleanup.callback(lambda process=process: is_alive(process) and process.kill())
-        assert keeper.MARKER in orphan.environ()
-        until(lambda: orphan.name() == child.name() == "sleep")
+        # A process has no environment to read while it turns into another program.
+        until(
+            lambda: all(one.name() == "sleep" and keeper.MARKER in one.environ() for one in (orphan, child))
+        )
     assert (troubled.returncode, is_alive(orphan), is_alive(child)) == (0, False, False)
 
 
