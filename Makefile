@@ -4,7 +4,7 @@ PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 # The tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test quick connectors bench lint site
+.PHONY: setup demo test quick traces connectors bench lint site
 
 setup: .venv/.installed
 	@$(BIN)/web3sentinel doctor --fix
@@ -27,6 +27,11 @@ test: setup
 
 quick: setup
 	$(PYTEST) -m "not slow"
+
+# The rules' tests judge these, and need no browser. Record them again when a rule asks something new.
+traces: setup
+	rm -rf tests/check/traces
+	RECORD_TRACES=1 $(BIN)/pytest --numprocesses 3 tests/check -m "not slow"
 
 # Their packages take 1.3 GB, so `make test` leaves them out.
 connectors: setup

@@ -223,3 +223,13 @@ contract Savings {
         token.transfer(msg.sender, amount);
     }
 }
+
+/// Gives two tokens for one, after a fee of 1% that goes to another account.
+contract Broker {
+    function swap(PlainToken sold, PlainToken bought, uint256 amount, address to) external {
+        uint256 fee = amount / 100;
+        sold.transferFrom(msg.sender, address(0xFEE5), fee);
+        sold.transferFrom(msg.sender, address(this), amount - fee);
+        bought.transfer(to, (amount - fee) * 2);
+    }
+}

@@ -1,19 +1,11 @@
 """Each rule beside the look-alikes that it must let pass. The whole runs show each on real apps."""
 
-from pathlib import Path
-
 import pytest
 
-from tests.support.tipjar import tipjar
-from web3sentinel import Anvil, Dapp, GuardSettings, Sentinel
-from web3sentinel.check.rulebook import Rulebook, judged
+from tests.check.cases import Case, TipJar
 from web3sentinel.check.rules.internal_id_label import looks_internal
 from web3sentinel.check.rules.wrong_chain_unguarded import UNKNOWN_CHAIN
-from web3sentinel.check.scene import Scene
-from web3sentinel.config.schema import GateConfig
-from web3sentinel.core import finish
-from web3sentinel.drive.driver import Driver
-from web3sentinel.trace.trace import Trace
+from web3sentinel.records.steps import Click, Submit, Type, Wait, WalletAction
 
 LENIENT = "objection = () => {};"
 TICKER = "setInterval(() => ($('tick').textContent = `Price +${Math.random()}`), 200);"
@@ -21,7 +13,6 @@ POSTS_ONCE = """$('send').onclick = async () => {
   setBusy(true); await fetch('/', {method: 'POST'}); setBusy(false); say('Noted') }"""
 LISTED_ON_LOAD = """$('tick').textContent = localStorage.last ?? 'No tips yet';
   $('amount').oninput = () => (localStorage.last = `Last tip: ${$('amount').value}`)"""
-STUBS = GuardSettings(stubs=[{"url": "*/flags", "json": {}}, {"url": "*/track", "abort": True}])
 ASKS_AROUND = """$('send').onclick = () => { say(Math.random());
   fetch('/flags'); fetch('/track', {method: 'POST', body: 'clicked'}).catch(() => {});
   fetch('/flags', {method: 'POST', body: '{"jsonrpc": "2.0", "id": 1, "method": "eth_gasPrice"}'}) }"""
@@ -36,6 +27,8 @@ REVERTS = (
 STORES = "0x6001600055"
 MODAL = """onReceipt = () => document.body.insertAdjacentHTML('beforeend',
   '<div id=modal style="position: fixed; inset: 0; background: white">Sent <button>Close</button></div>');"""
+WAITS_IN_A_MODAL = """follow = () => new Promise(() => document.body.insertAdjacentHTML('beforeend',
+  '<div style="position: fixed; inset: 0; background: white">Sending…</div>'));"""
 APPROVES_FIRST = """$('send').insertAdjacentHTML('beforebegin', '<button id=approve>Approve</button>');
   $('send').disabled = true;
   $('approve').onclick = () => ask('eth_sendTransaction', {from: account, to: `0x${'7e'.repeat(20)}`,
@@ -74,75 +67,38 @@ FIRST_ACCOUNTS_REWARDS = """$('tick').textContent = `Rewards: ${localStorage.swi
 SWAP = "$('send').textContent = 'Swap';"
 
 
-@pytest.fixture(scope="module")
-def anvil():
-    with Anvil() as chain:
-        yield chain
+FORECASTS = """$('tick').textContent = 'Tipped: 10.00 ETH';
+  $('amount').insertAdjacentHTML('afterend', '<p id=next></p>');
+  $('amount').oninput = () => ($('next').textContent = `%s ${(10 + $('amount').value * %s).toFixed(2)} ETH`);
+  onReceipt = () => (say('Thanks'), $('next').remove(), ($('tick').textContent = 'Tipped: 17.50 ETH'));"""
+REVIEWED = """const tip = $('send').onclick;
+  $('amount').oninput = () => ($('tick').textContent = 'Fee: 0.075 ETH');
+  $('send').onclick = () => { document.body.insertAdjacentHTML('beforeend',
+    '<dialog open><p>Fee: %s ETH</p><button id=ok>Confirm</button></dialog>');
+    $('ok').onclick = () => ($('ok').parentNode.remove(), tip()) };"""
+WORTH = """$('tick').textContent = 'ETH price: $2,000.00';
+  $('tick').insertAdjacentHTML('afterend', '<p>Raised: 12.50 ETH ($%s)</p>');"""
+EVERYONES_TIPS = """const show = () => ($('tick').textContent = `%s: ${localStorage.tips ?? '0.00'} ETH`);
+  show(); onReceipt = () => ((localStorage.tips = '7.50'), show(), say('Thanks'));"""
+
+switching = [WalletAction(action="switch_account", value=1)]
+disconnecting = [WalletAction(action="disconnect")]
+submitting = [Submit(target="Amount", optional=True)]
+typing = [Type(target="Amount", text="7.5")]
+reading = [*typing, Wait(), *submitting]
+straying = [WalletAction(action="switch_chain", value=UNKNOWN_CHAIN)]
+nothing = []
 
 
-@pytest.fixture
-def objection(anvil, chromium, site, cleanup):
-    """What a rule says after the moves, on the tip jar as the script alters it."""
-
-    def judge(rule, script, moves):
-        page = cleanup.enter_context(Sentinel(anvil, guard=STUBS)).new_page(chromium)
-        cleanup.callback(page.context.close)
-        url = site(tipjar(script, "<p id=tick>Price +1</p>"))
-        dapp = Dapp(driver := Driver(page, url), rulebook := Rulebook(GateConfig(), Path()))
-        driver.tab.hurried = True
-        dapp.open()
-        dapp.connect()
-        moves(dapp)
-        said = None
-        try:
-            dapp.assert_rule(rule)
-        except AssertionError as error:
-            said = None if "led to no request" in str(error) else str(error)
-        # The saved trace alone must lead to the same verdict.
-        saved = Scene(Trace.from_json(driver.trace.to_json()))
-        again = [violation.actual for violation in finish(judged(saved, rulebook.named(rule)))]
-        assert any(actual in said for actual in again) if said else again == []
-        return said
-
-    return judge
+def pressing(name):
+    return [Click(target=name)]
 
 
-def tipping(amount, mishap=None, chain=None):
-    def moves(dapp):
-        if chain:
-            dapp.do("wallet", action="switch_chain", value=chain)
-        dapp.type("Amount", amount, optional=True)
-        dapp.submit("Amount", mishap=mishap, optional=True)
-
-    return moves
-
-
-def switching(dapp):
-    dapp.do("wallet", action="switch_account", value=1)
-
-
-def disconnecting(dapp):
-    dapp.do("wallet", action="disconnect")
-
-
-def pressing_max(dapp):
-    dapp.click("Max")
-
-
-def submitting(dapp):
-    dapp.submit("Amount", optional=True)
-
-
-def in_turn(*moves):
-    return lambda dapp: [move(dapp) for move in moves]
-
-
-def typing(dapp):
-    dapp.type("Amount", "7.5")
-
-
-def nothing(dapp):
-    pass
+def tipping(amount, mishap=None):
+    return [
+        Type(target="Amount", text=amount, optional=True),
+        Submit(target="Amount", mishap=mishap, optional=True),
+    ]
 
 
 BUGS = [
@@ -183,7 +139,7 @@ BUGS = [
     ),
     ("lost-track", REMEMBERS % "confirmed!", tipping("7.5", "reload"), "is pending"),
     ("lost-track", REMEMBERS % "pending…", tipping("7.5", "reload"), "stays busy"),
-    ("wrong-chain-unguarded", "isRightChain = () => true", tipping("1", chain=UNKNOWN_CHAIN), "on chain"),
+    ("wrong-chain-unguarded", "isRightChain = () => true", straying + tipping("1"), "on chain"),
     (
         "double-submit",
         "$('send').onclick = () => fetch('/', {method: 'POST'})",
@@ -192,7 +148,7 @@ BUGS = [
     ),
     ("failed-request", TRACKED + "() => fetch('/api/tips'))", nothing, "/api/tips fails with 404"),
     ("page-error", TRACKED + "() => { throw Error('See https://react.dev/418') })", nothing, "react.dev"),
-    ("connection-lost", DROPS, lambda dapp: dapp.click("Send tip"), "asks to connect again"),
+    ("connection-lost", DROPS, pressing("Send tip"), "asks to connect again"),
     ("stale-value", LISTED_ON_LOAD, tipping("7.5"), "shows only after a reload"),
     (
         "action-reverts",
@@ -223,12 +179,12 @@ BUGS = [
     (
         "page-error",
         "oninput = () => $('amount').value == '7.5' && missing()",
-        in_turn(tipping("-5"), typing),
+        tipping("-5") + typing,
         "missing is not defined",
     ),
     ("negative-amount", LENIENT, tipping("0"), "an amount of zero"),
-    ("account-change-ignored", KEEPS_THE_FIRST, in_turn(switching, tipping("7.5")), "It names 0x"),
-    ("account-change-ignored", UNLABELLED + ONLY_ONCE, in_turn(tipping("7.5"), switching), "🎈 92.50"),
+    ("account-change-ignored", KEEPS_THE_FIRST, switching + tipping("7.5"), "It names 0x"),
+    ("account-change-ignored", UNLABELLED + ONLY_ONCE, tipping("7.5") + switching, "🎈 92.50"),
     (
         "account-change-ignored",
         "onAccounts = ((go) => (all) => all[0] && go(all))(onAccounts)",
@@ -236,33 +192,45 @@ BUGS = [
         "still shows",
     ),
     ("offer-fails", AS_A_FLOAT, tipping("0.0000003"), "3e-7"),
-    ("offer-fails", MAX % "1", in_turn(tipping("7.5"), pressing_max), "The preset enters 1, and"),
+    ("offer-fails", MAX % "1", tipping("7.5") + pressing("Max"), "The preset enters 1, and"),
     (
         "offer-fails",
         MAX % "92.4999" + "toWei = ((go) => (text) => text > 90 ? held : go(text))(toWei)",
-        in_turn(tipping("7.5"), pressing_max, submitting),
+        tipping("7.5") + pressing("Max") + submitting,
         "which fails",
     ),
+    ("preview-mismatch", FORECASTS % ("Tipped after:", 2), reading, "It came to Tipped: 17.50 ETH"),
+    ("preview-mismatch", FORECASTS % ("Tipped: 10.00 →", 0.5), reading, "It came to Tipped: 17.50 ETH"),
+    ("preview-mismatch", REVIEWED % "0.75", reading, "Its review says Fee: 0.75 ETH"),
+    ("wrong-figure", WORTH % "12.50", nothing, "one ETH is worth $2,000"),
+    ("lost-track", "onReceipt = () => say('Transaction failed')", tipping("7.5"), "that succeeded"),
+    ("account-change-ignored", EVERYONES_TIPS % "Your deposit", tipping("7.5") + switching, "done nothing"),
 ]
 LOOK_ALIKES = [
+    ("preview-mismatch", FORECASTS % ("Tipped after:", 1), reading),
+    ("preview-mismatch", FORECASTS % ("Tipped: 10.00 →", 1), reading),
+    ("preview-mismatch", REVIEWED % "0.07", reading),
+    ("wrong-figure", WORTH % "24,800.00", nothing),
+    ("lost-track", "onReceipt = () => say('Failed to load your transaction list')", tipping("7.5")),
+    ("account-change-ignored", EVERYONES_TIPS % "Total deposits", tipping("7.5") + switching),
     ("false-success", BESIDE_AN_ICON % "red", tipping("7.5", "revert")),
-    ("account-change-ignored", "", in_turn(switching, tipping("7.5"))),
-    ("account-change-ignored", UNLABELLED, in_turn(tipping("7.5"), switching)),
+    ("account-change-ignored", "", switching + tipping("7.5")),
+    ("account-change-ignored", UNLABELLED, tipping("7.5") + switching),
     ("account-change-ignored", "", disconnecting),
-    ("value-lost", FIRST_ACCOUNTS_REWARDS, in_turn(switching, tipping("7.5"))),
-    ("page-error", "oninput = () => $('amount').value == '-5' && missing()", in_turn(tipping("-5"), typing)),
+    ("value-lost", FIRST_ACCOUNTS_REWARDS, switching + tipping("7.5")),
+    ("page-error", "oninput = () => $('amount').value == '-5' && missing()", tipping("-5") + typing),
     ("rejection-unhandled", "", tipping("7.5", "revert")),
     ("lost-track", "onReceipt = () => setTimeout(say, 3000, 'Thanks')", tipping("7.5")),
-    ("offer-fails", MAX % "92", in_turn(tipping("7.5"), pressing_max)),
+    ("offer-fails", MAX % "92", tipping("7.5") + pressing("Max")),
     (
         "offer-fails",
         MAX % "10" + "$('tick').textContent = 'A tip is 10 ETH at most'",
-        in_turn(tipping("7.5"), pressing_max),
+        tipping("7.5") + pressing("Max"),
     ),
     ("negative-amount", "objection = () => 'No less than one has to be sent to us'", tipping("-5")),
-    ("action-hangs", "objection = () => 'Whom is it for?'", lambda dapp: [tipping(n)(dapp) for n in "12"]),
-    ("connection-lost", OTHER_NETWORK + "onAccounts([]) }", lambda dapp: dapp.click("Send tip")),
-    ("page-error", OTHER_NETWORK + "await ask('eth_blockNumber') }", lambda dapp: dapp.click("Send tip")),
+    ("action-hangs", "objection = () => 'Whom is it for?'", tipping("1") + tipping("2")),
+    ("connection-lost", OTHER_NETWORK + "onAccounts([]) }", pressing("Send tip")),
+    ("page-error", OTHER_NETWORK + "await ask('eth_blockNumber') }", pressing("Send tip")),
     ("negative-amount", "objection = () => 'Kwota nieprawidłowa'", tipping("-5")),
     (
         "negative-amount",
@@ -283,7 +251,7 @@ LOOK_ALIKES = [
     (
         "connection-lost",
         DROPS + "$('send').textContent = 'Use window.ethereum'",
-        lambda dapp: dapp.click("Use"),
+        pressing("Use"),
     ),
     ("rejection-unhandled", "onError = () => say('')", tipping("7.5", "reject")),
     ("false-success", "onError = () => say('Your tip was not completed.')", tipping("7.5", "fail")),
@@ -299,21 +267,31 @@ LOOK_ALIKES = [
     ("broken-value", "say('A transfer to the null address cannot be undone by us or anyone.')", nothing),
     ("failed-request", "fetch('/favicon.ico')", nothing),
     ("dialog-stuck", MODAL + "onkeydown = () => $('modal').remove()", tipping("7.5")),
+    ("dialog-stuck", WAITS_IN_A_MODAL, tipping("7.5", "drop")),
     ("page-broken", "say('Loading…')", nothing),
     ("stale-value", "onReceipt = () => setTimeout(refresh, 12000, say('Thanks'))", tipping("7.5")),
 ]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("rule", "script", "moves", "evidence"), BUGS, ids=[bug[0] for bug in BUGS])
-def test_a_bug_is_found(objection, rule, script, moves, evidence):
-    assert evidence in (objection(rule, script, moves) or "no objection")
+@pytest.mark.parametrize(("rule", "script", "steps", "evidence"), BUGS, ids=[bug[0] for bug in BUGS])
+def test_a_bug_is_found(objections, rule, script, steps, evidence):
+    assert evidence in objections(Case(rule, TipJar(script), steps))
+
+
+@pytest.mark.parametrize(("rule", "script", "steps"), LOOK_ALIKES, ids=[case[0] for case in LOOK_ALIKES])
+def test_a_look_alike_passes(objections, rule, script, steps):
+    assert objections(Case(rule, TipJar(script), steps)) == ""
+
+
+# A recording cannot show that a mishap still befalls a page, or that a question is still answered.
+LIVE = {mishap: bug for bug in BUGS for step in bug[2] if (mishap := getattr(step, "mishap", None))}
+LIVE |= {bug[3]: bug for bug in BUGS if bug[3] in ("too low a gas limit", "covers the page", "🎈 92.50")}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("rule", "script", "moves"), LOOK_ALIKES, ids=[case[0] for case in LOOK_ALIKES])
-def test_a_look_alike_passes(objection, rule, script, moves):
-    assert objection(rule, script, moves) is None
+@pytest.mark.parametrize(("rule", "script", "steps", "evidence"), LIVE.values(), ids=list(LIVE))
+def test_a_bug_is_found_on_a_live_page(objections, rule, script, steps, evidence):
+    assert evidence in objections(Case(rule, TipJar(script), steps), live=True)
 
 
 def test_which_names_are_internal():

@@ -1,4 +1,4 @@
-"""Pages on Uniswap's contracts, a savings account and a pawnshop, with bugs that real dApps have had."""
+"""Pages on Uniswap's contracts and on a few of our own, with bugs that real dApps have had."""
 
 from contextlib import contextmanager
 
@@ -6,13 +6,16 @@ from tests.support.contracts import DEPLOYER
 from tests.support.deployment import SUPPLY, Deployment
 from tests.support.npm import ROOT
 
-_PAGES = ROOT / "tests/apps/exchange"
+PAGES = ROOT / "tests/apps/exchange"
 _FOREVER = 2**40
 
 
 @contextmanager
-def exchange_app(page, chain, *bugs):
-    """Deploy on a started Anvil, serve one page with those bugs, and yield its URL."""
+def exchange_app(page, chain, *bugs, named=False):
+    """Deploy on a started Anvil, serve one page with those bugs, and yield its URL.
+
+    With `named`, steps can give its tokens by their symbols.
+    """
     on = Deployment(chain)
     usdt, oak = on.listed(on.deploy("StrictToken", DEPLOYER, SUPPLY * 10**6)), on.token("OAK")
     factory = on.deploy("@uniswap/v2-core/build/UniswapV2Factory", DEPLOYER)
@@ -25,8 +28,15 @@ def exchange_app(page, chain, *bugs):
     oracle = on.contract("oracle", "PriceOracle", 2_500 * 10**8)
     pawnshop = on.contract("pawnshop", "Pawnshop", usdt.address, oracle.address)
     on.send(usdt.functions.transfer(pawnshop.address, 10**12))
+    if page == "broker":
+        broker = on.contract("broker", "Broker")
+        on.token("ASH")
+        for symbol in ("ELM", "FIR"):
+            on.stock(on.token(symbol), broker)
     on.contract("savings", "Savings", usdt.address)
     on.exports["contracts"]["pair"] = factory.functions.getPair(*pair).call()
     on.exports["bugs"] = bugs
-    with on.serve({"/": _PAGES / f"{page}.html", "/exchange.js": _PAGES / "exchange.js"}) as url:
+    for symbol, token in on.exports["tokens"].items() if named else ():
+        chain.decoder.directory.learn(symbol, token["address"])
+    with on.serve({"/": PAGES / f"{page}.html", "/exchange.js": PAGES / "exchange.js"}) as url:
         yield url

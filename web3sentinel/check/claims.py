@@ -21,6 +21,25 @@ class Claim:
     is_sure: bool = True
     """Its label or its place says that it is this amount, rather than only its size and its unit."""
     live: bool = False
+    unit: str = ""
+
+
+def amounts_named(promises: Promises) -> list[Claim]:
+    """Those in the form's fields, and those that it says that the user will get or pay, in any token."""
+    screen = promises.form
+    fields = [(field, unit_of(field, screen)) for field in amount_fields(promises) if value_of(field)]
+    return [
+        *(
+            Claim(numbers_in(f.value)[0], f"{screen.label_of(f)}: {f.value} {unit}", f.ref, unit=unit)
+            for f, unit in fields
+            if unit
+        ),
+        *(
+            Claim(term.number, term.text, term.mark, unit=term.unit)
+            for term in promises.previews
+            if term.role in ("gain", "cost") and term.unit.isalnum()
+        ),
+    ]
 
 
 def claims_about(amount: TokenAmount, promises: Promises, *, is_exchange: bool) -> dict[object, list[Claim]]:

@@ -1,17 +1,22 @@
 """Whether a screen, such as a history or a position, has garbled the amounts of an earlier transaction."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import permutations
+from itertools import pairwise, permutations
 
-from web3sentinel.check.promises import shows
+from web3sentinel.check.promises import shows, size_of
+from web3sentinel.page import wording
 from web3sentinel.page.screen import Screen
-from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.page.terms import Term, terms_on, value_of
 from web3sentinel.records.intent import TokenAmount
 
 _TELLING_DIGITS = 4
 """With so many, a figure is not that amount by chance."""
 _NEIGHBOURS = 2
+_SLIPPAGE = Decimal("0.05")
+"""A history may keep the quote, or the limit."""
+_FOR, _SWAP = re.compile(r"\s*\w+\s*(for|to|→)\s*"), wording.words("swap(ped)?")
 _DECIMALS_APART = (-18, -12, -10, -9, -6, 6, 9, 10, 12, 18)
 
 
@@ -28,6 +33,36 @@ def garbled(screen: Screen, transactions: list[list[TokenAmount]]) -> Iterator[t
             is_swapped = any(_are_swapped(term, near, own, other) for own, other in permutations(amounts, 2))
             if is_swapped or any(_has_a_misplaced_point(term, amount) for amount in amounts):
                 yield term, truth
+
+
+def misreported_trades(screen: Screen, transactions: list[list[TokenAmount]]) -> Iterator[tuple[Term, str]]:
+    """Each line such as "Swap 5 A for 9 B" that has one amount of a trade, and not its other."""
+    trades = [sorted(changes, key=lambda one: one.raw) for changes in transactions if len(changes) == 2]
+    trades = [[paid, got] for paid, got in trades if paid.raw < 0 < got.raw]
+    typed = {value_of(control) for control in screen.controls if control.is_field}
+    for first, second in pairwise(terms_on(screen) if trades else ()):
+        is_a_quote = second.per or {first.number.value, second.number.value} & typed
+        if first.line is not second.line or is_a_quote or not _FOR.fullmatch(second.before):
+            continue
+        is_in_order = "→" in second.before or _SWAP.search(first.line.text)
+        ways = [
+            (one, other)
+            for trade in trades
+            for one, other in permutations(trade)
+            if first.is_in(one.symbol) and second.is_in(other.symbol)
+        ]
+        is_right = any(
+            _is_near(first, one) and _is_near(second, other) and (one.raw < 0 or not is_in_order)
+            for one, other in ways
+        )
+        for one, other in ways if not is_right else ():
+            if _is(first, one) or _is(second, other):
+                paid, got = sorted((one, other), key=lambda amount: amount.raw)
+                yield second if _is(first, one) else first, f"The wallet paid {size_of(paid)} for {got}."
+
+
+def _is_near(term: Term, amount: TokenAmount) -> bool:
+    return shows(term.number, abs(amount.value), _SLIPPAGE, digits=3)
 
 
 def _are_swapped(term: Term, near: list[Term], own: TokenAmount, other: TokenAmount) -> bool:

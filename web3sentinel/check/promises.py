@@ -19,6 +19,7 @@ from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import OthersActed
 from web3sentinel.trace.trace import Moment
 
+ROUNDING = Decimal("0.001")
 _MOST_FEES = 5
 _MOST_PLACES = 6
 

@@ -10,7 +10,19 @@ from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.findings import Severity, Views
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import numbers_in
-from web3sentinel.records.steps import Click, Mishap, Reload, Select, Slide, Step, Submit, Target, Type, Wait
+from web3sentinel.records.steps import (
+    Click,
+    CloseDialog,
+    Mishap,
+    Reload,
+    Select,
+    Slide,
+    Step,
+    Submit,
+    Target,
+    Type,
+    Wait,
+)
 from web3sentinel.records.timeline import Entry
 
 _NATIVE_PLACES = 18
@@ -126,6 +138,10 @@ class Recipe:
         """These steps, and then the submission by a user who has taken the time to read the page."""
         chosen = [] if any(isinstance(step, Reload) or step in self.chosen for step in steps) else self.chosen
         return [*chosen, *steps, Wait(), self.submitting(mishap=mishap)[-1]]
+
+    def done_once(self) -> list[Step]:
+        """With a smaller amount, which leaves room for a second go."""
+        return [*self.submitting(self.smaller), CloseDialog(), Wait(poll=True)]
 
     def typing(self, amount: str | None = None) -> list[Step]:
         """The form's entries, with another amount if one is given. A field may refuse them."""

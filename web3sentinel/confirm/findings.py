@@ -136,4 +136,5 @@ async def describe(finding: Finding, violation: Violation, environment: Environm
     finding.requests = [
         driver.tab.timeline.export(request, with_stack=True) for request in violation.requests
     ]
-    finding.screenshot = await environment.screenshot(driver, mark=violation.mark)
+    said = violation.views.screen if violation.views else ""
+    finding.screenshot = await environment.screenshot(driver, mark=violation.mark, said=said)

@@ -140,6 +140,7 @@ async def replay_once(
     recording = environment.new_trace() if not hurried else None
     async with environment.visit(f"verify {findings[0].id}", fork=fork, recording=recording) as driver:
         driver.tab.hurried = hurried
+        driver.tab.pictures = [] if not hurried and any(finding.views for finding in findings) else None
         await _see_again(findings, steps, driver, environment, rulebook)
         if recording:
             recording.is_wanted = any(finding.status == "confirmed" for finding in findings)

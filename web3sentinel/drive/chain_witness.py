@@ -38,9 +38,12 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
             raw = await either(chain.balance(question.address, question.token))
             return await either(chain.amount(raw, question.token))
         case questions.Supply():
-            return await either(chain.call(question.token, _TOTAL_SUPPLY))
+            return await _supply(question.token, chain)
         case questions.SupplyOfSymbol():
             return await _supply_of(question.symbol, chain, driver)
+        case questions.IsAsset():
+            is_native = question.symbol == chain.decoder.directory.native(0).symbol
+            return is_native or await _supply_of(question.symbol, chain, driver) is not None
         case questions.IsContract():
             return await either(chain.rpc("eth_getCode", question.address, "latest")) != "0x"
         case questions.ContractAnswer():
@@ -71,10 +74,16 @@ async def _answer(call: CheckFigure, driver: Driver) -> Decimal:
 async def _supply_of(symbol: str, chain: Chain, driver: Driver) -> TokenAmount | None:
     for address in addresses_in(driver.tab.timeline.reads()):
         unit = await either(chain.amount(0, address))
-        if unit.symbol == symbol and unit.decimals is not None:
-            with contextlib.suppress(ChainError):
-                return replace(unit, raw=await either(chain.call(address, _TOTAL_SUPPLY)))
+        if unit.symbol == symbol and unit.decimals is not None and (supply := await _supply(address, chain)):
+            return replace(unit, raw=supply)
     return None
+
+
+async def _supply(token: str, chain: Chain) -> int:
+    """Zero for a token that does not say, as an ERC-1155 does not."""
+    with contextlib.suppress(ChainError):
+        return int(await either(chain.call(token, _TOTAL_SUPPLY)))
+    return 0
 
 
 async def _have_others_acted(chain: Chain, question: questions.OthersActed) -> bool:

@@ -19,6 +19,7 @@ from web3sentinel.drive.appearance import VIEWPORTS
 from web3sentinel.drive.checkpoint import Checkpoint
 from web3sentinel.drive.driver import Driver
 from web3sentinel.drive.local_servers import watch_for_a_local_server
+from web3sentinel.drive.pictures import MARK_COLOUR, QUALITY, last_showing
 from web3sentinel.drive.recording import Recording
 from web3sentinel.drive.sentinel import Sentinel
 from web3sentinel.errors import BrowserError, LoginFailed, SentinelError, StepFailed
@@ -29,9 +30,9 @@ from web3sentinel.records.timeline import Timeline
 from web3sentinel.records.urls import origin_of
 from web3sentinel.wallet.wallet import Wallet
 
-_MARK = """element => {
+_MARK = """(element, colour) => {
   element.scrollIntoView({block: "center", behavior: "instant"});
-  const style = {outline: "3px solid #ff2d78", outlineOffset: "3px"};
+  const style = {outline: `3px solid ${colour}`, outlineOffset: "3px"};
   return element.animate([style, style], {duration: 1e6});
 }"""
 
@@ -165,16 +166,26 @@ class Environment:
         self._forks = self._forks or Forks(base)
         return self._forks.lent(checkpoint.chain if checkpoint else None)
 
-    async def screenshot(self, driver: Driver, *, mark: int | None = None) -> str | None:
-        """The picture's path in the run's folder. `mark` is the reference of an element to point out."""
+    async def screenshot(self, driver: Driver, *, mark: int | None = None, said: str = "") -> str | None:
+        """The picture's path in the run's folder. `mark` is the reference of an element to point out.
+
+        If that no longer shows what it `said`, the picture is of the moment when it did.
+        """
         if driver.moments and driver.moments[-1].unresponsive:
             return None
         path, outline = f"screens/{next(self._shots):03}.jpg", None
+        if mark is not None and (
+            earlier := last_showing(said, mark, driver.tab.pictures or [], driver.screen)
+        ):
+            with contextlib.suppress(PlaywrightError, OSError):
+                (self.out / path).parent.mkdir(parents=True, exist_ok=True)
+                (self.out / path).write_bytes(await earlier.marked(mark, driver.tab.page))
+                return path
         with contextlib.suppress(PlaywrightError, StepFailed):  # it has left the page
             if mark is not None:
-                outline = await (await driver.tab.element(mark)).evaluate_handle(_MARK)
+                outline = await (await driver.tab.element(mark)).evaluate_handle(_MARK, MARK_COLOUR)
         try:
-            await driver.tab.page.screenshot(path=self.out / path, quality=70, timeout=10_000)
+            await driver.tab.page.screenshot(path=self.out / path, quality=QUALITY, timeout=10_000)
             if outline:
                 await outline.evaluate("animation => animation.cancel()")
         except (PlaywrightError, OSError):  # a finding is worth reporting without its picture

@@ -7,6 +7,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.core import either
+from web3sentinel.drive.pictures import Picture
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.drive.upsets import let_a_rival_trade, undo_by_reorg, upset_pending
 from web3sentinel.errors import StepFailed
@@ -65,6 +66,9 @@ class _Submission:
             if not prepares and self._is_a_rivals_turn(button) and await let_a_rival_trade(self._tab):
                 self._moment.upset_at = self._tab.timeline.now()
                 screen, button = await self._once_the_price_has_moved(button)
+            if self._tab.pictures is not None:
+                with contextlib.suppress(PlaywrightError):  # the finding then has its later picture
+                    self._tab.pictures.append(await Picture.of(self._tab.page, screen))
             self._presses.append(press := await _press(self._tab, button, screen, twice=twice))
             await self._run_its_course(press)
             screen, button = await self._after(press, twice=twice)

@@ -14,6 +14,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from web3sentinel.core import either
+from web3sentinel.drive.pictures import Picture
 from web3sentinel.drive.reader import READER, Reader
 from web3sentinel.drive.traffic import DATA, Traffic
 from web3sentinel.drive.user import User, user_of
@@ -60,6 +61,8 @@ class Tab:
         """The start of the last wait that has outlasted the page's slowest timer."""
         self.glimpses: deque[Reading] = deque(maxlen=100)
         """The latest readings with their times, since a toast may be gone by the next."""
+        self.pictures: list[Picture] | None = None
+        """If it is a list, one is added before each press of a submission."""
         self.auth_headers: dict[str, dict[str, str]] = {}
         """What the front end last sent to each origin to prove who it is."""
         self._alerts: deque[tuple[float, str]] = deque(maxlen=5)

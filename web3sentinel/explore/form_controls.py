@@ -26,8 +26,8 @@ _REACH = 350
 """How far from the form's fields and buttons, in pixels, a control may be and still belong to it."""
 _QUOTE_SECONDS = 1.5
 _SLIDER_PARTS = (0.13, 0.71)
-_OTHER_SETTINGS = ({"tolerance": "0.2", "deadline": "7"}, {"tolerance": "4", "deadline": "47"})
-"""On either side of the usual defaults, which a page may fall back on."""
+_OTHER_SETTINGS = ({"tolerance": "0.1", "deadline": "7"}, {"tolerance": "4", "deadline": "47"})
+"""On either side of the usual defaults. The first is too tight to hide a pool's fee."""
 _ELSEWHERE = (Effect.COMMITS, Effect.NAVIGATES, Effect.PICKS, Effect.SETS_UP_THE_WALLET, Effect.EDITS)
 _SETTINGS, _SAVE = wording.listed("settings"), wording.listed("save")
 _RECIPIENT = wording.listed("recipient")

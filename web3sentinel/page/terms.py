@@ -72,6 +72,8 @@ class Term:
     per: str = ""
     """Of a rate: the token of which one costs that much."""
     line: Line
+    before: str
+    """What its line has between it and the figure before."""
     key: tuple[object, ...]
     text: str
 
@@ -170,6 +172,7 @@ def _term(figure: Labelled, so_far: str, before: str, after: str, *, is_first: b
         unit=unit,
         per=per,
         line=figure.line,
+        before=before,
         key=figure.key,
         text=text if unit in text else f"{text} {unit}",
     )

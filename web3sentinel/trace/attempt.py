@@ -11,7 +11,7 @@ from web3sentinel.page.fields import amount_field, balances_for, purpose_of
 from web3sentinel.page.forms import Form, form_of
 from web3sentinel.page.screen import Control, Line, has_letters, shape
 from web3sentinel.records import steps
-from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.intent import BalanceChange, TokenAmount
 from web3sentinel.records.requests import (
     SENDING,
     asks_of,
@@ -227,6 +227,11 @@ class Attempt:
         return [
             change for done, account in effects if done and account for change in done.changes_of(account)
         ]
+
+    @property
+    def changes(self) -> list[BalanceChange]:
+        """What anyone gained and lost by it."""
+        return [change for ask in self.main if ask.effects for change in ask.effects.balance_changes]
 
     def has_minted(self, token: str) -> bool:
         return self._has_a_transfer_of(token, with_nobody_as="from")

@@ -47,6 +47,13 @@ class SupplyOfSymbol(Question[TokenAmount | None]):
 
 
 @dataclass(frozen=True)
+class IsAsset(Question[bool]):
+    """Whether it is the symbol of the chain's own currency, or of a token that the page's reads name."""
+
+    symbol: str
+
+
+@dataclass(frozen=True)
 class IsContract(Question[bool]):
     address: str
 

@@ -8,10 +8,13 @@ from web3sentinel.check.promises import dealing, views_of
 from web3sentinel.check.request_numbers import tokens_seen
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
+from web3sentinel.page import wording
 from web3sentinel.page.labels import Labelled, labelled_figures
+from web3sentinel.page.ownership import is_the_users
 from web3sentinel.page.screen import Screen, names_address
 from web3sentinel.records.chain_steps import Mine
 from web3sentinel.records.intent import TokenAmount, short_address
+from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import Step, Wait, WalletAction, quoted
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.trace.attempt import Attempt
@@ -19,6 +22,7 @@ from web3sentinel.trace.questions import InAnotherTab
 
 PATIENCE_SECONDS = 5.0
 _CONNECTING = {"eth_requestAccounts", "wallet_requestPermissions"}
+_DONE, _DERIVED = wording.listed("put_in", "owed", "action", "success"), wording.listed("derived")
 _SWITCH = WalletAction(action="switch_account", value=1)
 
 
@@ -64,7 +68,9 @@ async def _keeps_the_old_one(scene: Scene) -> Violation | None:
     balances = [
         (await balance_of(scene, old, token), await balance_of(scene, new, token)) for token in tokens
     ]
-    suspects = await _gone_on_loading(scene, balances)
+    changed = _changed_by_the_old_one(scene)
+    fresh = await scene.ask(InAnotherTab()) if changed else None
+    suspects = _gone_on_loading(changed, fresh, balances) if fresh else set()
 
     def kept(screen: Screen) -> list[Labelled]:
         named = [
@@ -78,37 +84,63 @@ async def _keeps_the_old_one(scene: Scene) -> Violation | None:
     for figure in (await scene.lasting(kept, PATIENCE_SECONDS))[:1]:
         actual = f"It still shows the old account's {quoted(str(figure))}."
         return _keeping("balance", new, actual, figure.line.path)
+    is_a_newcomer = not any(ask.account == new for ask in asks_of(scene.timeline, 0))
+    if fresh and is_a_newcomer and fresh.shows_address(new) and (shared := _claimed_for(changed, fresh)):
+        actual = f"Even after a reload, an account that has done nothing is shown {quoted(str(shared))}."
+        return _keeping("record", new, actual, next(f.line.path for f in changed if f.key == shared.key))
     return None
 
 
-async def _gone_on_loading(scene: Scene, balances: list[tuple[TokenAmount, TokenAmount]]) -> set[object]:
-    """The figures that the old account's action changed, where a new tab has zero or the new one's balance.
-
-    That tells whose they are with no label to go by.
-    """
+def _changed_by_the_old_one(scene: Scene) -> list[Labelled]:
+    """The figures that its action changed, or added with the typed amount, and that are still on screen."""
     attempt = scene.earlier_attempt
     if not attempt or not attempt.went_through:
-        return set()
-    blank = attempt.entered.moment.before if attempt.entered else attempt.moment.before
+        return []
+    entered = attempt.entered
+    blank = entered.moment.before if entered else attempt.moment.before
     at_first, filled = (
         {f.key: f.number for f in labelled_figures(s)} for s in (blank, attempt.moment.before)
     )
+
+    def is_its_doing(figure: Labelled) -> bool:
+        if figure.key in filled:
+            return figure.number != filled[figure.key] == at_first.get(figure.key)
+        return bool(entered and figure.number.value == entered.value)
+
     now = set(map(_state_of, labelled_figures(scene.screen)))
-    changed = [
+    return [
         figure
         for figure in labelled_figures(scene.last.before)
-        if figure.number.value
-        and _state_of(figure) in now
-        and not (figure.line.live or figure.line.announced)
-        if figure.key in filled and figure.number != filled[figure.key] == at_first.get(figure.key)
+        if figure.number.value and _state_of(figure) in now and is_its_doing(figure)
+        if not (figure.line.live or figure.line.announced)
     ]
-    fresh = {f.key: f.number for f in labelled_figures(await scene.ask(InAnotherTab()))} if changed else {}
+
+
+def _gone_on_loading(
+    changed: list[Labelled], fresh: Screen, balances: list[tuple[TokenAmount, TokenAmount]]
+) -> set[object]:
+    """Those for which a new tab has zero or the new one's balance, which tells whose they are."""
+    numbers = {figure.key: figure.number for figure in labelled_figures(fresh)}
     return {
         _state_of(figure)
         for figure in changed
-        if (right := fresh.get(figure.key)) and right != figure.number
+        if (right := numbers.get(figure.key)) and right != figure.number
         if not right.value or any(right.matches(ours.value) for _, ours in balances)
     }
+
+
+def _claimed_for(changed: list[Labelled], fresh: Screen) -> Labelled | None:
+    """One that a new tab calls the new account's own: a total, or a list of everyone's doings."""
+    states = set(map(_state_of, changed))
+    return next(
+        (
+            figure
+            for figure in labelled_figures(fresh)
+            if _state_of(figure) in states and is_the_users(figure.label, figure.line, fresh)
+            if _DONE.search(figure.label) and not _DERIVED.search(figure.label)
+        ),
+        None,
+    )
 
 
 def _state_of(figure: Labelled) -> object:
@@ -138,8 +170,7 @@ async def _stays_connected(scene: Scene) -> Violation | None:
 
 def _acts_for_the_old_one(scene: Scene, attempt: Attempt) -> Violation | None:
     """Where the page still shows the old account too, that is the finding."""
-    has_switched = any(moment.step == _SWITCH for moment in scene.trace.moments)
-    if not has_switched or not attempt.undisturbed or not attempt.moment.presses:
+    if not scene.has_switched_account or not attempt.undisturbed or not attempt.moment.presses:
         return None
     (new, *others), screens = attempt.moment.accounts, [press.before for press in attempt.moment.presses]
     for request in attempt.asks:

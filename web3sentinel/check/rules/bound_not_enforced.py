@@ -3,14 +3,13 @@
 from collections.abc import AsyncIterator, Iterator
 from decimal import Decimal
 
-from web3sentinel.check.promises import Breach, Promises, shows, written
+from web3sentinel.check.promises import ROUNDING, Breach, Promises, shows, written
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.records.bounds import Bound, Bounds
 from web3sentinel.records.steps import Step, Type, quoted
 from web3sentinel.trace.questions import BoundsOf
 
-_ROUNDING = Decimal("0.001")
 _UNDERSTATED = Decimal("0.004")
 """A page may round a limit down, but by no more."""
 _CLOCKS_DIFFER_MINUTES = 3
@@ -18,8 +17,12 @@ _WORDS = {"floor": "at least", "ceiling": "at most"}
 
 
 def _with_other_settings(recipe: Recipe) -> Iterator[list[Step]]:
-    for setting in recipe.controls.settings:
-        yield recipe.confirming(*recipe.fill, *setting)
+    """One is set after the amount. The other is set before it, for a second go."""
+    for index, setting in enumerate(recipe.controls.settings):
+        if index and recipe.smaller:
+            yield recipe.confirming(*recipe.done_once(), *setting, *recipe.entries)
+        else:
+            yield recipe.confirming(*recipe.fill, *setting)
 
 
 @rule("bound-not-enforced", "high", probes=_with_other_settings, needs_a_request=True)
@@ -53,7 +56,7 @@ def _other_amount(promises: Promises, bounds: Bounds) -> Breach | None:
         if tightest := _tightest([bound for bound in own if bound.kind == kind]):
             promises.scene.count_promise(term.key, checked=True)
             gap = (term.number.value - tightest.amount.value) * (1 if kind == "floor" else -1)
-            if gap > 0 and not shows(term.number, tightest.amount.value, _ROUNDING):
+            if gap > 0 and not shows(term.number, tightest.amount.value, ROUNDING):
                 loss = f"Up to {written(gap, tightest.amount)}, if the price moves"
                 return Breach("limit", term.text, term.mark, _enforcing(tightest), loss)
             if not term.line.live and not shows(term.number, tightest.amount.value, _UNDERSTATED):
@@ -76,7 +79,7 @@ async def _other_tolerance(promises: Promises, bounds: Bounds) -> Breach | None:
         promises.scene.count_promise("tolerance", checked=True)
         room = abs(1 - tightest.amount.value / abs(amount.value)) * 100
         # A tolerance may be taken off the output or put on the price, or be split between two legs.
-        is_looser = room > percent / (1 - min(percent, Decimal(50)) / 100) + _ROUNDING * 100
+        is_looser = room > percent / (1 - min(percent, Decimal(50)) / 100) + ROUNDING * 100
         if (is_looser or (was_changed and room < percent / 3)) and await promises.is_on_a_quiet_chain():
             loss = f"Up to {room - percent:.3g}% more than they accepted" if is_looser else ""
             return Breach("limit", said, mark, f"{_enforcing(tightest)} That allows {room:.3g}%.", loss)

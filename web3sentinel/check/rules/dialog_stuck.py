@@ -18,6 +18,8 @@ async def dialog_stuck(scene: Scene) -> AsyncIterator[Violation]:
     moment, words = scene.last, _words(scene.screen)
     if not words or not isinstance(moment.step, Click | Submit) or not moment.control:
         return
+    if isinstance(moment.step, Submit) and moment.step.upsets_the_chain:
+        return  # it may be waiting for that transaction, which is for `lost-track` to judge
     enabled = [control for control in scene.screen.dialog_controls if not control.disabled]
     # Where it has other controls, such as a box to tick, they may be the way out.
     has_only_exits = all(dismisses(c) or wording.CONSENT.search(c.name) or c.href for c in enabled)

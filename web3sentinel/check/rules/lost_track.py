@@ -1,5 +1,6 @@
 """The page misreports a transaction that is pending, replaced, dropped, or undone by a reorg."""
 
+import re
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,7 @@ from web3sentinel.trace.questions import InAnotherTab
 _RECOVERY_SECONDS = 5.0
 _MINED_SECONDS = 15.0
 _REPLACED = wording.words(r"replaced|repriced|sped up|speed[- ]?up")
+_FAILED = wording.words("failed(?! to (load|fetch|get|read))|reverted|unsuccessful")
 _NEVER_HAPPENED = {"cancel": "cancelled", "drop": "dropped", "reorg": "undone"}
 
 
@@ -56,12 +58,24 @@ async def lost_track(scene: Scene) -> AsyncIterator[Violation]:
 
 async def _breach_of(scene: Scene, attempt: Attempt) -> _Breach | None:
     if Promises.kept_by(scene):
-        return await _never_notices(scene, attempt)
+        return _false_failure(attempt) or await _never_notices(scene, attempt)
     if attempt.step.mishap not in AFTER_THE_HASH or attempt.moment.upset_at is None:
         return None
     stuck = await _stuck(scene, attempt)
     attempt = replace(attempt, screens=[one for one in scene.trace.readings if one[0] >= attempt.moment.at])
     return _false_claim(attempt) or await _phantom(scene, attempt) or stuck
+
+
+def _false_failure(attempt: Attempt) -> _Breach | None:
+    """A user who believes it pays twice."""
+    messages = attempt.messages(since=attempt.main[-1].at)
+    subject = wording.words("transaction|tx", re.escape(attempt.name.split()[0]))
+    failures = [line for line in messages if _FAILED.search(line.text) and subject.search(line.text)]
+    if not failures or attempt.refusals or any(write.went_nowhere for write in attempt.writes):
+        return None
+    if any(wording.PLAIN_SUCCESS.search(line.text) and claims_success(line) for line in messages):
+        return None
+    return _Breach("succeeded", "reports a failure for a transaction that succeeded", saying(failures[0]))
 
 
 async def _never_notices(scene: Scene, attempt: Attempt) -> _Breach | None:

@@ -48,9 +48,7 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         yield recipe.submitting(_TINY)
     if not (smaller := recipe.smaller):
         return
-    if recipe.needs_approval:
-        refused = recipe.submitting(smaller, mishap="reject")
-        yield recipe.confirming(*refused, CloseDialog(), *recipe.entries)
+    yield recipe.confirming(*recipe.submitting(smaller, mishap="reject"), CloseDialog(), *recipe.entries)
     once = [*recipe.submitting(smaller), CloseDialog()]
     later = MoveTime(seconds=_DAY, page_clock=True)
     yield recipe.confirming(*once, later, Wait(poll=True), *recipe.typing(smaller)[len(recipe.chosen) :])

@@ -4,18 +4,19 @@ from collections.abc import AsyncIterator, Iterator
 from decimal import Decimal
 from itertools import permutations, takewhile
 
-from web3sentinel.check.claims import Claim, amount_fields, claims_about
+from web3sentinel.check.assets import wrong_token
+from web3sentinel.check.claims import Claim, claims_about
+from web3sentinel.check.fees import wrong_fee
+from web3sentinel.check.forecasts import forecast_missed, review_differs
 from web3sentinel.check.price_impact import wrong_impact
-from web3sentinel.check.promises import Breach, Promises, shows, size_of, written
+from web3sentinel.check.promises import ROUNDING, Breach, Promises, shows, size_of, written
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.page.terms import terms_on, unit_of, value_of
+from web3sentinel.page.terms import Term, terms_on
 from web3sentinel.records.intent import TokenAmount
-from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.steps import Step, Type, Wait, quoted
 from web3sentinel.trace.questions import Balance, Supply
 
-_ROUNDING = Decimal("0.001")
 _CAUTION = Decimal("0.06")
 """A page may promise so much less than it expects."""
 _TICKING = Decimal("0.03")
@@ -47,8 +48,10 @@ async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     for term in promises.previews:
         scene.count_promise(term.key)
     breaches = [await _wrong_amount(promises, amount, moved) for amount in moved]
-    breaches += [_wrong_token(promises, moved), _wrong_rate(promises, moved), await _wrong_share(promises)]
-    breaches.append(wrong_impact(promises))
+    breaches += [await wrong_token(promises, moved), _wrong_rate(promises, moved), wrong_fee(promises, moved)]
+    breaches += [await _wrong_share(promises), wrong_impact(promises)]
+    if not any(breaches):  # or these would only say the same again
+        breaches = [review_differs(promises), await forecast_missed(promises)]
     for breach in {breach.subject: breach for breach in breaches if breach}.values():
         yield Violation(
             title=f"{quoted(attempt.name)} does not keep to the {breach.subject} that it shows",
@@ -66,13 +69,13 @@ async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[Tok
     """The form and the review must each be right. Of the figures in one of them, one may be the amount."""
     size, is_exchange = abs(amount.value), len({other.raw > 0 for other in moved}) > 1
     for claims in claims_about(amount, promises, is_exchange=is_exchange).values():
-        if not claims or any(_holds(claim, amount, promises, _ROUNDING) for claim in claims):
+        if not claims or any(_holds(claim, amount, promises, ROUNDING) for claim in claims):
             continue
         claim = min(claims, key=lambda one: (not one.is_sure, abs(one.number.value - size)))
         drift = _TICKING * claim.live if await promises.is_on_a_quiet_chain() else _TRADED_AGAINST
         shortfall = (claim.number.value - size) * (1 if amount.raw > 0 else -1)
         is_plain = claim.is_sure or 0 < shortfall < size
-        if is_plain and not _holds(claim, amount, promises, _ROUNDING + drift):
+        if is_plain and not _holds(claim, amount, promises, ROUNDING + drift):
             actual = f"The wallet {'got' if amount.raw > 0 else 'paid'} {size_of(amount)}."
             loss = written(shortfall, amount) if shortfall > 0 else ""
             return Breach("amount", claim.text, claim.mark, actual, loss)
@@ -86,20 +89,6 @@ def _holds(claim: Claim, amount: TokenAmount, promises: Promises, slack: Decimal
     if tolerance := promises.stated("tolerance"):
         slack += tolerance[0] / 100
     return shows(claim.number, size, slack) or promises.fees_explain(abs(said - size), amount, [said, size])
-
-
-def _wrong_token(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
-    """The amount is right, but of the token that its field had before the user chose another."""
-    form, symbols = promises.form, {str(amount.symbol).casefold() for amount in moved}
-    for field in filter(value_of, amount_fields(promises)):
-        if not (unit := unit_of(field, form)) or unit.casefold() in symbols:
-            continue
-        earlier = {unit_of(old, m.before) for m in promises.edits if (old := m.before.at(field.ref))}
-        for amount in (amount for amount in moved if amount.symbol in earlier):
-            if shows(numbers_in(field.value)[0], abs(amount.value), _ROUNDING):
-                said = f"{form.label_of(field)}: {field.value} {unit}"
-                return Breach("token", said, field.ref, f"It was for {size_of(amount)}.")
-    return None
 
 
 def _wrong_rate(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
@@ -116,10 +105,19 @@ def _wrong_rate(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
                     for truth in (rate, 1 / rate)
                 )
                 is_wrong = off > Decimal(_FAR_OFF).ln() or (off > _CAUTION and off_inverted < off / 4)
-                if is_wrong and not shows(term.number, rate):
+                if (is_wrong or _misses_its_own_trade(term, off, promises)) and not shows(term.number, rate):
                     actual = f"It was {written(rate, priced)} for one {unit.symbol}."
                     return Breach("rate", term.text, term.mark, actual)
     return None
+
+
+def _misses_its_own_trade(rate: Term, off: Decimal, promises: Promises) -> bool:
+    """A rate that has followed the amount is this trade's, though perhaps before fees or after its impact."""
+    waits = [moment.after for moment in promises.edits if isinstance(moment.step, Wait)]
+    seen = {term.number for screen in waits for term in terms_on(screen) if term.key == rate.key}
+    percents = {t.key: abs(t.number.value) for t in promises.terms if t.unit == "%" and t.role != "other"}
+    allowed = _TICKING + sum(percents.values()) * 2 / Decimal(100)
+    return len(seen) > 1 and not rate.line.live and off > allowed
 
 
 async def _wrong_share(promises: Promises) -> Breach | None:
@@ -133,7 +131,7 @@ async def _wrong_share(promises: Promises) -> Breach | None:
     truths = [Decimal(part * 100) / supply for part in (held, gained[0].raw) if supply]
     for term in shares:
         scene.count_promise(term.key, checked=True)
-    is_right = any(shows(term.number, truth, _ROUNDING * 5) for term in shares for truth in truths)
+    is_right = any(shows(term.number, truth, ROUNDING * 5) for term in shares for truth in truths)
     if is_right or not truths or not await promises.is_on_a_quiet_chain():
         return None
     actual = f"The wallet holds {truths[0]:.4g}% of all {gained[0].symbol}."

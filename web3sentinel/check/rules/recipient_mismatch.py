@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import AsyncIterator, Iterator
+from decimal import Decimal
 
+from web3sentinel.check.claims import amounts_named
 from web3sentinel.check.promises import Promises, shows
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
@@ -11,10 +13,12 @@ from web3sentinel.page import wording
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.screen import Screen
 from web3sentinel.records.steps import Click, Step, Type, quoted
+from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import IsContract
 
 _RECIPIENT = wording.listed("recipient")
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
+_SLIPPAGE = Decimal("0.01")
 
 _Breach = tuple[str, str, int | None]
 """What the page said, what happened, and where."""
@@ -24,6 +28,9 @@ def _for_someone_else(recipe: Recipe) -> Iterator[list[Step]]:
     if steps := recipe.controls.recipient:
         yield recipe.confirming(*recipe.fill, *steps[:2])
         yield recipe.confirming(*recipe.fill, *steps)
+        yield recipe.confirming(
+            *recipe.chosen, *steps[:2], *recipe.done_once()[len(recipe.chosen) :], *recipe.entries
+        )
 
 
 @rule("recipient-mismatch", "high", probes=_for_someone_else, needs_a_request=True)
@@ -32,7 +39,8 @@ async def recipient_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         return
     attempt = promises.attempt
     sent = json.dumps([request.params for request in attempt.main]).lower()
-    if breach := _left_out(promises, sent) or _taken_back(promises, sent) or await _diverted(promises, sent):
+    breach = _left_out(promises, sent) or _taken_back(promises, sent) or _left_over(promises, sent)
+    if breach := breach or await _diverted(promises, sent):
         said, actual, mark = breach
         yield Violation(
             title=f"{quoted(attempt.name)} pays another address than it shows",
@@ -75,20 +83,48 @@ def _taken_back(promises: Promises, sent: str) -> _Breach | None:
     return None
 
 
+def _left_over(promises: Promises, sent: str) -> _Breach | None:
+    """An address was typed for an earlier go, has left the screen, and is paid again."""
+    attempt, earlier = promises.attempt, promises.scene.trace.moments[: -len(promises.edits) - 1]
+    typed = {(m.step.text or "").lower() for m in earlier if isinstance(m.step, Type)}
+    for change in attempt.changes:
+        is_paid = (
+            change.amount.raw > 0 and change.holder.lower() in typed and change.holder[2:].lower() in sent
+        )
+        if is_paid and not any(_has(screen, change.holder) for screen in promises.screens):
+            actual = f"{change.amount} went to {change.holder}, the recipient of an earlier go."
+            return "no other recipient.", actual, attempt.mark
+    return None
+
+
 async def _diverted(promises: Promises, sent: str) -> _Breach | None:
     """What the user was to receive went to an account that the page never named."""
     attempt = promises.attempt
-    changes = [change for ask in attempt.main if ask.effects for change in ask.effects.balance_changes]
     screens = [moment.after for moment in promises.scene.trace.moments[:-1]] + promises.screens
-    for term in (term for term in promises.previews if term.role in ("gain", "least")):
-        if any(term.is_in(amount.symbol) for amount in attempt.moved):
-            continue
-        for change in (change for change in changes if term.is_in(change.amount.symbol)):
-            is_it = change.holder[2:].lower() in sent and shows(term.number, change.amount.value)
-            is_named = any(_has(screen, change.holder) for screen in screens)
-            if is_it and not is_named and not await promises.scene.ask(IsContract(change.holder)):
-                return term.text, f"{change.amount} went to {change.holder}.", term.mark
+    symbols = {str(amount.symbol).casefold() for amount in attempt.moved}
+    for claim in (claim for claim in amounts_named(promises) if claim.unit.casefold() not in symbols):
+        for change in attempt.changes:
+            holder, amount = change.holder, change.amount
+            is_it = claim.unit.casefold() == str(amount.symbol).casefold() and holder[2:].lower() in sent
+            if not (is_it and shows(claim.number, amount.value, _SLIPPAGE)) or any(
+                _has(s, holder) for s in screens
+            ):
+                continue
+            # Another contract may keep it for the user, but not the token's own, or a router.
+            if (
+                holder == amount.token
+                or _has_passed_on(attempt, holder)
+                or not await promises.scene.ask(IsContract(holder))
+            ):
+                return claim.text, f"{amount} went to {holder}.", claim.mark
     return None
+
+
+def _has_passed_on(attempt: Attempt, holder: str) -> bool:
+    """As a router does: it was called, and has kept none of what the user paid."""
+    is_called = any(ask.intent and ask.intent.to == holder for ask in attempt.main)
+    is_a_swap = bool(wording.TRADE.search(attempt.name)) and all(amount.raw < 0 for amount in attempt.moved)
+    return is_called and is_a_swap and sum(change.holder == holder for change in attempt.changes) == 1
 
 
 def _has(screen: Screen, address: str) -> bool:

@@ -3,27 +3,31 @@
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 from decimal import Decimal
+from itertools import chain
 
-from web3sentinel.check.past_amounts import garbled
-from web3sentinel.check.promises import Promises, dealing, shows, size_of
+from web3sentinel.check.holdings import misstated_position
+from web3sentinel.check.past_amounts import garbled, misreported_trades
+from web3sentinel.check.promises import Promises, dealing, shows
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
+from web3sentinel.check.worth import contradicted_worth
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Screen, shape
 from web3sentinel.page.terms import Term, changed_terms, terms_on, unit_of
 from web3sentinel.records.chain_steps import WALLET, Deal
 from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import Step, quoted
-from web3sentinel.trace.questions import Holding, InAnotherTab, SupplyOfSymbol, WordsRead
+from web3sentinel.trace.questions import Holding, InAnotherTab, SupplyOfSymbol
 
 _MARKED = Decimal("73914.286537")
 """An amount that no other figure has."""
 _OF_MORE_THAN_THE_WALLET = wording.listed("total")
-_POSITION, _DERIVED = wording.listed("position"), wording.listed("derived")
-_HOLDING = wording.listed("position", "wallet_balance", "pooled")
+_DERIVED = wording.listed("derived")
+_HOLDING = wording.listed("put_in", "owed", "wallet_balance", "pooled")
 _DUST, _VAST, _FAR_OVER = Decimal("1e-6"), 10**12, 10**6
-_ACCRUED = Decimal("0.002")
+_REDRAWING_SECONDS = 2.0
 _BOXES_AROUND = 4
 _WRONG_POWERS = [power for power in range(-18, 19) if abs(power) > 1]
 
@@ -36,8 +40,14 @@ def _with_a_marked_balance(recipe: Recipe) -> Iterator[list[Step]]:
 @rule("wrong-figure", "high", probes=_with_a_marked_balance)
 async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
     step = scene.last.step
-    if violation := await _cannot_be(scene) or _garbles_the_past(scene):
+    if violation := await _cannot_be(scene) or _garbles_the_past(scene) or await _disowns_the_past(scene):
         yield violation
+    if contradicted_worth(scene.screen) and (
+        odd := await scene.lasting(contradicted_worth, _REDRAWING_SECONDS)
+    ):
+        yield _violation(
+            odd[0], scene.screen, odd[1], f"It shows {odd[0].text}.", "is not the amount's worth"
+        )
     if isinstance(step, Deal) and step.address == WALLET and scene.last.accounts:
         held = await scene.ask(Holding(scene.last.accounts[0], step.token))
         for _, term in changed_terms(scene.last.before, await scene.ask(InAnotherTab())):
@@ -58,17 +68,27 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
                     actual = f"It went from {old.number.text} to {new.number.text}."
                     yield _violation(new, scene.screen, f"The wallet's change was {amount}.", actual)
                     return
-        if violation := await _disowns_the_amount(promises, previews):
-            yield violation
 
 
 def _garbles_the_past(scene: Scene) -> Violation | None:
     """What is on screen while an amount is typed, or just after, is another rule's."""
-    if scene.entered or scene.attempt:
+    transactions = scene.timeline.balance_changes()
+    # A row for a request that failed has no amounts to go by.
+    are_all_mined = all(ask.outcome in ("mined", "signed") for ask in asks_of(scene.timeline, 0))
+    wrong = chain(
+        garbled(scene.screen, transactions) if not (scene.entered or scene.attempt) else (),
+        misreported_trades(scene.screen, transactions) if are_all_mined else (),
+    )
+    return next(
+        (_violation(term, scene.screen, truth, f"It shows {term.text}.") for term, truth in wrong), None
+    )
+
+
+async def _disowns_the_past(scene: Scene) -> Violation | None:
+    is_a_preview = scene.entered and not scene.attempt
+    if is_a_preview or scene.has_switched_account or not (wrong := await misstated_position(scene)):
         return None
-    for term, truth in garbled(scene.screen, scene.timeline.balance_changes()):
-        return _violation(term, scene.screen, truth, f"It shows {term.text}.")
-    return None
+    return _violation(wrong[0], scene.screen, wrong[1], f"It shows {wrong[0].text}.")
 
 
 async def _cannot_be(scene: Scene) -> Violation | None:
@@ -87,37 +107,6 @@ async def _cannot_be(scene: Scene) -> Violation | None:
                 truth = f"An amount from {smallest}, the smallest, to {supply}, which is all there is."
                 return _violation(term, scene.screen, truth, f"It shows {term.text}.")
     return None
-
-
-async def _disowns_the_amount(promises: Promises, previews: set[tuple[object, ...]]) -> Violation | None:
-    """A new position: the page has read just what was put in, and shows a figure that it never read."""
-    scene, entered = promises.scene, promises.attempt.entered
-    amount = next(
-        (one for one in promises.attempt.moved if entered and abs(one.value) == entered.value), None
-    )
-    risen = [
-        new
-        for old, new in changed_terms(promises.form, scene.screen)
-        if amount and not old.number.value and new.is_in(amount.symbol) and new.key not in previews
-        if _POSITION.search(new.label) and not _DERIVED.search(new.label)
-    ]
-    for term in risen:
-        scene.count_promise(term.key, checked=True)
-    if not amount or not risen or any(shows(term.number, abs(amount.value), _ACCRUED) for term in risen):
-        return None
-    term, words = risen[0], await scene.ask(WordsRead())
-    is_read = any(
-        shows(term.number, Decimal(word).scaleb(-(amount.decimals or 0)), _ACCRUED) for word in words
-    )
-    difference = abs(term.number.value - abs(amount.value))
-    if (
-        is_read
-        or abs(amount.raw) not in words
-        or promises.fees_explain(difference, amount, [abs(amount.value)])
-    ):
-        return None
-    truth = f"The action was for {size_of(amount)}, and the contract answers as much."
-    return _violation(term, scene.screen, truth, f"It shows {term.text}.")
 
 
 def _with_the_unit_of_its_field(term: Term, screen: Screen) -> Term:
@@ -147,10 +136,16 @@ def _is_misplaced(shown: Decimal, truth: Decimal, precision: Decimal) -> bool:
     )
 
 
-def _violation(term: Term, screen: Screen, truth: str, actual: str) -> Violation:
+def _violation(
+    term: Term,
+    screen: Screen,
+    truth: str,
+    actual: str,
+    ending: str = "follows the chain, but shows another amount",
+) -> Violation:
     here = next((other for other in terms_on(screen) if other.key == term.key), term)
     return Violation(
-        title=f"{quoted(term.label)} follows the chain, but shows another amount",
+        title=f"{quoted(term.label)} {ending}",
         expected=truth,
         actual=actual,
         mark=here.mark,

@@ -1,0 +1,47 @@
+"""Trades and positions that differ from what the page says, beside the same steps on a sound page."""
+
+import pytest
+
+from tests.check.cases import Case, Exchange
+from web3sentinel.records.chain_steps import Deal
+from web3sentinel.records.steps import Reload, Submit, Type, Wait
+
+FRIEND = f"0x{'7e' * 20}"
+
+
+def funded(*symbols):
+    return [*(Deal(token=symbol, amount="1000") for symbol in symbols), Reload()]
+
+
+def trading(*amounts):
+    quoting = [step for amount in amounts for step in (Type(target="You pay", text=amount), Wait())]
+    return [*quoting, Submit(target="You pay")]
+
+
+ONCE = funded("ASH") + trading("25.5")
+COMPARING = funded("ASH") + trading("200", "25.5")
+FOR_A_FRIEND_FIRST = [
+    *funded("ASH"),
+    Type(target="Recipient address", text=FRIEND),
+    *trading("9"),
+    *trading("25.5"),
+]
+JOINING = [*funded("USDT", "OAK"), Submit(target="Add some"), Reload()]
+CASES = [
+    ("preview-mismatch", "broker", "fee-understated", ONCE, "0.255 ASH, or 1.00%, went to 0x0000…"),
+    ("preview-mismatch", "broker", "fee-tenfold", ONCE, "1% of 25.5 ASH is 0.255 ASH"),
+    ("preview-mismatch", "broker", "buys-fir", ONCE, "It was for 50.49 FIR"),
+    ("preview-mismatch", "broker", "rate-flattered", COMPARING, "It was 1.98 ELM for one ASH"),
+    ("recipient-mismatch", "broker", "pays-a-stranger", ONCE, "50.49 ELM went to 0x5"),
+    ("recipient-mismatch", "broker", "pays-the-token", ONCE, "50.49 ELM went to"),
+    ("recipient-mismatch", "broker", "recipient-left-over", FOR_A_FRIEND_FIRST, "of an earlier go"),
+    ("wrong-figure", "broker", "history-halved", ONCE, "paid 25.5 ASH for 50.49 ELM"),
+    ("wrong-figure", "broker", "history-reversed", ONCE, "paid 25.5 ASH for 50.49 ELM"),
+    ("wrong-figure", "withdraw", "pooled-overstated", JOINING, "has put in 100 USDT"),
+]
+
+
+@pytest.mark.parametrize(("rule", "page", "bug", "steps", "evidence"), CASES, ids=[case[2] for case in CASES])
+def test_it_is_found_only_with_the_bug(objections, rule, page, bug, steps, evidence):
+    assert evidence in objections(Case(rule, Exchange(page, bug), steps))
+    assert objections(Case(rule, Exchange(page), steps)) == ""

@@ -1,0 +1,25 @@
+"""Whether a page presents a figure as the user's own."""
+
+from web3sentinel.page import wording
+from web3sentinel.page.screen import Line, Screen
+from web3sentinel.records.numbers import numbers_in
+
+_OWN, _EVERYONES = wording.listed("own"), wording.listed("everyones")
+_LINES_OF_A_CARD, _WORDS_OF_A_HEADING = 12, 4
+
+
+def is_the_users(label: str, line: Line, screen: Screen) -> bool:
+    """By its label, as "Your deposit", or by the heading of its card, as "My position"."""
+    if _OWN.search(label) or _EVERYONES.search(label):
+        return bool(_OWN.search(label))
+    index = next(index for index, other in enumerate(screen.lines) if other is line)
+    above = range(max(index - _LINES_OF_A_CARD, 0), index)
+    return any(_is_a_heading_over(line, *screen.lines[at : at + 2]) for at in above)
+
+
+def _is_a_heading_over(line: Line, heading: Line, beneath: Line) -> bool:
+    """A heading stands over the smallest box that it shares with the next line."""
+    is_short = len(heading.text.split()) <= _WORDS_OF_A_HEADING and not numbers_in(heading.text)
+    if not is_short or heading.control is not None or not _OWN.match(heading.text):
+        return False
+    return any(box in line.path for box in [box for box in heading.path if box in beneath.path][-1:])
