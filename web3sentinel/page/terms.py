@@ -57,7 +57,7 @@ _UNIT = re.compile(rf"\s*({_SYMBOL})(?![\w/-])")
 _PER = re.compile(rf"\s*({_SYMBOL})\s+(?:{wording.listed('per').pattern}|/)\s+({_SYMBOL})")
 _OVER = re.compile(rf"\s*({_SYMBOL})\s*/\s*({_SYMBOL})")
 """With no spaces it may name a market, whose price is the other way round."""
-_ONE_IS = re.compile(rf"(?<![\d.,])1\s*({_SYMBOL})\s*[=≈~]\s*$")
+_ONE_IS = re.compile(rf"(?<![\d.,])1\s*({_SYMBOL})\s*[=≈≃≅~]\s*$")
 _TICKER = re.compile(r"(?<!\w)[a-z]{0,3}[A-Z]{2,}\w*")
 _BOXES_AROUND = 4
 
@@ -196,7 +196,7 @@ def _role(label: str, unit: str, after: str) -> Role:
         return next(fitting, "fee" if _FLOWS["fee"].search(after) else "other")
     if _MINUTES.fullmatch(unit):
         return "deadline" if DEADLINE.search(label) else "other"
-    if re.match(r"\s*\S*\s*[=≈~]", after):  # the 1 of a rate
+    if re.match(r"\s*\S*\s*[=≈≃≅~]", after):  # the 1 of a rate
         return "standing"
     if named := next((role for role, words in _PLAIN_ROLES.items() if words.search(label)), None):
         return named
