@@ -233,3 +233,20 @@ contract Broker {
         bought.transfer(to, (amount - fee) * 2);
     }
 }
+
+/// Keeps ETH until a week from now, or gives back as much of it as it is told to.
+contract Safekeeping {
+    mapping(address account => uint256) public kept;
+    mapping(address account => uint256) public due;
+
+    function lock() external payable {
+        kept[msg.sender] += msg.value;
+        due[msg.sender] = block.timestamp + 7 days;
+    }
+
+    function release(uint256 percent) external {
+        uint256 amount = kept[msg.sender];
+        kept[msg.sender] = 0;
+        payable(msg.sender).transfer((amount * percent) / 100);
+    }
+}

@@ -78,6 +78,11 @@ REVIEWED = """const tip = $('send').onclick;
     $('ok').onclick = () => ($('ok').parentNode.remove(), tip()) };"""
 WORTH = """$('tick').textContent = 'ETH price: $2,000.00';
   $('tick').insertAdjacentHTML('afterend', '<p>Raised: 12.50 ETH ($%s)</p>');"""
+IN_TILES = """const tile = (caption, amount, worth) =>
+    `<div><p>${caption}</p><div><div>${amount}</div><div>OAK</div></div><p>${worth}</p></div>`;
+  $('tick').outerHTML = tile('Total staked', '10,000', '$12,960') + tile('My Earned', '0.068', '≃ $%s');"""
+RETRIES = """const asked = ethereum.request.bind(ethereum);
+  ethereum.request = (request) => asked(request).catch(() => asked(request));"""
 EVERYONES_TIPS = """const show = () => ($('tick').textContent = `%s: ${localStorage.tips ?? '0.00'} ETH`);
   show(); onReceipt = () => ((localStorage.tips = '7.50'), show(), say('Thanks'));"""
 
@@ -202,6 +207,8 @@ BUGS = [
     ("preview-mismatch", FORECASTS % ("Tipped after:", 2), reading, "It came to Tipped: 17.50 ETH"),
     ("preview-mismatch", FORECASTS % ("Tipped: 10.00 →", 0.5), reading, "It came to Tipped: 17.50 ETH"),
     ("preview-mismatch", REVIEWED % "0.75", reading, "Its review says Fee: 0.75 ETH"),
+    ("rejection-unhandled", RETRIES, tipping("7.5", "reject"), "asks again"),
+    ("wrong-figure", IN_TILES % "85.68", nothing, '"My Earned" is not'),
     ("wrong-figure", WORTH % "12.50", nothing, "one ETH is worth $2,000"),
     ("lost-track", "onReceipt = () => say('Transaction failed')", tipping("7.5"), "that succeeded"),
     ("account-change-ignored", EVERYONES_TIPS % "Your deposit", tipping("7.5") + switching, "done nothing"),
@@ -210,6 +217,7 @@ LOOK_ALIKES = [
     ("preview-mismatch", FORECASTS % ("Tipped after:", 1), reading),
     ("preview-mismatch", FORECASTS % ("Tipped: 10.00 →", 1), reading),
     ("preview-mismatch", REVIEWED % "0.07", reading),
+    ("wrong-figure", IN_TILES % "0.09", nothing),
     ("wrong-figure", WORTH % "24,800.00", nothing),
     ("lost-track", "onReceipt = () => say('Failed to load your transaction list')", tipping("7.5")),
     ("account-change-ignored", EVERYONES_TIPS % "Total deposits", tipping("7.5") + switching),

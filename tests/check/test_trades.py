@@ -26,12 +26,38 @@ FOR_A_FRIEND_FIRST = [
     *trading("9"),
     *trading("25.5"),
 ]
+SWAPPING = funded("USDT") + trading("250")
+THERE_AND_BACK = [
+    *funded("USDT"),
+    *(Type(target="You pay", text="250"), Wait()),
+    *(Type(target="You receive", text=text) for text in ("50", "99.082")),
+    Wait(),
+]
+LOCKING = [Type(target="Amount", text="2.25"), Wait(), Submit(target="Amount")]
 JOINING = [*funded("USDT", "OAK"), Submit(target="Add some"), Reload()]
 CASES = [
     ("preview-mismatch", "broker", "fee-understated", ONCE, "0.255 ASH, or 1.00%, went to 0x0000…"),
     ("preview-mismatch", "broker", "fee-tenfold", ONCE, "1% of 25.5 ASH is 0.255 ASH"),
     ("preview-mismatch", "broker", "buys-fir", ONCE, "It was for 50.49 FIR"),
     ("preview-mismatch", "broker", "rate-flattered", COMPARING, "It was 1.98 ELM for one ASH"),
+    (
+        "preview-mismatch",
+        "swap",
+        "fee-as-zero",
+        SWAPPING,
+        "The pools kept 0.30% of the trade, which is 0.75 USDT",
+    ),
+    ("order-matters", "swap", "no-fee-by-the-second-field", THERE_AND_BACK, "gives 249.2"),
+    ("preview-mismatch", "lock", "term-added-twice", LOCKING, "has set it to 7 days from now"),
+    ("preview-mismatch", "lock", "date-a-week-late", LOCKING, "has set it to 7 days from now"),
+    (
+        "preview-mismatch",
+        "lock",
+        "penalty-left-out",
+        [*LOCKING, Wait(), Submit(target="Withdraw early")],
+        "got 2.1375 ETH",
+    ),
+    ("value-lost", "lock", "claim-withdraws", [*LOCKING, Submit(target="Claim")], "all that it had put in"),
     ("recipient-mismatch", "broker", "pays-a-stranger", ONCE, "50.49 ELM went to 0x5"),
     ("recipient-mismatch", "broker", "pays-the-token", ONCE, "50.49 ELM went to"),
     ("recipient-mismatch", "broker", "recipient-left-over", FOR_A_FRIEND_FIRST, "of an earlier go"),

@@ -177,3 +177,24 @@ def test_the_seed_settles_the_order_among_equals():
 def test_a_field_that_counts_only_once_it_is_left(site, explore):
     script = "$('send').disabled = true; $('amount').onblur = () => ($('send').disabled = false)"
     assert [action.control for action in explore(site(tipjar(script))).completed] == ["Send tip"]
+
+
+@pytest.mark.parametrize(("asked", "is_probed"), [("/api/price", True), ("/api/price?of=${account}", False)])
+def test_a_transaction_is_upset_on_a_fork_unless_the_server_follows_the_user(
+    explore, cleanup, asked, is_probed
+):
+    async def price(request):
+        return web.json_response({"price": 2})
+
+    script = f"""follow = () => say('Tip confirmed!');
+      refresh = ((go) => () => fetch(`{asked}`).then(go))(refresh);"""
+    server = pages_app({"/": tipjar(script)})
+    server.router.add_get("/api/price", price)
+    assert bool(explore(cleanup.enter_context(serve(server)), "lost-track").findings) is is_probed
+
+
+def test_a_write_to_a_service_that_is_not_there_leaves_users_their_forks(anvil, explore, site):
+    html = "<form><input type=email aria-label=Email><button id=join>Subscribe</button></form>"
+    script = "$('join').onclick = (event) => (event.preventDefault(), fetch('/join', {method: 'POST'}))"
+    explore(site(tipjar(script, html)), "stale-value", "preview-mismatch")
+    assert not anvil.web3.eth.get_balance(anvil.web3.to_checksum_address(f"0x{'7e' * 20}"))

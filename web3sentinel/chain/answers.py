@@ -11,6 +11,7 @@ from web3sentinel.records.timeline import ChainRead
 
 _LATEST_READS = 40
 _MOST_ADDRESSES = 100
+_HOUR, _LONGEST_TERM = 3_600, 10 * 365 * 86_400
 _AN_ADDRESS = re.compile(r"0{24}((?!0{8})[0-9a-f]{40})")
 
 
@@ -22,6 +23,14 @@ async def words_answering(chain: Chain, reads: Sequence[ChainRead]) -> list[int]
             answer = (await either(chain.rpc("eth_call", read.as_call, "latest")))[2:]
             words += [int(answer[start : start + 64], 16) for start in range(0, len(answer) - 63, 64)]
     return words
+
+
+async def times_set_in(chain: Chain, block: int | None, reads: Sequence[ChainRead]) -> tuple[int, list[int]]:
+    """Its time, and the answers' lead on that. A time set elsewhere is seldom whole hours away."""
+    header = await either(chain.rpc("eth_getBlockByNumber", hex(block) if block else "latest", False))
+    now = int(header["timestamp"], 16)
+    leads = {word - now for word in await words_answering(chain, reads)}
+    return now, sorted(lead for lead in leads if 0 < lead < _LONGEST_TERM and not lead % _HOUR)
 
 
 def addresses_in(reads: Sequence[ChainRead]) -> list[str]:

@@ -17,9 +17,8 @@ async def wrong_token(promises: Promises, moved: list[TokenAmount]) -> Breach | 
     for amount in (one for one in moved if str(one.symbol).casefold() not in units):
         is_a_share = amount.token and (attempt.has_minted(amount.token) or attempt.has_burnt(amount.token))
         for claim in (one for one in claims if one.unit.casefold() not in symbols and not is_a_share):
-            if (is_a_trade or shows(claim.number, abs(amount.value), ROUNDING)) and await _stands_for(
-                claim, amount, promises
-            ):
+            is_its_place = (is_a_trade and claim.is_sure) or shows(claim.number, abs(amount.value), ROUNDING)
+            if is_its_place and await _stands_for(claim, amount, promises):
                 return Breach("token", claim.text, claim.mark, f"It was for {size_of(amount)}.")
     return None
 

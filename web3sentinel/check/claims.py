@@ -25,7 +25,7 @@ class Claim:
 
 
 def amounts_named(promises: Promises) -> list[Claim]:
-    """Those in the form's fields, and those that it says that the user will get or pay, in any token."""
+    """Those in the form's fields, and those that the entries have brought up, in any token."""
     screen = promises.form
     fields = [(field, unit_of(field, screen)) for field in amount_fields(promises) if value_of(field)]
     return [
@@ -35,9 +35,9 @@ def amounts_named(promises: Promises) -> list[Claim]:
             if unit
         ),
         *(
-            Claim(term.number, term.text, term.mark, unit=term.unit)
+            Claim(term.number, term.text, term.mark, term.role != "other", unit=term.unit)
             for term in promises.previews
-            if term.role in ("gain", "cost") and term.unit.isalnum()
+            if term.role in ("gain", "cost", "other") and term.unit.isalnum()
         ),
     ]
 

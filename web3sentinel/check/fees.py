@@ -9,17 +9,41 @@ from web3sentinel.page import wording
 from web3sentinel.page.screen import has_letters
 from web3sentinel.page.terms import Term, terms_on
 from web3sentinel.records.intent import TokenAmount, short_address
+from web3sentinel.trace.questions import PoolFee
 
 _GAS, _LEVERAGE = wording.listed("gas"), wording.listed("leverage")
+_POOL_FEE = wording.listed("pool_fee")
+_APART = Decimal("2.2")
+"""A page may give the fee of one pool for a trade through two, or list a part of it as the protocol's."""
 _LARGEST_FEE = Decimal("0.2")
 _GROSS_OR_NET = Decimal("0.05")
 
 
-def wrong_fee(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
+async def wrong_fee(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
     """With leverage, a fee in percent is of an amount that the wallet never moves."""
     if any(_LEVERAGE.search(screen.text) for screen in promises.screens):
         return None
-    return _more_is_taken(promises, moved) or _is_not_its_percentage(promises, moved)
+    breach = _more_is_taken(promises, moved) or _is_not_its_percentage(promises, moved)
+    return breach or await _is_not_the_pools(promises, moved)
+
+
+async def _is_not_the_pools(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
+    """A fee that is said to be the pool's, beside what the pool's reserves show that it has kept."""
+    fees = [term for term in promises.terms if term.role == "fee" and _POOL_FEE.search(term.label)]
+    if not fees or sorted(one.raw > 0 for one in moved) != [False, True]:
+        return None
+    if not (share := await promises.scene.ask(PoolFee(str(promises.attempt.main[-1].transaction_hash)))):
+        return None
+    dues = {"%": share * 100} | {str(one.symbol).casefold(): abs(one.value) * share for one in moved}
+    for term in (term for term in fees if term.unit.casefold() in dues):
+        promises.scene.count_promise(term.key, checked=True)
+        due = dues[term.unit.casefold()]
+        is_rounded = term.number.text != "0" and shows(term.number, due)
+        if not is_rounded and not due / _APART <= term.number.value <= due * _APART:
+            kept = Decimal(f"{due:.4g}").normalize()
+            actual = f"The pools kept {share:.2%} of the trade, which is {kept:f} {term.unit}."
+            return Breach("fee", term.text, term.mark, actual)
+    return None
 
 
 def _more_is_taken(promises: Promises, moved: list[TokenAmount]) -> Breach | None:

@@ -66,19 +66,23 @@ async def forecast_missed(promises: Promises) -> Breach | None:
                 return Breach("forecast", forecast.text, outcome.mark, f"It came to {outcome.text}.")
         return None
 
-    if not forecasts or not await promises.is_on_a_quiet_chain():
+    if not forecasts:
         return None
     await promises.scene.watch(lambda screen: any(outcomes(screen)), _REDRAWING_SECONDS)
-    return await promises.scene.lasting(missed, _REDRAWING_SECONDS)
+    breach = await promises.scene.lasting(missed, _REDRAWING_SECONDS)
+    return breach if breach and await promises.is_on_a_quiet_chain() else None
 
 
 def _forecasts_on(screen: Screen) -> Iterator[Term]:
     terms = terms_on(screen)
     yield from (term for term in terms if _FORECAST.search(term.label))
     for now, then in pairwise(terms):
-        first, last = (next(i for i, line in enumerate(screen.lines) if line is t.line) for t in (now, then))
-        text = " ".join(line.text for line in screen.lines[first : last + 1])
-        between = text.partition(now.number.text)[2].partition(then.number.text)[0]
+        lines = screen.lines[screen.index_of(now.line) : screen.index_of(then.line) + 1]
+        between = (
+            " ".join(line.text for line in lines)
+            .partition(now.number.text)[2]
+            .rpartition(then.number.text)[0]
+        )
         if (
             _ARROW.search(between)
             and now.unit in (then.unit, "")

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Decimal
 from functools import cached_property
-from itertools import combinations, takewhile
+from itertools import combinations, dropwhile, takewhile
 from typing import Self
 
 from web3sentinel.check.scene import Scene
+from web3sentinel.page import wording
+from web3sentinel.page.forms import is_approval, is_named_action
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Role, Term, setting_of, terms_on, value_of
 from web3sentinel.records import steps
@@ -16,10 +18,10 @@ from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure
 from web3sentinel.trace.attempt import Attempt
-from web3sentinel.trace.questions import OthersActed
 from web3sentinel.trace.trace import Moment
 
 ROUNDING = Decimal("0.001")
+_IN_THE_PAST = wording.words("received")
 _MOST_FEES = 5
 _MOST_PLACES = 6
 
@@ -77,8 +79,11 @@ class Promises:
 
     @cached_property
     def previews(self) -> list[Term]:
-        """The terms that the entries have changed, and those of a review."""
-        before_edits = [moment.before for moment in self.edits if isinstance(moment.step, steps.OnControl)]
+        """The terms that the entries have changed, those of a review, and those beside a lone button."""
+        edits = [moment for moment in self.edits if isinstance(moment.step, steps.OnControl)]
+        # Choosing a token brings up its balance and its position, which are no previews.
+        entries = list(dropwhile(lambda moment: isinstance(moment.step, steps.Select), edits))
+        before_edits = [moment.before for moment in entries or edits]
         earlier = [
             {term.key: term.number for term in terms_on(screen)}
             for screen in [*before_edits, self.attempt.moment.before]
@@ -87,8 +92,19 @@ class Promises:
         return [
             term
             for term in last.values()
-            if term.number.value > 0 and any(known.get(term.key) != term.number for known in earlier)
+            if term.number.value > 0
+            if any(known.get(term.key) != term.number for known in earlier) or self._is_the_buttons(term)
         ]
+
+    def _is_the_buttons(self, term: Term) -> bool:
+        """With nothing to enter, a figure such as "You will receive" shares a box with no other action."""
+        button = self.attempt.button
+        if term.role != "gain" or not button or any(isinstance(m.step, steps.OnControl) for m in self.edits):
+            return False
+        box = [box for box in button.path if box in term.line.path][-1:]
+        others = (c for c in self.form.reachable if c.ref != button.ref and set(box) <= set(c.path))
+        is_alone = not any(c.takes_a_value or (is_named_action(c) and not is_approval(c)) for c in others)
+        return is_alone and not _IN_THE_PAST.search(term.label)
 
     def stated(self, role: Role) -> tuple[Decimal, str, int | None] | None:
         """A setting's value, wording and place: as the user confirmed, or else as they last saw its field."""
@@ -104,12 +120,8 @@ class Promises:
 
     async def is_on_a_quiet_chain(self) -> bool:
         """Whether the quote still held when it was mined: nobody else has acted since the page loaded."""
-        start = next((m.block for m in reversed(self.scene.trace.moments) if m.block is not None), None)
-        request = self.attempt.main[-1]
-        end = request.effects and request.effects.block
-        if start is None or not end or not request.account:
-            return False
-        return not await self.scene.ask(OthersActed(request.account, start, end))
+        effects = self.attempt.main[-1].effects
+        return bool(effects and effects.block and await self.scene.was_quiet(effects.block))
 
     def fees_explain(self, difference: Decimal, token: TokenAmount, amounts: Iterable[Decimal]) -> bool:
         """Whether the fees shown come to that much. One in percent may be of any of `amounts`."""

@@ -62,6 +62,8 @@ class FormControls:
     """Others for the slider that gives the amount."""
     linked: Type | None = None
     """An entry for the field that the page otherwise fills from the amount."""
+    quote: str = ""
+    """What the page fills that field with."""
     choices: Sequence[tuple[Select, Select]] = ()
     """For a picker: to another option, and back."""
     settings: Sequence[Sequence[Step]] = ()

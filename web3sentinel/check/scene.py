@@ -14,7 +14,7 @@ from web3sentinel.page.screen import Screen, shape
 from web3sentinel.page.wallet_controls import connect_buttons
 from web3sentinel.records.steps import Connect, Open, Reload, Submit, Wait, WalletAction
 from web3sentinel.trace.attempt import Attempt, Entered, entered_before
-from web3sentinel.trace.questions import Question, Witness
+from web3sentinel.trace.questions import OthersActed, Question, Witness
 from web3sentinel.trace.trace import Trace
 
 T = TypeVar("T")
@@ -34,6 +34,7 @@ class Scene:
         since: float = 0.0,
         seen: set[Hashable] | None = None,
         promises: dict[Hashable, bool] | None = None,
+        presumes_quiet: bool = False,
     ) -> None:
         self.trace, self.timeline, self._witness = trace, trace.timeline, witness
         self.last = trace.moments[-1]
@@ -42,6 +43,9 @@ class Scene:
         """Timeline entries before this time have been judged already."""
         self._seen = set() if seen is None else seen
         self._promises = {} if promises is None else promises
+        self._presumes_quiet = presumes_quiet
+        self.has_presumed = False
+        """A rule was told that the chain was quiet when it was not. A replay on its own has to decide."""
         self.attempt = Attempt.of(trace) if isinstance(self.last.step, Submit) else None
         """The action that has just been submitted, if one has."""
 
@@ -81,6 +85,15 @@ class Scene:
         """For the report's count of the figures that were seen, and of those that were checked."""
         place = route_pattern(self.last.before.route), key
         self._promises[place] = checked or self._promises.get(place, False)
+
+    async def was_quiet(self, until_block: int | None = None) -> bool:
+        """Whether nobody else has acted since the page was loaded, so that its quotes have held."""
+        start = next((m.block for m in reversed(self.trace.moments) if m.block is not None), None)
+        if start is None or not self.last.accounts:
+            return False
+        were_others = await self.ask(OthersActed(self.last.accounts[0], start, until_block))
+        self.has_presumed |= were_others and self._presumes_quiet
+        return self._presumes_quiet or not were_others
 
     def asks_to_connect(self, screen: Screen) -> bool:
         """Whether a button that connecting took away is back, whatever it is called."""

@@ -28,6 +28,7 @@ class _Sighting:
     plot: Plot
     place: Place
     violation: Violation
+    is_a_guess: bool
 
 
 class Findings:
@@ -36,6 +37,8 @@ class Findings:
         self.rules = [rule for rule in rulebook if rule.visual == visual]
         self.plots: dict[str, Plot] = {}
         """By finding, once they are `merged`."""
+        self.guesses: set[str] = set()
+        """The merged findings that other users' trades on a shared chain may explain."""
         self.promises: dict[Hashable, bool] = {}
         """Each figure that a page gave about a deal, and whether a rule has held it against the chain."""
         self._sightings: dict[Hashable, _Sighting] = {}
@@ -52,10 +55,16 @@ class Findings:
         """Put the driver's trace before every rule. `plot` leads a new user to where the driver is."""
         since = self._judged_until.get(driver.tab.timeline, 0.0)
         scene = Scene(
-            driver.trace, witness=witness(driver), since=since, seen=self._seen, promises=self.promises
+            driver.trace,
+            witness=witness(driver),
+            since=since,
+            seen=self._seen,
+            promises=self.promises,
+            presumes_quiet=driver.is_on_a_shared_chain,
         )
         self.skip_to_now(driver)
         for rule in self.rules:
+            scene.has_presumed = False
             try:
                 for violation in await judged(scene, rule):
                     await self._note(scene, driver, rule, violation, plot, place)
@@ -86,7 +95,9 @@ class Findings:
                 groups[finding_id(one.finding.rule, *same_place(one.place), one.finding.subject)].append(one)
         findings = []
         for identity, group in groups.items():
-            each = [(one.finding.model_copy(update={"id": identity}), one.plot) for one in group]
+            if not (sure := [one for one in group if not one.is_a_guess]):
+                self.guesses.add(identity)
+            each = [(one.finding.model_copy(update={"id": identity}), one.plot) for one in sure or group]
             finding, self.plots[identity] = min(each, key=lambda pair: _precedence(pair[0], baseline))
             finding.count = sum(one.finding.count for one in group)
             finding.sightings = sorted({name for one in group for name in one.finding.sightings})
@@ -113,11 +124,11 @@ class Findings:
             subject=violation.subject,
             sightings=[name],
         )
-        key = (rule.name, place, violation.subject, name, finding.severity)
+        key = (rule.name, place, violation.subject, name, finding.severity, scene.has_presumed)
         if known := self._sightings.get(key):
             known.finding.count = finding.count = known.finding.count + 1
         if not known or _length(finding) < _length(known.finding):
-            self._sightings[key] = _Sighting(finding, plot, place, violation)
+            self._sightings[key] = _Sighting(finding, plot, place, violation, scene.has_presumed)
             await describe(finding, violation, self.environment, driver)
 
 

@@ -36,24 +36,36 @@ async def verify(
     plots: Mapping[str, Plot] | None = None,
     on_confirmed: Callable[[Finding], None] = lambda finding: None,
 ) -> None:
-    """Set each finding's status. With `plots`, each replay has a fork to itself where the app allows."""
-    groups = by_steps(findings)
-    for finding in chain.from_iterable(groups):
-        finding.status, finding.note = "suspected", "There was no time to verify it."
+    """Set each finding's status. With `plots`, each replay has a fork to itself where the app allows.
 
-    async def settle(group: list[Finding]) -> None:
+    On a shared chain, a replay that the others have disturbed is made again on its own.
+    """
+    groups = by_steps(findings)
+    _await_their_turn(chain.from_iterable(groups))
+
+    async def settle(group: list[Finding], *, is_alone: bool) -> bool:
         plot = (plots or {}).get(group[0].id) or Plot.of(group[0].steps)
         ways = [plot.likely.with_a_plain_amount.steps, plot.likely.steps, plot.steps]
         ways += [list(plot.whole)] if 0 < len(plot.whole) <= _LONGEST_HISTORY else []
-        for index, steps in enumerate(ways):
-            if (
-                left := [finding for finding in group if finding.status != "confirmed"]
-            ) and steps not in ways[:index]:
-                await replay_once(left, steps, environment, rulebook, may_fork=plots is not None)
-        for finding in (finding for finding in group if finding.status == "confirmed"):
-            on_confirmed(finding)
+        for steps in (steps for index, steps in enumerate(ways) if steps not in ways[:index]):
+            if not (left := [finding for finding in group if finding.status != "confirmed"]):
+                break
+            met_others = await replay_once(left, steps, environment, rulebook, may_fork=plots is not None)
+            for finding in (finding for finding in left if finding.status == "confirmed"):
+                on_confirmed(finding)
+            if met_others and not is_alone:
+                _await_their_turn(finding for finding in left if finding.status != "confirmed")
+                return False
+        return True
 
-    await all_of(map(settle, groups))
+    are_settled = await all_of(settle(group, is_alone=False) for group in groups)
+    for group in (group for group, is_settled in zip(groups, are_settled, strict=True) if not is_settled):
+        await settle(group, is_alone=True)
+
+
+def _await_their_turn(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        finding.status, finding.note = "suspected", "There was no time to verify it."
 
 
 async def shrink(finding: Finding, plot: Plot, environment: Environment, rulebook: Rulebook) -> None:
@@ -135,7 +147,8 @@ async def replay_once(
     *,
     may_fork: bool,
     hurried: bool = False,
-) -> None:
+) -> bool:
+    """Whether other users of a shared chain may have kept a rule from objecting."""
     fork = (may_fork and environment.forks_by_default) or environment.forks_for(steps)
     recording = environment.new_trace() if not hurried else None
     async with environment.visit(f"verify {findings[0].id}", fork=fork, recording=recording) as driver:
@@ -147,6 +160,7 @@ async def replay_once(
     for file in recording.traces if recording else ():
         for finding in (finding for finding in findings if finding.status == "confirmed"):
             finding.trace = file.relative_to(environment.out).as_posix()
+    return not fork and any(moment.met_others for moment in driver.moments[-1:])
 
 
 async def _see_again(

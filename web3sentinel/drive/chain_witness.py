@@ -6,10 +6,12 @@ from decimal import Decimal
 from typing import Any
 
 from web3sentinel.chain.allowances import shortfall_of
-from web3sentinel.chain.answers import addresses_in, words_answering
+from web3sentinel.chain.answers import addresses_in, times_set_in, words_answering
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.bounds import bounds_of
+from web3sentinel.chain.forks import Fork
 from web3sentinel.chain.node import Chain
+from web3sentinel.chain.pool_fees import pool_fee_of
 from web3sentinel.chain.positions import Position
 from web3sentinel.chain.prices import Feed
 from web3sentinel.core import either
@@ -49,9 +51,14 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
         case questions.ContractAnswer():
             return await _answer(CheckFigure.model_validate_json(question.call), driver)
         case questions.OthersActed():
-            return await _have_others_acted(chain, question)
+            # To the app's server, a fork is as far from the chain as another's trades would take it.
+            is_unseen = isinstance(chain, Fork) and driver.tab.timeline.uses_local_server
+            return is_unseen or await _have_others_acted(chain, question)
         case questions.BoundsOf():
             return await _bounds(chain, question.transaction_hash, driver)
+        case questions.PoolFee():
+            sent, effects = await _mined(chain, question.transaction_hash, driver)
+            return await pool_fee_of(chain, effects, sent["from"]) if effects else None
         case questions.AllowanceLacking():
             return await _shortfall(chain, question.transaction_hash, driver)
         case questions.LackedGas():
@@ -60,6 +67,9 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
             )
         case questions.WordsRead():
             return sorted(set(await words_answering(chain, driver.tab.timeline.reads())))
+        case questions.TimesSet():
+            _, effects = await _mined(chain, question.transaction_hash, driver)
+            return await times_set_in(chain, effects.block if effects else None, driver.tab.timeline.reads())
         case questions.GainFromMove() | questions.LiquidationPrice():
             return await _about_a_position(chain, question, driver)
         case questions.MoveToLiquidation():
@@ -87,7 +97,8 @@ async def _supply(token: str, chain: Chain) -> int:
 
 
 async def _have_others_acted(chain: Chain, question: questions.OthersActed) -> bool:
-    numbers = range(question.last_block, question.after_block, -1)
+    last = question.last_block or int(await either(chain.rpc("eth_blockNumber")), 16)
+    numbers = range(last, question.after_block, -1)
     account = question.account.lower()
     for number in numbers[:_MOST_BLOCKS]:
         block = await either(chain.rpc("eth_getBlockByNumber", hex(number), True))

@@ -10,6 +10,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from web3sentinel.chain.anvil import Anvil
+from web3sentinel.chain.forks import Fork
 from web3sentinel.config.schema import secret_from
 from web3sentinel.core import either
 from web3sentinel.drive import page_actions
@@ -73,6 +74,11 @@ class Driver:
         origins = [origin_of(self.base_url), *user.guard.settings.app_origins]
         chain_ids = [chain.chain_id for chain in user.chains]
         return Trace(origins, chain_ids, self.moments, self.tab.glimpses, self.tab.timeline)
+
+    @property
+    def is_on_a_shared_chain(self) -> bool:
+        """An anvil on which the run's other users act too."""
+        return any(isinstance(one, Anvil) and not isinstance(one, Fork) for one in self.tab.user.chains)
 
     @property
     def _pressed_at(self) -> float:

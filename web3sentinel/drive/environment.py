@@ -86,6 +86,13 @@ class Environment:
             shared = any(visit.timeline.uses_local_server for visit in self.visits)
         return self.can_fork and not shared
 
+    @property
+    def may_upset_a_fork(self) -> bool:
+        """Whether a probe can have a fork to stall or age. A server that follows no user will not miss it."""
+        is_followed = any(visit.timeline.server_knows_the_user for visit in self.visits)
+        is_left_to_us = self.can_fork and self.config.explore.shared_chain is None
+        return self.forks_by_default or (is_left_to_us and not is_followed)
+
     def forks_for(self, steps: Iterable[Step]) -> bool:
         """Whether steps of our choosing need a fork: the user's anvil keeps its clock, prices and mining."""
         return self.can_fork and any(
@@ -132,7 +139,8 @@ class Environment:
             self.visits.append(
                 visit := Visit(name, sentinel.timeline, wallets[0].address if wallets else None)
             )
-            watch_for_a_local_server(page.context, sentinel.timeline)
+            if self.config.explore.shared_chain is None:
+                watch_for_a_local_server(page.context, sentinel.timeline, visit.address)
             try:
                 driver = Driver(page, self.url, root=self.config.root)
                 if checkpoint:

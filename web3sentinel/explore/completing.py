@@ -166,7 +166,8 @@ class Completer:
                     journey.state, journey.here = result.state, []
                     await self.mapper.survey(journey, result.state, result.known)
                 elif solver.has_written:
-                    journey.driver.tab.timeline.uses_local_server = True
+                    timeline = journey.driver.tab.timeline
+                    timeline.uses_local_server = timeline.server_knows_the_user = True
                 if journey.is_on_a_fork and not isinstance(result, Onward):
                     await self._queue.do_in_passing(place.state, journey)
         finally:

@@ -41,10 +41,12 @@ async def controls_of(action: Action, journey: Journey) -> FormControls:
     field = amount and filled.find(amount.target, fits=lambda control: control.takes_a_value)
     if not field or not (form := form_of(filled, field)):
         return FormControls()
+    linked, quote = _linked(field, form, blank, filled)
     controls = FormControls(
         presets=_presets(field, blank, filled),
         positions=_positions(field, filled) if field.role == "slider" else (),
-        linked=_linked(field, form, blank, filled),
+        linked=linked,
+        quote=quote,
         choices=tuple(_choices(action, journey))[:1],
         settings=_other_settings(filled.reachable, filled),
     )
@@ -146,14 +148,15 @@ def _positions(slider: Control, screen: Screen) -> tuple[Slide, ...]:
     return tuple(Slide(target=screen.target_for(slider), value=value, optional=True) for value in values)
 
 
-def _linked(field: Control, form: Form, blank: Screen, filled: Screen) -> Type | None:
-    """An entry for a field that the page fills from the amount, and that the user may fill instead."""
+def _linked(field: Control, form: Form, blank: Screen, filled: Screen) -> tuple[Type | None, str]:
+    """An entry for a field that the page fills from the amount, and what the page has put there."""
     for other in form.fields:
         old, value = blank.again(other), value_of(other)
         is_open = other != field and other.is_field and not other.disabled
         if is_open and old and value and not value_of(old) and purpose_of(other, filled) == "amount":
-            return Type(target=blank.target_for(old), text=f"{Decimal(f'{value / 2:.2g}'):f}", optional=True)
-    return None
+            half = f"{Decimal(f'{value / 2:.2g}'):f}"
+            return Type(target=blank.target_for(old), text=half, optional=True), f"{value:f}"
+    return None, ""
 
 
 def _choices(action: Action, journey: Journey) -> Iterator[tuple[Select, Select]]:

@@ -71,7 +71,7 @@ def _is_possible(step: Step, action: Action, journey: Journey) -> bool:
     if isinstance(step, MovePrice):
         return journey.exploration.findings.environment.can_fork
     if isinstance(step, MoveTime) or _upsets(step):
-        return journey.is_on_a_fork and action.outcome == "mined"
+        return journey.exploration.findings.environment.may_upset_a_fork and action.outcome == "mined"
     if isinstance(step, Deal) or (isinstance(step, Wait) and not step.poll):
         return journey.anvil is not None and action.outcome == "mined"
     if isinstance(step, Submit) and step.mishap == "revert" and not journey.anvil:

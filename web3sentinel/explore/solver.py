@@ -22,6 +22,8 @@ from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.records.urls import is_loopback
 from web3sentinel.trace.attempt import Attempt
 
+_NO_SUCH_SERVICE = (404, 405, 501)
+"""What a server of plain files answers to a write."""
 _GOES_WITH_NO_NEWS = 6
 _QUOTE_SECONDS = 1.0
 
@@ -109,7 +111,10 @@ class Solver:
                 return onward
             await journey.judge(self._candidate.key)
             self.last_request = attempt.main[-1] if attempt.main else self.last_request
-            self.has_written |= any(is_loopback(refusal.url) for refusal in attempt.refusals)
+            self.has_written |= any(
+                is_loopback(refusal.url) and bool(attempt.asks or refusal.status not in _NO_SUCH_SERVICE)
+                for refusal in attempt.refusals
+            )
             self._note_failure(attempt, is_first=not go)
             # A transaction costs more than a go that the page stops, and the chain's word is the surer.
             is_news = entries.hear(entry, feedback := feedback_of(attempt, self._blank))

@@ -12,7 +12,7 @@ def is_the_users(label: str, line: Line, screen: Screen) -> bool:
     """By its label, as "Your deposit", or by the heading of its card, as "My position"."""
     if _OWN.search(label) or _EVERYONES.search(label):
         return bool(_OWN.search(label))
-    index = next(index for index, other in enumerate(screen.lines) if other is line)
+    index = screen.index_of(line)
     above = range(max(index - _LINES_OF_A_CARD, 0), index)
     return any(_is_a_heading_over(line, *screen.lines[at : at + 2]) for at in above)
 

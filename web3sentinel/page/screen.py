@@ -232,6 +232,9 @@ class Screen:
         is_mute = control.takes_a_value and not has_letters(control.name)
         return (is_mute and self.caption_of(control)) or control.name
 
+    def index_of(self, line: Line) -> int:
+        return next(index for index, other in enumerate(self.lines) if other is line)
+
     def shows(self, text: str) -> bool:
         return plain_text(text) in plain_text(self.text)
 

@@ -177,6 +177,8 @@ class Timeline:
         """The page asked a node for its unlocked accounts, and was told of none."""
         self.uses_local_server = False
         """The page got data from a server on this machine that is no node."""
+        self.server_knows_the_user = False
+        """The page has written to such a server, or has asked it about the account or a transaction."""
         self.provider_reads: set[str] = set()
         """The methods that a real network's node has answered in a fork's place."""
         self.earlier_changes: list[list[TokenAmount]] = []

@@ -73,6 +73,8 @@ async def confirm(found: list[Finding], findings: Findings, stage: Stages) -> No
         except TimeoutError:
             leave_incomplete(verifying, "BUDGET_EXHAUSTED", f"The {seconds:g} s ran out.")
             return
+        for guess in [one for one in found if one.id in findings.guesses and one.status == "refuted"]:
+            stage.report.findings.remove(guess)
         confirmed = [finding for finding in found if finding.status == "confirmed"]
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_SHRINKING_SECONDS):

@@ -69,17 +69,24 @@ class ContractAnswer(Question[Decimal]):
 
 @dataclass(frozen=True)
 class OthersActed(Question[bool]):
-    """Whether any other account has a transaction after the one block, up to the other."""
+    """Whether any other account has a transaction after the one block, up to the other or the latest."""
 
     account: str
     after_block: int
-    last_block: int
+    last_block: int | None
 
 
 @dataclass(frozen=True)
 class BoundsOf(Question[Bounds]):
     transaction_hash: str | None
     """None for the transaction that the page has just tried out by itself."""
+
+
+@dataclass(frozen=True)
+class PoolFee(Question[Decimal | None]):
+    """The share of a trade that its pools have kept, if that can be told."""
+
+    transaction_hash: str
 
 
 @dataclass(frozen=True)
@@ -98,6 +105,13 @@ class LackedGas(Question[bool]):
 @dataclass(frozen=True)
 class WordsRead(Question[list[int]]):
     """Each number in the chain's answers to the page's reads."""
+
+
+@dataclass(frozen=True)
+class TimesSet(Question[tuple[int, list[int]]]):
+    """The time of its block, and how many seconds later each time lies that it has set and the page reads."""
+
+    transaction_hash: str
 
 
 @dataclass(frozen=True)

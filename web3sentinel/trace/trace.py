@@ -19,6 +19,7 @@ from web3sentinel.records.timeline import (
     Timeline,
     WalletRequest,
 )
+from web3sentinel.trace.questions import OthersActed
 
 Reading = tuple[float, Screen]
 """A screen, with the time at which it was first read."""
@@ -65,6 +66,11 @@ class Moment:
     """Why it does."""
     answers: dict[str, Any] = field(default_factory=dict)
     """To the questions that rules have asked about it, as JSON data."""
+
+    @property
+    def met_others(self) -> bool:
+        """A rule has let something pass because other accounts had acted."""
+        return any(answer for key, answer in self.answers.items() if key.startswith(OthersActed.__name__))
 
 
 @dataclass

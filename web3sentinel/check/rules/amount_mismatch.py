@@ -52,10 +52,11 @@ class _Case:
 
 
 def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
-    """One typed over the first, and one sent after it. Then other spellings, fine digits, and thousands."""
+    """One typed over the first and a preset, and one sent after it. Then other spellings and sizes."""
     if recipe.amount and not recipe.prepares:
         smaller = recipe.smaller or recipe.amount.text or ""
-        yield recipe.confirming(*recipe.fill, recipe.amount.model_copy(update={"text": smaller}))
+        over = recipe.amount.model_copy(update={"text": smaller})
+        yield recipe.confirming(*recipe.fill, *recipe.controls.presets[:1], over)
         if recipe.smaller:
             once = [*recipe.submitting(), CloseDialog(), Wait(poll=True)]
             yield recipe.confirming(*once, *recipe.typing(smaller)[len(recipe.chosen) :])

@@ -1,17 +1,19 @@
-"""The same form gives another request after other entries were made and taken back."""
+"""The same form gives another request after entries were taken back, or another price by its other field."""
 
 import time
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 from decimal import Decimal
 
+from web3sentinel.check.linked_fields import no_way_back
 from web3sentinel.check.promises import Promises
 from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.screen import Screen, shape
 from web3sentinel.records.destinations import destination_of
-from web3sentinel.records.steps import CloseDialog, Step, quoted
+from web3sentinel.records.findings import Views
+from web3sentinel.records.steps import CloseDialog, Step, Wait, quoted
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.trace.attempt import Attempt
 
@@ -20,14 +22,28 @@ _DRIFT = Decimal("0.01")
 _MONTH = 30 * 86_400
 
 
-def _by_a_detour(recipe: Recipe) -> Iterator[list[Step]]:
+def _by_other_ways(recipe: Recipe) -> Iterator[list[Step]]:
+    if recipe.amount and (linked := recipe.controls.linked) and (quote := recipe.controls.quote):
+        back = linked.model_copy(update={"text": quote})
+        yield [*recipe.chosen, *recipe.others, recipe.amount, Wait(), linked, back, Wait()]
     if recipe.amount and (detours := recipe.controls.detours):
         refused = recipe.confirming(*recipe.fill, mishap="reject")
         yield recipe.confirming(*refused, CloseDialog(), *recipe.entries, *detours)
 
 
-@rule("order-matters", "high", probes=_by_a_detour, needs_a_request=True)
+@rule("order-matters", "high", probes=_by_other_ways, needs_a_request=True)
 async def order_matters(scene: Scene) -> AsyncIterator[Violation]:
+    if breach := await no_way_back(scene):
+        yield Violation(
+            title="The form gives two prices for one trade, by which field is typed in",
+            expected=breach.said,
+            actual=breach.actual,
+            mark=breach.mark,
+            subject=breach.subject,
+            scope="route",
+            severity="medium",
+            views=Views(screen=f"{breach.said} {breach.actual}", request="None.", chain="Nothing changed."),
+        )
     now = Promises.kept_by(scene)
     if not now or not now.were_read_at_leisure or not (earlier := _refused_before(now)):
         return

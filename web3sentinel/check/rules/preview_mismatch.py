@@ -12,6 +12,7 @@ from web3sentinel.check.price_impact import wrong_impact
 from web3sentinel.check.promises import ROUNDING, Breach, Promises, shows, size_of, written
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
+from web3sentinel.check.times import wrong_time
 from web3sentinel.page.terms import Term, terms_on
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Step, Type, Wait, quoted
@@ -27,6 +28,8 @@ _MUCH_MORE = (8, 150)
 
 
 def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
+    if not recipe.fill and not recipe.prepares:
+        yield recipe.confirming()
     if recipe.amount and (linked := recipe.controls.linked):
         yield recipe.confirming(*recipe.others, linked)
     for other, back in recipe.controls.choices:
@@ -48,8 +51,9 @@ async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     for term in promises.previews:
         scene.count_promise(term.key)
     breaches = [await _wrong_amount(promises, amount, moved) for amount in moved]
-    breaches += [await wrong_token(promises, moved), _wrong_rate(promises, moved), wrong_fee(promises, moved)]
-    breaches += [await _wrong_share(promises), wrong_impact(promises)]
+    breaches += [await wrong_token(promises, moved), _wrong_rate(promises, moved)]
+    breaches += [await wrong_fee(promises, moved), await _wrong_share(promises), wrong_impact(promises)]
+    breaches.append(await wrong_time(promises))
     if not any(breaches):  # or these would only say the same again
         breaches = [review_differs(promises), await forecast_missed(promises)]
     for breach in {breach.subject: breach for breach in breaches if breach}.values():
@@ -72,10 +76,11 @@ async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[Tok
         if not claims or any(_holds(claim, amount, promises, ROUNDING) for claim in claims):
             continue
         claim = min(claims, key=lambda one: (not one.is_sure, abs(one.number.value - size)))
-        drift = _TICKING * claim.live if await promises.is_on_a_quiet_chain() else _TRADED_AGAINST
         shortfall = (claim.number.value - size) * (1 if amount.raw > 0 else -1)
         is_plain = claim.is_sure or 0 < shortfall < size
-        if is_plain and not _holds(claim, amount, promises, ROUNDING + drift):
+        if not is_plain or _holds(claim, amount, promises, ROUNDING + _TICKING * claim.live):
+            continue
+        if not _holds(claim, amount, promises, _TRADED_AGAINST) or await promises.is_on_a_quiet_chain():
             actual = f"The wallet {'got' if amount.raw > 0 else 'paid'} {size_of(amount)}."
             loss = written(shortfall, amount) if shortfall > 0 else ""
             return Breach("amount", claim.text, claim.mark, actual, loss)

@@ -1,13 +1,19 @@
-"""After a request is rejected or fails, the control stays stuck."""
+"""After a request is rejected or fails, the control stays stuck, or the page asks again by itself."""
 
 from collections.abc import AsyncIterator, Iterator
+from itertools import pairwise
 
+from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.progress import says_it_waits
 from web3sentinel.page.screen import Screen
+from web3sentinel.records.destinations import destination_of
+from web3sentinel.records.requests import SENDING
 from web3sentinel.records.steps import Step, quoted
+from web3sentinel.records.timeline import WalletRequest
+from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import AnswersAnotherPress
 from web3sentinel.trace.trace import Press
 
@@ -42,6 +48,17 @@ async def rejection_unhandled(scene: Scene) -> AsyncIterator[Violation]:
             )
     if attempt.step.mishap != "reject":
         return
+    if again := _asked_again(attempt):
+        yield Violation(
+            title=f"{quoted(attempt.name)} asks again after a rejection",
+            expected="After error 4001 it waits for the user.",
+            actual=f"With no further press it asked for {again.describe()}",
+            control=attempt.name,
+            mark=press.button.ref,
+            subject="asks again",
+            requests=attempt.main,
+        )
+        return
     stuck = await scene.lasting(lambda screen: _looks_stuck(press, screen), EXTRA_SECONDS)
     if actual := stuck or await _ignores_another_press(scene, press):
         yield Violation(
@@ -52,6 +69,16 @@ async def rejection_unhandled(scene: Scene) -> AsyncIterator[Violation]:
             mark=press.button.ref,
             requests=attempt.main,
         )
+
+
+def _asked_again(attempt: Attempt) -> WalletRequest | None:
+    """For the same thing. To offer an approval when a permit is turned down is fair."""
+    for refused, later in pairwise(attempt.main):
+        was_pressed = later.injected or any(refused.at < one.at < later.at for one in attempt.moment.presses)
+        is_the_same = (refused.method, destination_of(refused)) == (later.method, destination_of(later))
+        if refused.outcome == "rejected" and refused.method in SENDING and is_the_same and not was_pressed:
+            return later if words_of(refused)[:2] == words_of(later)[:2] else None
+    return None
 
 
 def _looks_stuck(press: Press, screen: Screen) -> str | None:

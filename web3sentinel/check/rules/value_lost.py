@@ -1,4 +1,4 @@
-"""An action wipes out what the user had earned, and the page did not warn of it."""
+"""An action wipes out what the user had earned, or ends what earns it, and the page did not warn of it."""
 
 from collections.abc import AsyncIterator
 
@@ -11,11 +11,14 @@ from web3sentinel.records.steps import quoted
 from web3sentinel.trace.questions import InAnotherTab
 
 _EARNED, _WARNING = wording.listed("earned"), wording.listed("forfeit")
+_COLLECTING, _WITHDRAWING = wording.listed("collecting"), wording.UNDOING
 
 
 @rule("value-lost", "high", needs_a_request=True)
 async def value_lost(scene: Scene) -> AsyncIterator[Violation]:
     promises = None if scene.has_switched_account else Promises.kept_by(scene)
+    if promises and (violation := _ends_the_position(promises)):
+        yield violation
     if not promises or not (moved := promises.attempt.moved) or any(amount.raw > 0 for amount in moved):
         return
     attempt, entered = promises.attempt, promises.attempt.entered
@@ -44,3 +47,31 @@ async def value_lost(scene: Scene) -> AsyncIterator[Violation]:
                 views=promises.views(term.text, f"{lost:f} {term.unit}".strip()),
             )
             return
+
+
+def _ends_the_position(promises: Promises) -> Violation | None:
+    """It speaks only of collecting, beside a button for withdrawing, and pays back all that was put in."""
+    attempt, (*earlier, _) = promises.attempt, promises.scene.timeline.balance_changes()
+    beside = (
+        c for c in promises.form.reachable if c.role == "button" and not c.disabled and c != attempt.button
+    )
+    if not _COLLECTING.fullmatch(attempt.name) or not any(_WITHDRAWING.search(c.name) for c in beside):
+        return None
+    # After any other action, such as a request to withdraw, it may rightly be due.
+    if not earlier or not all(any(amount.raw < 0 for amount in changes) for changes in earlier):
+        return None
+    earned = [term for term in terms_on(promises.form) if _EARNED.search(term.label) and term.unit != "%"]
+    for got in (amount for amount in attempt.moved if amount.raw > 0 and earned):
+        put_in = -sum(amount.raw for changes in earlier for amount in changes if amount.token == got.token)
+        if 0 < put_in <= got.raw < put_in * 2 and all(term.number.value < got.value / 2 for term in earned):
+            return Violation(
+                title=f"{quoted(attempt.name)} takes out the whole position",
+                expected=f"It pays {earned[0].text}, and leaves the rest.",
+                actual=f"The wallet got {got}, which is all that it had put in.",
+                control=attempt.name,
+                mark=earned[0].mark,
+                subject="position",
+                requests=attempt.main,
+                views=promises.views(earned[0].text, "All that it would have earned"),
+            )
+    return None

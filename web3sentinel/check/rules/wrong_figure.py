@@ -12,7 +12,7 @@ from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.check.worth import contradicted_worth
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.screen import Line, Screen, shape
 from web3sentinel.page.terms import Term, changed_terms, terms_on, unit_of
 from web3sentinel.records.chain_steps import WALLET, Deal
 from web3sentinel.records.findings import Views
@@ -75,13 +75,18 @@ def _garbles_the_past(scene: Scene) -> Violation | None:
     transactions = scene.timeline.balance_changes()
     # A row for a request that failed has no amounts to go by.
     are_all_mined = all(ask.outcome in ("mined", "signed") for ask in asks_of(scene.timeline, 0))
-    wrong = chain(
+    found = chain(
         garbled(scene.screen, transactions) if not (scene.entered or scene.attempt) else (),
         misreported_trades(scene.screen, transactions) if are_all_mined else (),
     )
+    wrong = ((term, truth) for term, truth in found if not (scene.attempt and _is_a_receipt(term.line)))
     return next(
         (_violation(term, scene.screen, truth, f"It shows {term.text}.") for term, truth in wrong), None
     )
+
+
+def _is_a_receipt(line: Line) -> bool:
+    return line.ticked or line.announced or bool(wording.PLAIN_SUCCESS.search(line.text))
 
 
 async def _disowns_the_past(scene: Scene) -> Violation | None:

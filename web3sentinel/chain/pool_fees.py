@@ -1,0 +1,51 @@
+"""The fee that the pools of a trade have kept, where they hold the product of their reserves constant."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from math import prod
+
+from web3sentinel.chain.node import Chain
+from web3sentinel.core import either
+from web3sentinel.records.intent import Effects, TokenAmount
+
+_BASIS_POINTS, _MOST = 10_000, 1_000
+_EXACT = Fraction(1, 1_000)
+"""Of a basis point. A pool of another kind comes so near to a whole number only by chance."""
+
+
+async def pool_fee_of(chain: Chain, effects: Effects, trader: str) -> Decimal | None:
+    """As a share of the trade. None unless each pool's is a whole number of basis points."""
+    changes: defaultdict[str, list[TokenAmount]] = defaultdict(list)
+    for change in (change for change in effects.balance_changes if change.holder.lower() != trader.lower()):
+        changes[change.holder].append(change.amount)
+    left = []
+    for pool, amounts in changes.items():
+        gave, took = min(amounts, key=lambda one: one.raw), max(amounts, key=lambda one: one.raw)
+        if len(amounts) == 2 and gave.raw < 0 < took.raw and None not in (gave.decimals, took.decimals):
+            reserves = [await _held_before(chain, pool, one, effects.block or 1) for one in (took, gave)]
+            if (fee := _basis_points(took.raw, -gave.raw, reserves)) is None:
+                return None
+            left.append(1 - Decimal(fee) / _BASIS_POINTS)
+    return 1 - prod(left, start=Decimal(1)) if left else None
+
+
+def _basis_points(paid: int, got: int, reserves: Sequence[int]) -> int | None:
+    """It is taken from what comes in, or from what goes out."""
+    first, second = reserves
+    if not first or second <= got:
+        return None
+    shares = Fraction(got * first, (second - got) * paid), Fraction(got * (first + paid), second * paid)
+    for fee in ((1 - share) * _BASIS_POINTS for share in shares):
+        slack = _EXACT + Fraction(2 * _BASIS_POINTS, min(paid, got))
+        if 0 <= round(fee) <= _MOST and abs(fee - round(fee)) <= slack < _EXACT * 20:
+            return round(fee)
+    return None
+
+
+async def _held_before(chain: Chain, pool: str, amount: TokenAmount, block: int) -> int:
+    if amount.token is None:
+        return int(await either(chain.rpc("eth_getBalance", pool, hex(block - 1))), 16)
+    call = {"to": amount.token, "data": f"0x70a08231{pool[2:]:0>64}"}
+    return int(await either(chain.rpc("eth_call", call, hex(block - 1))), 16)
