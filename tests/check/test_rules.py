@@ -81,6 +81,11 @@ WORTH = """$('tick').textContent = 'ETH price: $2,000.00';
 IN_TILES = """const tile = (caption, amount, worth) =>
     `<div><p>${caption}</p><div><div>${amount}</div><div>OAK</div></div><p>${worth}</p></div>`;
   $('tick').outerHTML = tile('Total staked', '10,000', '$12,960') + tile('My Earned', '0.068', '≃ $%s');"""
+PRICES_GAS = """const asked = ethereum.request.bind(ethereum);
+  ethereum.request = ({method, params}) => asked({method, params: method === 'eth_sendTransaction'
+    ? [{...params[0], gasPrice: `0x${(%s * 1e9).toString(16)}`}] : params});"""
+FOR_AN_ADDRESS = """$('send').onclick = () =>
+  ask('eth_sendTransaction', {from: account, to: `0x${'%s'.repeat(20)}`, value: '0x1'});"""
 RETRIES = """const asked = ethereum.request.bind(ethereum);
   ethereum.request = (request) => asked(request).catch(() => asked(request));"""
 EVERYONES_TIPS = """const show = () => ($('tick').textContent = `%s: ${localStorage.tips ?? '0.00'} ETH`);
@@ -207,6 +212,8 @@ BUGS = [
     ("preview-mismatch", FORECASTS % ("Tipped after:", 2), reading, "It came to Tipped: 17.50 ETH"),
     ("preview-mismatch", FORECASTS % ("Tipped: 10.00 →", 0.5), reading, "It came to Tipped: 17.50 ETH"),
     ("preview-mismatch", REVIEWED % "0.75", reading, "Its review says Fee: 0.75 ETH"),
+    ("recipient-mismatch", FOR_AN_ADDRESS % "5a", tipping(f"0x{'7e' * 20}"), "nowhere in the request"),
+    ("value-lost", PRICES_GAS % 500, tipping("7.5"), "It paid 500 gwei"),
     ("rejection-unhandled", RETRIES, tipping("7.5", "reject"), "asks again"),
     ("wrong-figure", IN_TILES % "85.68", nothing, '"My Earned" is not'),
     ("wrong-figure", WORTH % "12.50", nothing, "one ETH is worth $2,000"),
@@ -217,6 +224,8 @@ LOOK_ALIKES = [
     ("preview-mismatch", FORECASTS % ("Tipped after:", 1), reading),
     ("preview-mismatch", FORECASTS % ("Tipped: 10.00 →", 1), reading),
     ("preview-mismatch", REVIEWED % "0.07", reading),
+    ("recipient-mismatch", FOR_AN_ADDRESS % "7e", tipping(f"0x{'7e' * 20}")),
+    ("value-lost", PRICES_GAS % 20, tipping("7.5")),
     ("wrong-figure", IN_TILES % "0.09", nothing),
     ("wrong-figure", WORTH % "24,800.00", nothing),
     ("lost-track", "onReceipt = () => say('Failed to load your transaction list')", tipping("7.5")),

@@ -1,12 +1,15 @@
 """Whether the lock, term or due date that a page shows is the one that the transaction has set."""
 
 from datetime import timedelta
+from itertools import product
 
 from web3sentinel.check.promises import Breach, Promises
+from web3sentinel.page import wording
 from web3sentinel.page.screen import Screen, shape
 from web3sentinel.page.times import Ending, endings_on
 from web3sentinel.trace.questions import TimesSet
 
+_COUNTDOWN = wording.words("^time (remaining|left)")
 _SLACK = 0.02
 _REDRAWING_SECONDS = 1.5
 
@@ -28,16 +31,18 @@ async def wrong_time(promises: Promises) -> Breach | None:
 
 
 def _missed(endings: list[Ending], lengths: list[int]) -> Breach | None:
-    """One may be about something else, such as a grace period, as long as another is right."""
-    is_right = (
-        abs(seconds - length) <= one.precision + length * _SLACK
-        for one in endings
-        for seconds in one.seconds
-        for length in lengths
-    )
-    if not lengths or not (readable := [one for one in endings if one.seconds]) or any(is_right):
+    """But for a countdown, one may be about something else, such as a grace period, if another is right."""
+
+    def is_right(ending: Ending) -> bool:
+        pairs = product(ending.seconds, lengths)
+        return any(abs(shown - length) <= ending.precision + length * _SLACK for shown, length in pairs)
+
+    wrong = [one for one in endings if one.seconds and lengths and not is_right(one)]
+    if any(map(is_right, endings)):
+        wrong = [one for one in wrong if _COUNTDOWN.search(one.text)]
+    if not wrong:
         return None
     actual = (
         f"The contract has set it to {str(timedelta(seconds=lengths[0])).removesuffix(', 0:00:00')} from now."
     )
-    return Breach("time", readable[0].text, next(reversed(readable[0].line.path), None), actual)
+    return Breach("time", wrong[0].text, next(reversed(wrong[0].line.path), None), actual)

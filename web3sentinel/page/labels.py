@@ -9,7 +9,6 @@ from web3sentinel.records.numbers import Figure, numbers_in, without_numbers
 
 _LONGEST_UNIT = 7
 _LONGEST_LABEL = 60
-_BOXES_APART = 1
 _SYMBOL = re.compile(r"[a-z]{0,3}[A-Z]{2,}[\w.-]*")
 _DATE_OR_TIME = re.compile(r"\b(\d{1,4}([/-])\d\d?\2\d{1,4}|\d\d?(:\d\d){1,2})\b")
 
@@ -46,16 +45,17 @@ def label_of(screen: Screen, index: int, *, before: str) -> str:
     neighbours = [*screen.lines[max(index - 1, 0) : index], *screen.lines[index + 1 : index + 2]]
     captions = [other for other in neighbours if _is_wordy(other.text) and not _is_value(other.text)]
     closest = max(captions, key=lambda other: _depth_shared(line, other), default=None)
-    if len(captions) == 2 and closest is captions[1] and _is_only_its_unit(closest, line, captions[0]):
+    if len(captions) == 2 and closest is captions[1] and _has_only_its_unit_after_it(screen, index):
         closest = captions[0]
     return closest.text.strip(" :")[:_LONGEST_LABEL] if closest else ""
 
 
-def _is_only_its_unit(after: Line, line: Line, before: Line) -> bool:
+def _has_only_its_unit_after_it(screen: Screen, index: int) -> bool:
     """As in "Earned", "0.5", "OAK", where the last two have a box of their own."""
+    *earlier, before, line, after = screen.lines[max(index - 2, 0) : index + 2]
     is_a_caption = before.control == line.control and not _SYMBOL.fullmatch(before.text)
-    is_near = _depth_shared(line, before) >= _depth_shared(line, after) - _BOXES_APART
-    return bool(_SYMBOL.fullmatch(after.text)) and not has_letters(line.text) and is_a_caption and is_near
+    is_its_own = all(_depth_shared(before, line) >= _depth_shared(before, other) for other in earlier)
+    return bool(_SYMBOL.fullmatch(after.text)) and not has_letters(line.text) and is_a_caption and is_its_own
 
 
 def _is_wordy(text: str) -> bool:

@@ -96,6 +96,11 @@ class AllowanceLacking(Question[Shortfall | None]):
 
 
 @dataclass(frozen=True)
+class GasPrice(Question[int]):
+    """The node's advice, in wei."""
+
+
+@dataclass(frozen=True)
 class LackedGas(Question[bool]):
     """Whether a transaction that has just reverted would succeed with no gas limit."""
 

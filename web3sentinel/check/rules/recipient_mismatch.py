@@ -58,7 +58,8 @@ def _left_out(promises: Promises, sent: str) -> _Breach | None:
     form = anchor and (now := screen.again(anchor)) and form_of(screen, now)
     for field in form.fields if form and promises.attempt.moved else ():
         label = screen.label_of(field)
-        if _ADDRESS.fullmatch(field.value) and _RECIPIENT.search(f"{label} {field.hints}"):
+        is_a_recipient = _RECIPIENT.search(f"{label} {field.hints}") or (form and len(form.fields) == 1)
+        if _ADDRESS.fullmatch(field.value) and is_a_recipient:
             promises.scene.count_promise(field.key, checked=True)
             if field.value[2:].lower() not in sent:
                 return f"{label}: {field.value}", "That address is nowhere in the request.", field.ref

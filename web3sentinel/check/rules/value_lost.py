@@ -1,6 +1,7 @@
-"""An action wipes out what the user had earned, or ends what earns it, and the page did not warn of it."""
+"""An action costs the user their rewards, their position or a fortune in gas, with no warning."""
 
 from collections.abc import AsyncIterator
+from decimal import Decimal
 
 from web3sentinel.check.promises import Promises
 from web3sentinel.check.rule import Violation, rule
@@ -8,16 +9,18 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.terms import terms_on
 from web3sentinel.records.steps import quoted
-from web3sentinel.trace.questions import InAnotherTab
+from web3sentinel.trace.questions import GasPrice, InAnotherTab
 
 _EARNED, _WARNING = wording.listed("earned"), wording.listed("forfeit")
 _COLLECTING, _WITHDRAWING = wording.listed("collecting"), wording.UNDOING
+_GAS, _GWEI = wording.words("gas|gwei"), Decimal(10**9)
+_FAR_ABOVE = 100
 
 
 @rule("value-lost", "high", needs_a_request=True)
 async def value_lost(scene: Scene) -> AsyncIterator[Violation]:
     promises = None if scene.has_switched_account else Promises.kept_by(scene)
-    if promises and (violation := _ends_the_position(promises)):
+    if promises and (violation := _ends_the_position(promises) or await _overpays_for_gas(promises)):
         yield violation
     if not promises or not (moved := promises.attempt.moved) or any(amount.raw > 0 for amount in moved):
         return
@@ -75,3 +78,29 @@ def _ends_the_position(promises: Promises) -> Violation | None:
                 views=promises.views(earned[0].text, "All that it would have earned"),
             )
     return None
+
+
+async def _overpays_for_gas(promises: Promises) -> Violation | None:
+    attempt, effects = promises.attempt, promises.attempt.main[-1].effects
+    if not effects or not effects.gas_fee or not effects.gas_used:
+        return None
+    paid = Decimal(effects.gas_fee) / effects.gas_used / _GWEI
+    is_shown = any(_GAS.search(screen.text) for screen in promises.screens)
+    if (
+        paid < _FAR_ABOVE
+        or is_shown
+        or paid < _FAR_ABOVE * (usual := await promises.scene.ask(GasPrice()) / _GWEI)
+    ):
+        return None
+    return Violation(
+        title=f"{quoted(attempt.name)} sets a gas price far above the network's",
+        expected=f"About {usual:.3g} gwei, or a page that says that it pays more.",
+        actual=f"It paid {paid:,.0f} gwei, and the page does not speak of gas.",
+        control=attempt.name,
+        mark=attempt.mark,
+        subject="gas price",
+        scope="site",
+        severity="medium",
+        requests=attempt.main,
+        views=promises.views("Nothing about gas.", f"{effects.gas_fee / _GWEI**2:.4g} in gas"),
+    )
