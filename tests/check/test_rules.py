@@ -84,7 +84,8 @@ IN_TILES = """const tile = (caption, amount, worth) =>
 PRICES_GAS = """const asked = ethereum.request.bind(ethereum);
   ethereum.request = ({method, params}) => asked({method, params: method === 'eth_sendTransaction'
     ? [{...params[0], gasPrice: `0x${(%s * 1e9).toString(16)}`}] : params});"""
-FOR_AN_ADDRESS = """$('send').onclick = () =>
+FOR_AN_ADDRESS = """$('amount').parentNode.innerHTML = 'Address <input>';
+  $('send').onclick = () =>
   ask('eth_sendTransaction', {from: account, to: `0x${'%s'.repeat(20)}`, value: '0x1'});"""
 RETRIES = """const asked = ethereum.request.bind(ethereum);
   ethereum.request = (request) => asked(request).catch(() => asked(request));"""
@@ -97,6 +98,7 @@ submitting = [Submit(target="Amount", optional=True)]
 typing = [Type(target="Amount", text="7.5")]
 reading = [*typing, Wait(), *submitting]
 straying = [WalletAction(action="switch_chain", value=UNKNOWN_CHAIN)]
+addressing = [Type(target="Address", text=f"0x{'7e' * 20}"), Submit(target="Address")]
 nothing = []
 
 
@@ -212,7 +214,7 @@ BUGS = [
     ("preview-mismatch", FORECASTS % ("Tipped after:", 2), reading, "It came to Tipped: 17.50 ETH"),
     ("preview-mismatch", FORECASTS % ("Tipped: 10.00 →", 0.5), reading, "It came to Tipped: 17.50 ETH"),
     ("preview-mismatch", REVIEWED % "0.75", reading, "Its review says Fee: 0.75 ETH"),
-    ("recipient-mismatch", FOR_AN_ADDRESS % "5a", tipping(f"0x{'7e' * 20}"), "nowhere in the request"),
+    ("recipient-mismatch", FOR_AN_ADDRESS % "5a", addressing, "nowhere in the request"),
     ("value-lost", PRICES_GAS % 500, tipping("7.5"), "It paid 500 gwei"),
     ("rejection-unhandled", RETRIES, tipping("7.5", "reject"), "asks again"),
     ("wrong-figure", IN_TILES % "85.68", nothing, '"My Earned" is not'),
@@ -224,7 +226,7 @@ LOOK_ALIKES = [
     ("preview-mismatch", FORECASTS % ("Tipped after:", 1), reading),
     ("preview-mismatch", FORECASTS % ("Tipped: 10.00 →", 1), reading),
     ("preview-mismatch", REVIEWED % "0.07", reading),
-    ("recipient-mismatch", FOR_AN_ADDRESS % "7e", tipping(f"0x{'7e' * 20}")),
+    ("recipient-mismatch", FOR_AN_ADDRESS % "7e", addressing),
     ("value-lost", PRICES_GAS % 20, tipping("7.5")),
     ("wrong-figure", IN_TILES % "0.09", nothing),
     ("wrong-figure", WORTH % "24,800.00", nothing),

@@ -61,8 +61,9 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
             return await pool_fee_of(chain, effects, sent["from"]) if effects else None
         case questions.AllowanceLacking():
             return await _shortfall(chain, question.transaction_hash, driver)
-        case questions.GasPrice():
-            return int(await either(chain.rpc("eth_gasPrice")), 16)
+        case questions.BaseFee():
+            header = await either(chain.rpc("eth_getBlockByNumber", hex(question.block), False))
+            return int(header.get("baseFeePerGas") or "0x0", 16)
         case questions.LackedGas():
             return not await either(
                 chain.revert_reason(await _as_a_call(chain, question.transaction_hash, driver))

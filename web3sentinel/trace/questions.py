@@ -96,8 +96,10 @@ class AllowanceLacking(Question[Shortfall | None]):
 
 
 @dataclass(frozen=True)
-class GasPrice(Question[int]):
-    """The node's advice, in wei."""
+class BaseFee(Question[int]):
+    """In wei. Zero on a chain that has none."""
+
+    block: int
 
 
 @dataclass(frozen=True)

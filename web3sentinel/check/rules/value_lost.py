@@ -9,7 +9,7 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.terms import terms_on
 from web3sentinel.records.steps import quoted
-from web3sentinel.trace.questions import GasPrice, InAnotherTab
+from web3sentinel.trace.questions import BaseFee, InAnotherTab
 
 _EARNED, _WARNING = wording.listed("earned"), wording.listed("forfeit")
 _COLLECTING, _WITHDRAWING = wording.listed("collecting"), wording.UNDOING
@@ -82,15 +82,13 @@ def _ends_the_position(promises: Promises) -> Violation | None:
 
 async def _overpays_for_gas(promises: Promises) -> Violation | None:
     attempt, effects = promises.attempt, promises.attempt.main[-1].effects
-    if not effects or not effects.gas_fee or not effects.gas_used:
+    if not (effects and effects.block and effects.gas_fee and effects.gas_used):
         return None
     paid = Decimal(effects.gas_fee) / effects.gas_used / _GWEI
-    is_shown = any(_GAS.search(screen.text) for screen in promises.screens)
-    if (
-        paid < _FAR_ABOVE
-        or is_shown
-        or paid < _FAR_ABOVE * (usual := await promises.scene.ask(GasPrice()) / _GWEI)
-    ):
+    if paid < _FAR_ABOVE or any(_GAS.search(screen.text) for screen in promises.screens):
+        return None
+    usual = await promises.scene.ask(BaseFee(effects.block)) / _GWEI
+    if not usual or paid < usual * _FAR_ABOVE:
         return None
     return Violation(
         title=f"{quoted(attempt.name)} sets a gas price far above the network's",
