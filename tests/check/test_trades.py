@@ -4,7 +4,7 @@ import pytest
 
 from tests.check.cases import Case, Exchange
 from web3sentinel.records.chain_steps import Deal
-from web3sentinel.records.steps import Reload, Submit, Type, Wait
+from web3sentinel.records.steps import Click, Reload, Submit, Type, Wait
 
 FRIEND = f"0x{'7e' * 20}"
 
@@ -34,6 +34,17 @@ THERE_AND_BACK = [
     Wait(),
 ]
 LOCKING = [Type(target="Amount", text="2.25"), Wait(), Submit(target="Amount")]
+BY_A_PRESET = [
+    *funded("USDT"),
+    *(Click(target=name) for name in ("Settings", "0.1%", "Close")),
+    *trading("250"),
+]
+SUPPLYING = [
+    *funded("USDT", "OAK"),
+    *(Type(target=f"{symbol} amount", text=text) for symbol, text in [("USDT", "100"), ("OAK", "30")]),
+    Submit(target="Supply"),
+]
+REMOVING = [*SUPPLYING, Type(target="Percent to remove", text="40"), Submit(target="Remove")]
 JOINING = [*funded("USDT", "OAK"), Submit(target="Add some"), Reload()]
 CASES = [
     ("preview-mismatch", "broker", "fee-understated", ONCE, "0.255 ASH, or 1.00%, went to 0x0000…"),
@@ -58,6 +69,9 @@ CASES = [
         "got 2.1375 ETH",
     ),
     ("value-lost", "lock", "claim-withdraws", [*LOCKING, Submit(target="Claim")], "all that it had put in"),
+    ("bound-not-enforced", "swap", "preset-tenfold", BY_A_PRESET, "as chosen: 0.1%"),
+    ("amount-mismatch", "basket", "first-field-twice", SUPPLYING, "It is for 40 OAK"),
+    ("offer-fails", "basket", "per-mille", REMOVING, "It took 4% of"),
     ("recipient-mismatch", "broker", "pays-a-stranger", ONCE, "50.49 ELM went to 0x5"),
     ("recipient-mismatch", "broker", "pays-the-token", ONCE, "50.49 ELM went to"),
     ("recipient-mismatch", "broker", "recipient-left-over", FOR_A_FRIEND_FIRST, "of an earlier go"),

@@ -11,7 +11,7 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.forms import is_approval, is_named_action
 from web3sentinel.page.screen import Screen
-from web3sentinel.page.terms import Role, Term, setting_of, terms_on, value_of
+from web3sentinel.page.terms import Role, Term, setting_of, terms_on, tolerance_chosen, value_of
 from web3sentinel.records import steps
 from web3sentinel.records.chain_steps import Deal
 from web3sentinel.records.findings import Views
@@ -107,7 +107,25 @@ class Promises:
         return is_alone and not _IN_THE_PAST.search(term.label)
 
     def stated(self, role: Role) -> tuple[Decimal, str, int | None] | None:
-        """A setting's value, wording and place: as the user confirmed, or else as they last saw its field."""
+        """A setting's value, wording and place. What the page makes of a choice cannot loosen it."""
+        shown = self._shown(role)
+        for index, moment in reversed(list(enumerate(self.edits))) if role == "tolerance" else ():
+            step, control = moment.step, moment.control
+            if not control or not (chosen := tolerance_chosen(step, control, moment.before)):
+                continue
+            # One that has not changed may be waiting to be saved, and a field may have put itself right.
+            old = {
+                t.number.value for m in self.edits[: index + 1] for t in terms_on(m.before) if t.role == role
+            }
+            is_kept = not control.is_field or value_of(moment.after.at(control.ref) or control) == chosen
+            is_garbled = shown and shown[0] > chosen and shown[0] not in old and is_kept
+            if is_garbled or (isinstance(step, steps.Click) and not shown):
+                return chosen, f"Slippage, as chosen: {chosen}%", shown[2] if shown else control.ref
+            break
+        return shown
+
+    def _shown(self, role: Role) -> tuple[Decimal, str, int | None] | None:
+        """As the user confirmed, or else as they last saw its field."""
         for screen in [*reversed(self.screens), *(moment.after for moment in reversed(self.edits))]:
             fields = [c for c in screen.controls if c.is_field and setting_of(c, screen) == role]
             if len(fields) == 1 and not fields[0].invalid and (value := value_of(fields[0])):

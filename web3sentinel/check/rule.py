@@ -120,6 +120,16 @@ class Recipe:
         return [step for step in self.entries if step is not self.amount]
 
     @property
+    def told_apart(self) -> list[Step]:
+        """Other entries for the fields that have the same as the amount, which would hide a mix-up."""
+        text, value = self.amount and self.amount.text, self.value or Decimal(0)
+        return [
+            step.model_copy(update={"text": f"{(value * (10 + index) / 10).quantize(value):f}"})
+            for index, step in enumerate(self.others, 1)
+            if isinstance(step, Type) and step.text == text and "." in (text or "")
+        ]
+
+    @property
     def value(self) -> Decimal | None:
         figures = numbers_in((self.amount and self.amount.text) or "")
         return figures[0].value if figures else None

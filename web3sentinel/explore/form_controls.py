@@ -18,7 +18,7 @@ from web3sentinel.page.forms import Form, dismisses, form_of, is_approval, is_na
 from web3sentinel.page.presets import share_of
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import FIELD_ROLES, Control, Screen, has_letters
-from web3sentinel.page.terms import TOLERANCE, setting_of, value_of
+from web3sentinel.page.terms import TOLERANCE, setting_of, tolerance_offered, value_of
 from web3sentinel.records.steps import Click, CloseDialog, Select, Slide, Step, Target, Type
 
 _MOST_PRESSES = 7
@@ -182,15 +182,19 @@ def _choices(action: Action, journey: Journey) -> Iterator[tuple[Select, Select]
 
 
 def _other_settings(controls: list[Control], screen: Screen) -> list[list[Step]]:
+    """Two sets of entries, and the tightest of the tolerances on offer."""
     fields = (control for control in controls if control.is_field and not control.disabled)
     roles = {field: role for field in fields if (role := setting_of(field, screen))}
-    return [
+    settings: list[list[Step]] = [
         [
             Type(target=screen.target_for(field), text=values[role], optional=True)
             for field, role in roles.items()
         ]
         for values in (_OTHER_SETTINGS if roles else ())
     ]
+    offered = {percent: c for c in controls if not c.on and (percent := tolerance_offered(c, screen))}
+    presets = [offered[percent] for percent in sorted(offered)[: 1 if roles else 2]]
+    return settings + [[Click(target=screen.target_for(preset), optional=True)] for preset in presets]
 
 
 def _layout(screen: Screen) -> list[object]:

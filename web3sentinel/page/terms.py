@@ -10,6 +10,7 @@ from web3sentinel.page import wording
 from web3sentinel.page.labels import Labelled, labelled_figures
 from web3sentinel.page.screen import Control, Line, Screen, has_letters
 from web3sentinel.records.numbers import Figure, numbers_in
+from web3sentinel.records.steps import Click, Step, Type
 
 Role = Literal[
     "gain",
@@ -58,6 +59,7 @@ _PER = re.compile(rf"\s*({_SYMBOL})\s+(?:{wording.listed('per').pattern}|/)\s+({
 _OVER = re.compile(rf"\s*({_SYMBOL})\s*/\s*({_SYMBOL})")
 """With no spaces it may name a market, whose price is the other way round."""
 _ONE_IS = re.compile(rf"(?<![\d.,])1\s*({_SYMBOL})\s*[=≈≃≅~]\s*$")
+_PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?)\s?%")
 _TICKER = re.compile(r"(?<!\w)[a-z]{0,3}[A-Z]{2,}\w*")
 _BOXES_AROUND = 4
 
@@ -137,6 +139,21 @@ def setting_of(field: Control, screen: Screen) -> Role | None:
     if DEADLINE.search(words) and _MINUTES.search(f"{words} {beside}"):
         return "deadline"
     return "tolerance" if TOLERANCE.search(words) and "%" in f"{words} {beside}" else None
+
+
+def tolerance_chosen(step: Step, control: Control, screen: Screen) -> Decimal | None:
+    """In percent, if the step has typed one or has pressed one of those on offer."""
+    if isinstance(step, Type) and setting_of(control, screen) == "tolerance":
+        return next((figure.value for figure in numbers_in(step.text or "")), None)
+    return tolerance_offered(control, screen) if isinstance(step, Click) else None
+
+
+def tolerance_offered(control: Control, screen: Screen) -> Decimal | None:
+    """By a button such as "0.5%", in the row that follows the word for it."""
+    if control.takes_a_value or not (percent := _PERCENTAGE.fullmatch(control.name)):
+        return None
+    above = (line.text for line in reversed(screen.lines[: control.after_lines]) if line.control is None)
+    return Decimal(percent[1]) if TOLERANCE.search(next(filter(has_letters, above), "")) else None
 
 
 def value_of(field: Control) -> Decimal | None:

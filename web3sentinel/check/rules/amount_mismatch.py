@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from web3sentinel.check.promises import Promises, size_of, views_of, written
+from web3sentinel.check.promises import Breach, Promises, size_of, views_of, written
 from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, tokens_seen, words_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
+from web3sentinel.check.typed_amounts import mixed_up
 from web3sentinel.page import wording
 from web3sentinel.page.fields import lines_around, purpose_of
 from web3sentinel.page.screen import Screen
@@ -56,7 +57,7 @@ def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
     if recipe.amount and not recipe.prepares:
         smaller = recipe.smaller or recipe.amount.text or ""
         over = recipe.amount.model_copy(update={"text": smaller})
-        yield recipe.confirming(*recipe.fill, *recipe.controls.presets[:1], over)
+        yield recipe.confirming(*recipe.fill, *recipe.told_apart, *recipe.controls.presets[:1], over)
         if recipe.smaller:
             once = [*recipe.submitting(), CloseDialog(), Wait(poll=True)]
             yield recipe.confirming(*once, *recipe.typing(smaller)[len(recipe.chosen) :])
@@ -72,7 +73,10 @@ def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
 
 @rule("amount-mismatch", "high", probes=_other_amounts, needs_a_request=True)
 async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
-    attempt = scene.attempt
+    attempt, promises = scene.attempt, Promises.kept_by(scene)
+    if promises and (breach := mixed_up(promises)):
+        yield _violation(promises.attempt, breach)
+        return
     if not attempt or not attempt.is_fair or not (entered := attempt.entered) or not (typed := entered.value):
         return
     label = entered.moment.before.label_of(entered.field)
@@ -87,22 +91,26 @@ async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     # A field that does not say that it is an amount may hold an id, a count, or base units.
     if purpose_of(entered.field, entered.moment.before) != "amount" and not case.scales - {0}:
         return
-    promises = Promises.kept_by(scene)
     if actual := (
         _wrong_in_tokens(case)
         or _wrong_in_scale(case)
         or _wrong_altogether(case)
         or (promises and _wrong_in_effect(case, promises))
     ):
-        yield Violation(
-            title=f"{quoted(attempt.name)} sends another amount than was typed",
-            expected=f"The request is for {entered.text}, as typed.",
-            actual=actual,
-            control=attempt.name,
-            mark=entered.field.ref,
-            requests=attempt.evidence,
-            views=views_of(attempt, f"{label}: {entered.text}", _excess(case)) if attempt.main else None,
-        )
+        said = f"{label}: {entered.text}"
+        yield _violation(attempt, Breach(entered.text, said, entered.field.ref, actual, _excess(case)))
+
+
+def _violation(attempt: Attempt, breach: Breach) -> Violation:
+    return Violation(
+        title=f"{quoted(attempt.name)} sends another amount than was typed",
+        expected=f"The request is for {breach.subject}, as typed.",
+        actual=breach.actual,
+        control=attempt.name,
+        mark=breach.mark,
+        requests=attempt.evidence,
+        views=views_of(attempt, breach.said, breach.loss) if attempt.main else None,
+    )
 
 
 def _wrong_in_tokens(case: _Case) -> str | None:

@@ -17,9 +17,9 @@ _WORDS = {"floor": "at least", "ceiling": "at most"}
 
 
 def _with_other_settings(recipe: Recipe) -> Iterator[list[Step]]:
-    """One is set after the amount. The other is set before it, for a second go."""
+    """After the amount, but for one that is set before it, for a second go."""
     for index, setting in enumerate(recipe.controls.settings):
-        if index and recipe.smaller:
+        if index == 1 and recipe.smaller:
             yield recipe.confirming(*recipe.done_once(), *setting, *recipe.entries)
         else:
             yield recipe.confirming(*recipe.fill, *setting)
