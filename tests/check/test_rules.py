@@ -5,6 +5,7 @@ import pytest
 from tests.check.cases import Case, TipJar
 from web3sentinel.check.rules.internal_id_label import looks_internal
 from web3sentinel.check.rules.wrong_chain_unguarded import UNKNOWN_CHAIN
+from web3sentinel.records.chain_steps import MoveTime
 from web3sentinel.records.steps import Click, Submit, Type, Wait, WalletAction
 
 LENIENT = "objection = () => {};"
@@ -215,6 +216,12 @@ BUGS = [
     ("preview-mismatch", FORECASTS % ("Tipped: 10.00 →", 0.5), reading, "It came to Tipped: 17.50 ETH"),
     ("preview-mismatch", REVIEWED % "0.75", reading, "Its review says Fee: 0.75 ETH"),
     ("recipient-mismatch", FOR_AN_ADDRESS % "5a", addressing, "nowhere in the request"),
+    (
+        "amount-mismatch",
+        "toWei = (t) => BigInt(Math.round(t * 100)) * 10n ** 16n",
+        tipping("75.4049"),
+        "was rounded",
+    ),
     ("value-lost", PRICES_GAS % 500, tipping("7.5"), "It paid 500 gwei"),
     ("rejection-unhandled", RETRIES, tipping("7.5", "reject"), "asks again"),
     ("wrong-figure", IN_TILES % "85.68", nothing, '"My Earned" is not'),
@@ -227,6 +234,11 @@ LOOK_ALIKES = [
     ("preview-mismatch", FORECASTS % ("Tipped: 10.00 →", 1), reading),
     ("preview-mismatch", REVIEWED % "0.07", reading),
     ("recipient-mismatch", FOR_AN_ADDRESS % "7e", addressing),
+    (
+        "page-error",
+        "setTimeout(console.error, 1500, 'execution reverted: Stale price')",
+        [MoveTime(seconds=9000)],
+    ),
     ("value-lost", PRICES_GAS % 20, tipping("7.5")),
     ("wrong-figure", IN_TILES % "0.09", nothing),
     ("wrong-figure", WORTH % "24,800.00", nothing),

@@ -83,6 +83,12 @@ def test_another_amount_than_was_typed(anvil, explore, bugs, controls):
         assert {finding.control for finding in explore(url, "amount-mismatch").findings} == controls
 
 
+@pytest.mark.parametrize("bug", ["four-decimals-for-six", "first-amount-again"])
+def test_a_form_in_a_dialog_is_opened_for_other_decimals_and_for_a_second_go(anvil, explore, bug):
+    with exchange_app("markets", anvil, bug) as url:
+        assert [finding.control for finding in explore(url, "amount-mismatch").findings] == ["Deposit"]
+
+
 @pytest.mark.parametrize(
     ("bug", "subject"), [("requoted-on-send", "gives less than it shows"), ("limit-from-typing", "reverts")]
 )

@@ -34,6 +34,7 @@ def exchange_app(page, chain, *bugs, named=False):
         for symbol in ("ELM", "FIR"):
             on.stock(on.token(symbol), broker)
     on.contract("safekeeping", "Safekeeping")
+    on.contract("oak_savings", "Savings", oak.address)
     on.contract("savings", "Savings", usdt.address)
     on.exports["contracts"]["pair"] = factory.functions.getPair(*pair).call()
     on.exports["bugs"] = bugs

@@ -16,6 +16,7 @@ from web3sentinel.trace.questions import Balance, Supply, WordsRead
 
 _PUT_IN, _OWED = wording.listed("put_in", "pooled"), wording.listed("owed")
 _DERIVED, _EVERYONES = wording.listed("derived"), wording.listed("everyones")
+_OWN = wording.listed("own")
 _SAME_SIZE = Decimal(3)
 _ACCRUED = Decimal("0.002")
 _REDRAWING_SECONDS = 2.0
@@ -69,7 +70,7 @@ def _doubts(screen: Screen, scene: Scene, new: set[object]) -> list[_Doubt]:
             scene.count_promise(term.key, checked=True)
             # An earlier sum is merely out of date, which is another rule's.
             known = [abs(total.value) for sums in fitting for total in sums]
-            peers = [other for other in positions if other.unit == term.unit]
+            peers = [term] if _OWN.search(term.label) else [one for one in positions if one.unit == term.unit]
             if not any(shows(other.number, value, _ACCRUED) for other in peers for value in known):
                 doubts.append(_Doubt(term, totals))
     return doubts
@@ -95,7 +96,7 @@ def _accounts(transactions: list[list[TokenAmount]]) -> list[list[TokenAmount]]:
 
 def _is_a_position(term: Term) -> bool:
     is_named = _PUT_IN.search(term.label) or _OWED.search(term.label) or term.label == term.unit
-    is_an_amount = term.number.value > 0 and not (term.per or term.number.below)
+    is_an_amount = term.number.value > 0 and not term.per
     return bool(is_named and is_an_amount and not _DERIVED.search(term.label))
 
 
@@ -118,4 +119,4 @@ def _is_explained(term: Term, total: Decimal, read: list[Decimal], screen: Scree
     rates = [other.number.value / 100 for other in terms_on(screen) if other.unit == "%"]
     extras = [*(answer for answer in read if answer != total), *(total * rate for rate in rates)]
     values = [*read, *(total + sign * extra for extra in extras for sign in (1, -1))]
-    return any(shows(term.number, value, _ACCRUED) for value in values)
+    return not term.number.below and any(shows(term.number, value, _ACCRUED) for value in values)

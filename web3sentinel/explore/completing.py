@@ -11,6 +11,7 @@ from web3sentinel.explore.graph import MAX_HISTORY, Action, Candidate, History, 
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.mapping import Mapper
+from web3sentinel.explore.other_rows import in_another_row, may_have_other_rows
 from web3sentinel.explore.probing import Probing, try_with_an_empty_wallet
 from web3sentinel.explore.solver import Onward, Solution, Solver
 from web3sentinel.explore.variants import Variant, at_other_prices, variants_of
@@ -216,6 +217,11 @@ class Completer:
             job = Job(urgency, one.state.page, f"probe {quoted(one.name)}", partial(self._probe, one))
             job.on_obstacle = partial(setattr, one, "unprobed")
             self._queue.add(job)
+        if action in new and may_have_other_rows(action, journey):
+            name = f"{quoted(action.name)} in another row"
+            self._queue.add(
+                Job(Urgency.OTHER_VARIANT, action.state.page, name, partial(self._try_a_row, action, name))
+            )
         if action not in new and not journey.has_strayed:
             self._graph.repeats.append(action)
         manners, manner = self._manners[action.function], manner_of(solution.attempt)
@@ -226,8 +232,15 @@ class Completer:
             await self._follow_up(journey, action, solution)
         elif is_its_first and action.outcome == "mined":  # it may be one step of several in this form
             self.mapper.look_in_place(action, solution.blank, await journey.driver.look_again(1, paced=True))
-        if new:
+        if new or not journey.has_strayed:
             await journey.judge(candidate.key)
+
+    async def _try_a_row(self, action: Action, name: str) -> None:
+        async with self._exploration.journey(name, action.state.history) as journey:
+            state = await in_another_row(action, journey)
+        if state:
+            place = replace(action.candidate.places[0], state=state)
+            self._queue.add(self._job(Urgency.OTHER_VARIANT, action.candidate, place, [Variant()]))
 
     async def _follow_up(self, journey: Journey, action: Action, solution: Solution) -> None:
         tab, attempt = journey.driver.tab, solution.attempt

@@ -40,6 +40,7 @@ _TRANSFER = "0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef"
 class Token:
     address: str
     symbol: str
+    decimals: int
     is_a_share: bool
     """It stands for something that a contract holds. Dealt, it would break that contract's books."""
     is_unissued: bool
@@ -209,7 +210,7 @@ async def _token_at(chain: Chain, address: str) -> Token | None:
     supply, symbol = await _number(chain, address, _TOTAL_SUPPLY), unit.symbol or ""
     wraps_native = symbol.casefold() == f"w{(await chain.amount(0)).symbol}".casefold()
     is_a_share = any(2**80 < answer < 2**160 for answer in backing)
-    return Token(address, symbol, is_a_share, not supply and not wraps_native, wraps_native)
+    return Token(address, symbol, unit.decimals, is_a_share, not supply and not wraps_native, wraps_native)
 
 
 async def _number(chain: Chain, address: str, selector: str) -> int:

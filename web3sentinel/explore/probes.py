@@ -1,6 +1,6 @@
 """The probes that the rules ask of a completed action, in the rounds in which they are made."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -8,7 +8,18 @@ from web3sentinel.explore.graph import Action
 from web3sentinel.explore.jobs import Urgency
 from web3sentinel.explore.journey import Journey
 from web3sentinel.records.chain_steps import Deal, MovePrice, MoveTime
-from web3sentinel.records.steps import Connect, Reload, Select, Step, Submit, Type, Wait, WalletAction
+from web3sentinel.records.steps import (
+    Click,
+    Connect,
+    OnControl,
+    Reload,
+    Select,
+    Step,
+    Submit,
+    Type,
+    Wait,
+    WalletAction,
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,8 @@ class Probe:
 def rounds_of(action: Action, journey: Journey) -> dict[Urgency, list[Probe]]:
     """A form with an approval step of its own gets the odd entries twice: before approving, and after."""
     recipe, rulebook = action.recipe, journey.exploration.findings.rulebook
-    asked = (_with_the_way_back(steps, action, journey) for rule in rulebook for steps in rule.probes(recipe))
+    wanted = (list(_reopened(steps, action)) for rule in rulebook for steps in rule.probes(recipe))
+    asked = (_with_the_way_back(steps, action, journey) for steps in wanted)
     probes = [
         Probe(steps, varies_the_amount=_varies_the_amount(steps, action))
         for steps in asked
@@ -54,6 +66,22 @@ def rounds_of(action: Action, journey: Journey) -> dict[Urgency, list[Probe]]:
     ]
     probes.sort(key=lambda probe: probe.urgency)
     return {urgency: list(alike) for urgency, alike in groupby(probes, lambda probe: probe.urgency)}
+
+
+def _reopened(steps: Sequence[Step], action: Action) -> Iterator[Step]:
+    """A form in a dialog closes with its action. If it is still open, what opens it is out of reach."""
+    is_in_a_dialog = action.candidate.places[0].button.dialog
+    opening = [*action.state.reach[-1:], *action.recipe.chosen] if is_in_a_dialog else []
+    is_closed = False
+    for step in steps:
+        if is_closed and isinstance(step, OnControl):
+            yield from (
+                one.model_copy(update={"optional": True})
+                for one in opening
+                if isinstance(one, Click | Select)
+            )
+        is_closed = isinstance(step, Submit) or (is_closed and not isinstance(step, OnControl | Reload))
+        yield step
 
 
 def _with_the_way_back(steps: Sequence[Step], action: Action, journey: Journey) -> list[Step]:

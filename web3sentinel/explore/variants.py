@@ -65,12 +65,15 @@ def _token_choices(
     if not pickers:
         return
     tokens = _tokens_in(pickers[0], funds)
-    plain = [token.symbol for token in tokens if not token.wraps_native]
+    unwrapped = [token for token in tokens if not token.wraps_native]
+    # The second has other decimals than the first, if any has.
+    odd = [token for token in unwrapped if token.decimals != unwrapped[0].decimals][:1]
+    plain = list(dict.fromkeys(token.symbol for token in [*unwrapped[:1], *odd, *unwrapped]))
     wrapped = [token.symbol for token in tokens if token.wraps_native][:1]
     own = [native] if any(shows(o, native) for p in pickers for o in (*p.options, p.control.name)) else []
     if len(pickers) == 1:
-        yield from (((symbol,), False) for symbol in [*plain[:1], *own, *wrapped])
-        yield from (((symbol,), True) for symbol in plain[1 : 1 + _SPARE_TOKENS])
+        yield from (((symbol,), False) for symbol in [*plain[: 1 + len(odd)], *own, *wrapped])
+        yield from (((symbol,), True) for symbol in plain[1 + len(odd) : 1 + _SPARE_TOKENS])
         return
     first, *others = [*own, *plain, *wrapped]
     for other in [*others[:1], *wrapped * bool(own)]:

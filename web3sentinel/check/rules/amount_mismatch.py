@@ -3,7 +3,7 @@
 import re
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import ROUND_DOWN, ROUND_UP, Decimal
 
 from web3sentinel.check.promises import Breach, Promises, size_of, views_of, written
 from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, tokens_seen, words_of
@@ -28,6 +28,7 @@ _FEE = Decimal("0.03")
 _ROUNDING = Decimal("0.0005")
 _FINE_DIGITS, _FINE_DECIMALS = "49", 4
 """As far from two decimals as an amount can be."""
+_COARSER = [Decimal("0.1"), Decimal("0.01"), Decimal("0.001")]
 _WITH_NO_ZERO = ".37"
 _GROUPED = Decimal("1234.5")
 _LEVERAGE = wording.listed("leverage")
@@ -156,6 +157,18 @@ def _wrong_in_scale(case: _Case) -> str | None:
 def _wrong_altogether(case: _Case) -> str | None:
     """The digits are nowhere: rounded off, or multiplied."""
     attempt = case.attempt
+    for amount in attempt.moved if not case.scales else ():
+        size, ways = abs(amount.value), (ROUND_DOWN, ROUND_UP)
+        is_rounded = size != case.typed and size in {
+            case.typed.quantize(cent, way) for cent in _COARSER for way in ways
+        }
+        if (
+            size % 1
+            and is_rounded
+            and abs(amount.raw) in case.numbers
+            and (amount.decimals or 0) >= _FINE_DECIMALS
+        ):
+            return f"It is for {size_of(amount)}: the amount was rounded."
     if case.scales or any(_near(abs(a.value), case.typed, _FEE) for a in attempt.moved if a.value % 1):
         return None
     rounded = {case.typed // 1, case.typed // 1 + 1} if case.typed % 1 else set()

@@ -7,6 +7,7 @@ from web3sentinel.check.injected_faults import is_provoked
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.screen import shape
+from web3sentinel.records.chain_steps import MoveTime
 from web3sentinel.records.steps import Submit
 from web3sentinel.records.timeline import FailedRequest, PageError
 
@@ -36,7 +37,10 @@ async def page_error(scene: Scene) -> AsyncIterator[Violation]:
 
 
 def _is_explained(scene: Scene, error: PageError) -> bool:
-    """By a host that cannot be reached from here, or as the app's own log of an action that it handled."""
+    """By a host that cannot be reached from here, by a feed that we have aged, or as the log of an action."""
+    was_aged = any(isinstance(m.step, MoveTime) and m.at <= error.at for m in scene.trace.moments)
+    if was_aged and "revert" in error.message:
+        return True
     if _NETWORK.search(error.message) and any(not f.status for f in scene.timeline.of(FailedRequest)):
         return True
     step = next((m.step for m in reversed(scene.trace.moments) if m.at <= error.at), None)

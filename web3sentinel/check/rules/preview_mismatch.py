@@ -13,7 +13,7 @@ from web3sentinel.check.promises import ROUNDING, Breach, Promises, shows, size_
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.check.times import wrong_time
-from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.page.terms import Term, terms_on, unit_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Step, Type, Wait, quoted
 from web3sentinel.trace.questions import Balance, Supply
@@ -78,13 +78,24 @@ async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[Tok
         claim = min(claims, key=lambda one: (not one.is_sure, abs(one.number.value - size)))
         shortfall = (claim.number.value - size) * (1 if amount.raw > 0 else -1)
         is_plain = claim.is_sure or 0 < shortfall < size
-        if not is_plain or _holds(claim, amount, promises, ROUNDING + _TICKING * claim.live):
+        if (
+            not is_plain
+            or _was_typed(claim, amount, promises)
+            or _holds(claim, amount, promises, ROUNDING + _TICKING * claim.live)
+        ):
             continue
         if not _holds(claim, amount, promises, _TRADED_AGAINST) or await promises.is_on_a_quiet_chain():
             actual = f"The wallet {'got' if amount.raw > 0 else 'paid'} {size_of(amount)}."
             loss = written(shortfall, amount) if shortfall > 0 else ""
             return Breach("amount", claim.text, claim.mark, actual, loss)
     return None
+
+
+def _was_typed(claim: Claim, amount: TokenAmount, promises: Promises) -> bool:
+    """Then the review only repeats it, and `amount-mismatch` has the finding."""
+    entered = promises.attempt.entered
+    unit = unit_of(entered.field, entered.moment.before) if entered else ""
+    return bool(entered and entered.value == claim.number.value and unit == amount.symbol)
 
 
 def _holds(claim: Claim, amount: TokenAmount, promises: Promises, slack: Decimal) -> bool:
