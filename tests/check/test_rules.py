@@ -77,6 +77,17 @@ REVIEWED = """const tip = $('send').onclick;
   $('send').onclick = () => { document.body.insertAdjacentHTML('beforeend',
     '<dialog open><p>Fee: %s ETH</p><button id=ok>Confirm</button></dialog>');
     $('ok').onclick = () => ($('ok').parentNode.remove(), tip()) };"""
+A_PAIRS_PRICE = REVIEWED.replace("Fee: 0.075 ETH", "Rate ETH/OAK: 0.5000").replace(
+    "Fee: %s ETH", "Price ETH/OAK: %s"
+)
+SYMBOLS_FIRST = REVIEWED.replace(
+    "<p>Fee: %s ETH</p>", "<div><p>OAK</p><p>5.25</p></div><div><p>ETH</p><p>7.5</p></div>"
+)
+UNDER_HEADINGS = """const [field, send] = [$('amount').parentNode, $('send')];
+  send.parentNode.insertAdjacentHTML('beforeend', `<div><div id=from><h3>From</h3></div>
+    <div><h3>To</h3><button>OAK Oak token</button><input disabled aria-label=Output></div></div>
+    <div id=end></div>`);
+  $('from').append(field); $('end').append(send);"""
 WORTH = """$('tick').textContent = 'ETH price: $2,000.00';
   $('tick').insertAdjacentHTML('afterend', '<p>Raised: 12.50 ETH ($%s)</p>');"""
 IN_TILES = """const tile = (caption, amount, worth) =>
@@ -222,6 +233,13 @@ BUGS = [
         tipping("75.4049"),
         "was rounded",
     ),
+    ("preview-mismatch", A_PAIRS_PRICE % "2.0000", reading, "Its review says Price ETH/OAK: 2.0000"),
+    (
+        "amount-mismatch",
+        UNDER_HEADINGS + "toWei = (t) => BigInt(t * 1e6)",
+        tipping("7.5"),
+        "It is for 0.0000",
+    ),
     ("value-lost", PRICES_GAS % 500, tipping("7.5"), "It paid 500 gwei"),
     ("rejection-unhandled", RETRIES, tipping("7.5", "reject"), "asks again"),
     ("wrong-figure", IN_TILES % "85.68", nothing, '"My Earned" is not'),
@@ -239,6 +257,8 @@ LOOK_ALIKES = [
         "setTimeout(console.error, 1500, 'execution reverted: Stale price')",
         [MoveTime(seconds=9000)],
     ),
+    ("preview-mismatch", A_PAIRS_PRICE % "0.5000", reading),
+    ("preview-mismatch", SYMBOLS_FIRST, reading),
     ("value-lost", PRICES_GAS % 20, tipping("7.5")),
     ("wrong-figure", IN_TILES % "0.09", nothing),
     ("wrong-figure", WORTH % "24,800.00", nothing),

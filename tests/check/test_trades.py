@@ -72,6 +72,7 @@ CASES = [
     ("bound-not-enforced", "swap", "preset-tenfold", BY_A_PRESET, "as chosen: 0.1%"),
     ("amount-mismatch", "basket", "first-field-twice", SUPPLYING, "It is for 40 OAK"),
     ("offer-fails", "basket", "per-mille", REMOVING, "It took 4% of"),
+    ("unlimited-approval", "broker", "approves-a-stranger", ONCE, "took none of them, and still may"),
     ("recipient-mismatch", "broker", "pays-a-stranger", ONCE, "50.49 ELM went to 0x5"),
     ("recipient-mismatch", "broker", "pays-the-token", ONCE, "50.49 ELM went to"),
     ("recipient-mismatch", "broker", "recipient-left-over", FOR_A_FRIEND_FIRST, "of an earlier go"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from web3sentinel.check.promises import Breach, Promises, shows
 from web3sentinel.page import wording
@@ -14,6 +14,7 @@ from web3sentinel.page.terms import Term, terms_on
 _FORECAST, _GAS = wording.listed("forecast"), wording.listed("gas")
 _FILLERS = wording.words(_FORECAST.pattern, "your|my|current|est(imated)?")
 _ARROW = re.compile(r"→|➔|➜|⟶|⇒|->")
+_PAIR = re.compile(r"[A-Z]{2}[A-Z\d]*/\w+")
 _OF_THE_CHANGE, _OF_THE_WHOLE = Decimal("0.03"), Decimal("0.005")
 _OF_THE_DEAL = ("least", "most", "fee", "rate", "share", "impact", "tolerance", "deadline", "health")
 _REDRAWING_SECONDS = 3.0
@@ -34,6 +35,21 @@ def review_differs(promises: Promises) -> Breach | None:
             form, review = alike
             promises.scene.count_promise(review.key, checked=True)
             if not _agree(form, review):
+                return Breach("review", form.text, form.mark, f"Its review says {review.text}.")
+    return _turned_over(promises)
+
+
+def _turned_over(promises: Promises) -> Breach | None:
+    """The price of "A/B" may be meant either way round, but not one way in the form and one in its review."""
+    terms = terms_on(promises.screens[-1]) if len(promises.screens) > 1 else []
+    priced = [
+        (found[0], term) for term in terms if (found := _PAIR.search(term.label)) and term.number.value > 0
+    ]
+    for (pair, form), (same, review) in permutations(priced, 2):
+        if pair == same and review.line.dialog and not form.line.dialog:
+            slack = form.number.precision + review.number.precision
+            is_inverse = form.number.matches(1 / review.number.value, slack)
+            if is_inverse and not form.number.matches(review.number.value, slack * 3):
                 return Breach("review", form.text, form.mark, f"Its review says {review.text}.")
     return None
 

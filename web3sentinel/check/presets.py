@@ -1,6 +1,5 @@
 """What a preset such as "Max" or "50%", or a slider, has entered, and whether that is what it says."""
 
-import re
 from dataclasses import replace
 from decimal import Decimal
 
@@ -10,8 +9,8 @@ from web3sentinel.page import wording
 from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.presets import share_of
-from web3sentinel.page.screen import Control, Screen
-from web3sentinel.page.terms import setting_of, terms_on, value_of
+from web3sentinel.page.screen import Control
+from web3sentinel.page.terms import is_in_percent, terms_on, value_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Click, Slide, Type
 from web3sentinel.trace.attempt import Attempt
@@ -19,7 +18,6 @@ from web3sentinel.trace.questions import Balance
 from web3sentinel.trace.trace import Moment
 
 _GAS_RESERVE = Decimal("0.05")
-_PERCENT = re.compile("%|percent", re.IGNORECASE)
 _CENT = Decimal("0.01")
 
 
@@ -52,7 +50,7 @@ async def another_share_taken(promises: Promises) -> Breach | None:
     attempt = promises.attempt
     chosen = [entry for moment in promises.edits if (entry := _share_chosen(moment))]
     burnt = [one for one in attempt.moved if one.raw < 0 and one.token and attempt.has_burnt(one.token)]
-    is_an_amount = attempt.entered and not _is_in_percent(attempt.entered.field, promises.form)
+    is_an_amount = attempt.entered and not is_in_percent(attempt.entered.field, promises.form)
     if not chosen or is_an_amount or len(burnt) != 1 or not any(one.raw > 0 for one in attempt.moved):
         return None
     (share, control), spent = chosen[-1], -burnt[0].raw
@@ -60,7 +58,7 @@ async def another_share_taken(promises: Promises) -> Breach | None:
     left = await promises.scene.ask(Balance(str(attempt.main[0].account), burnt[0].token))
     # A preset may be a share of less than the wallet holds, such as what is unlocked.
     taken = Decimal(spent) / (spent + left)
-    if taken <= share + _CENT and (taken >= share - _CENT or not _is_in_percent(control, promises.form)):
+    if taken <= share + _CENT and (taken >= share - _CENT or not is_in_percent(control, promises.form)):
         return None
     actual = f"It took {taken:.0%} of the wallet's {burnt[0].symbol}: {size_of(burnt[0])}."
     return Breach("share", f"{share:.0%}", control.ref, actual)
@@ -68,16 +66,10 @@ async def another_share_taken(promises: Promises) -> Breach | None:
 
 def _share_chosen(moment: Moment) -> tuple[Decimal, Control] | None:
     now = moment.control and moment.after.at(moment.control.ref)
-    is_entered = now and isinstance(moment.step, Slide | Type) and _is_in_percent(now, moment.after)
-    if now and is_entered and (percent := value_of(now)):
+    is_entered = now and isinstance(moment.step, Slide | Type) and is_in_percent(now, moment.after)
+    if now and is_entered and (percent := value_of(now)) and percent <= 100:
         return percent / 100, now
     return filled_by(moment)
-
-
-def _is_in_percent(control: Control, screen: Screen) -> bool:
-    if control.role == "slider":
-        return control.most in ("", "100")
-    return bool(_PERCENT.search(screen.label_of(control))) and not setting_of(control, screen)
 
 
 async def not_the_maximum(scene: Scene) -> Breach | None:

@@ -58,8 +58,8 @@ class FormControls:
 
     presets: Sequence[Click] = ()
     """The largest first."""
-    positions: Sequence[Slide] = ()
-    """Others for the slider that gives the amount."""
+    positions: Sequence[Slide | Type] = ()
+    """Others for the slider, or the field in percent, that gives the amount."""
     linked: Type | None = None
     """An entry for the field that the page otherwise fills from the amount."""
     quote: str = ""

@@ -13,7 +13,7 @@ from web3sentinel.chain.forks import Fork
 from web3sentinel.chain.node import Chain
 from web3sentinel.chain.pool_fees import pool_fee_of
 from web3sentinel.chain.positions import Position
-from web3sentinel.chain.prices import Feed
+from web3sentinel.chain.prices import Feed, call_trace, frames_in
 from web3sentinel.core import either
 from web3sentinel.drive.chain_actions import chain_in_use, with_the_wallet
 from web3sentinel.drive.driver import Driver
@@ -61,6 +61,11 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
             return await pool_fee_of(chain, effects, sent["from"]) if effects else None
         case questions.AllowanceLacking():
             return await _shortfall(chain, question.transaction_hash, driver)
+        case questions.HasCalled():
+            frames = frames_in(await call_trace(chain, question.transaction_hash))
+            return (question.caller, question.called.lower()) in [
+                (one["from"], one.get("to")) for one in frames
+            ]
         case questions.BaseFee():
             header = await either(chain.rpc("eth_getBlockByNumber", hex(question.block), False))
             return int(header.get("baseFeePerGas") or "0x0", 16)

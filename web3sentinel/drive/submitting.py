@@ -51,6 +51,9 @@ class _Submission:
         if not self._next_button(await self._tab.read()):
             await self._leave_the_field()
         screen, button = await self._await_button(ENABLING_SECONDS)
+        if button is None and self._step.mishap:  # its form is sound, and may be waiting for a balance
+            await self._tab.until(self._next_button, 0.1, paced=True)
+            screen, button = await self._await_button(0.1)
         if button is None and not self._step.optional:
             form = form_of(screen, screen.again(self._anchor) or self._anchor)
             main = form.commit if form and self._anchor.takes_a_value else self._anchor

@@ -15,6 +15,7 @@ from web3sentinel.page.fields import Purpose, balances_for, purpose_of, uses_dec
 from web3sentinel.page.forms import Form
 from web3sentinel.page.labels import labelled_figures
 from web3sentinel.page.screen import Control, Screen, shape
+from web3sentinel.page.terms import is_in_percent
 from web3sentinel.records.numbers import numbers_in
 
 STRANGER = "0x7e57000000000000000000000000000000007e57"
@@ -254,6 +255,8 @@ class Entries:
         # Beside what was paid in, a share that has other decimals looks like dust.
         moved = [amount for amount in clues.moved if amount > max(clues.moved) * _DUST]
         limits = [*shown, *moved] if clues.takes_back else [*shown, *held] or moved
+        if is_in_percent(field, self._screen):
+            return [Decimal(share), Decimal(1), Decimal(100)]
         if wording.FAUCET.search(f"{self._form.commit.name} {field.section}"):
             return [Decimal(1000), Decimal(100), Decimal(1)]
         if balance := min(limits, default=None):

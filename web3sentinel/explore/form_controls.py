@@ -18,14 +18,14 @@ from web3sentinel.page.forms import Form, dismisses, form_of, is_approval, is_na
 from web3sentinel.page.presets import share_of
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import FIELD_ROLES, Control, Screen, has_letters
-from web3sentinel.page.terms import TOLERANCE, setting_of, tolerance_offered, value_of
+from web3sentinel.page.terms import TOLERANCE, is_in_percent, setting_of, tolerance_offered, value_of
 from web3sentinel.records.steps import Click, CloseDialog, Select, Slide, Step, Target, Type
 
 _MOST_PRESSES = 7
 _REACH = 350
 """How far from the form's fields and buttons, in pixels, a control may be and still belong to it."""
 _QUOTE_SECONDS = 1.5
-_SLIDER_PARTS = (0.13, 0.71)
+_SLIDER_PARTS = (0.13, 0.93)
 _OTHER_SETTINGS = ({"tolerance": "0.1", "deadline": "7"}, {"tolerance": "4", "deadline": "47"})
 """On either side of the usual defaults. The first is too tight to hide a pool's fee."""
 _ELSEWHERE = (Effect.COMMITS, Effect.NAVIGATES, Effect.PICKS, Effect.SETS_UP_THE_WALLET, Effect.EDITS)
@@ -44,7 +44,7 @@ async def controls_of(action: Action, journey: Journey) -> FormControls:
     linked, quote = _linked(field, form, blank, filled)
     controls = FormControls(
         presets=_presets(field, blank, filled),
-        positions=_positions(field, filled) if field.role == "slider" else (),
+        positions=_positions(field, filled),
         linked=linked,
         quote=quote,
         choices=tuple(_choices(action, journey))[:1],
@@ -141,11 +141,15 @@ def _presets(field: Control, blank: Screen, filled: Screen) -> tuple[Click, ...]
     return tuple(found[share] for share in shares[:1] + shares[1:][-1:])
 
 
-def _positions(slider: Control, screen: Screen) -> tuple[Slide, ...]:
-    """One in each half, since a page may treat the two differently."""
-    least, most = float(slider.least or 0), float(slider.most or 100)
-    values = (round(least + (most - least) * part) for part in _SLIDER_PARTS)
-    return tuple(Slide(target=screen.target_for(slider), value=value, optional=True) for value in values)
+def _positions(control: Control, screen: Screen) -> tuple[Slide | Type, ...]:
+    """One near each end, since a page may treat the two differently. A field has had a small one."""
+    target = screen.target_for(control)
+    if control.role != "slider":
+        most = Type(target=target, text=f"{_SLIDER_PARTS[-1] * 100:.0f}", optional=True)
+        return (most,) if is_in_percent(control, screen) else ()
+    least, top = float(control.least or 0), float(control.most or 100)
+    values = (round(least + (top - least) * part) for part in _SLIDER_PARTS)
+    return tuple(Slide(target=target, value=value, optional=True) for value in values)
 
 
 def _linked(field: Control, form: Form, blank: Screen, filled: Screen) -> tuple[Type | None, str]:

@@ -8,6 +8,7 @@ from web3sentinel.page.screen import Control, Line, Screen, has_letters
 
 _CLOSING_ICON = wording.words("x|close|times|xmark|cross|dismiss")
 _WIDE = 200
+_WORDS_OF_A_LABEL = 5
 _BOXES_AROUND = 9
 _REACH = 60
 """How many controls may lie between a field and its button."""
@@ -90,7 +91,10 @@ def dismisses(control: Control) -> bool:
 def can_act(control: Control) -> bool:
     """Whether it is a button that may do something, as opposed to choosing, filling in or closing."""
     is_button = control.role == "button" and control.on is None
-    return is_button and not wording.FIELD_HELPER.match(control.name) and not dismisses(control)
+    is_a_message = len(control.name.split()) > _WORDS_OF_A_LABEL and wording.PLAIN_SUCCESS.search(
+        control.name
+    )
+    return is_button and not (wording.FIELD_HELPER.match(control.name) or dismisses(control) or is_a_message)
 
 
 def prominence(button: Control) -> int:
@@ -131,9 +135,14 @@ def _buttons_for(field: Control, later: list[Control]) -> tuple[int, list[Contro
             break
         if best and any(box in c.path and c.section != field.section for c in later):
             break
-    if best is None or (best[2][0].section != field.section and not _is_alone(best[2][0], best[1], later)):
+    if best is None:
         return None
-    return best[1], best[2]
+    if best[2][0].section == field.section or _is_alone(best[2][0], best[1], later):
+        return best[1], best[2]
+    # Under the headings "From" and "To", the nearest button is the next field's choice of token.
+    rest = [control for control in later if not can_act(control) or is_named_action(control)]
+    farther = _buttons_for(field, rest) if len(rest) < len(later) else None
+    return farther if farther and is_named_action(farther[1][0]) else None
 
 
 def _each_wider(boxes: list[int], controls: list[Control]) -> list[int]:

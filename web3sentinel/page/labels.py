@@ -50,6 +50,14 @@ def label_of(screen: Screen, index: int, *, before: str) -> str:
     return closest.text.strip(" :")[:_LONGEST_LABEL] if closest else ""
 
 
+def follows_its_symbol(screen: Screen, index: int) -> bool:
+    """As in the rows "DAI", "5" and "USDC", "7", where the next line is the next row's."""
+    if not 0 < index < len(screen.lines) - 1:
+        return False
+    before, line, after = screen.lines[index - 1 : index + 2]
+    return bool(_SYMBOL.fullmatch(before.text)) and _depth_shared(line, before) > _depth_shared(line, after)
+
+
 def _has_only_its_unit_after_it(screen: Screen, index: int) -> bool:
     """As in "Earned", "0.5", "OAK", where the last two have a box of their own."""
     *earlier, before, line, after = screen.lines[max(index - 2, 0) : index + 2]

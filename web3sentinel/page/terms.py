@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Literal
 
 from web3sentinel.page import wording
-from web3sentinel.page.labels import Labelled, labelled_figures
+from web3sentinel.page.labels import Labelled, follows_its_symbol, labelled_figures
 from web3sentinel.page.screen import Control, Line, Screen, has_letters
 from web3sentinel.records.numbers import Figure, numbers_in
 from web3sentinel.records.steps import Click, Step, Type
@@ -96,6 +96,7 @@ def terms_on(screen: Screen) -> list[Term]:
             # A unit often has a box of its own.
             beside = [other.text for other in next_lines if not has_letters(line.text) and not rest.strip()]
             after = rest or next((text for text in beside if _may_be_the_unit(text, figure)), "")
+            after = after if rest or not follows_its_symbol(screen, position[id(line)]) else ""
             is_first = figure is figures[0]
             terms.append(_term(figure, line.text.removesuffix(rest), before, after, is_first=is_first))
     return terms
@@ -139,6 +140,13 @@ def setting_of(field: Control, screen: Screen) -> Role | None:
     if DEADLINE.search(words) and _MINUTES.search(f"{words} {beside}"):
         return "deadline"
     return "tolerance" if TOLERANCE.search(words) and "%" in f"{words} {beside}" else None
+
+
+def is_in_percent(control: Control, screen: Screen) -> bool:
+    """Whether a field or a slider takes a share of something, as opposed to an amount or a slippage."""
+    if control.role == "slider":
+        return control.most in ("", "100")
+    return bool(re.search("(?i)%|percent", screen.label_of(control))) and not setting_of(control, screen)
 
 
 def tolerance_chosen(step: Step, control: Control, screen: Screen) -> Decimal | None:

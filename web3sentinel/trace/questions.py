@@ -96,6 +96,15 @@ class AllowanceLacking(Question[Shortfall | None]):
 
 
 @dataclass(frozen=True)
+class HasCalled(Question[bool]):
+    """Whether one contract has called the other within the transaction."""
+
+    transaction_hash: str
+    caller: str
+    called: str
+
+
+@dataclass(frozen=True)
 class BaseFee(Question[int]):
     """In wei. Zero on a chain that has none."""
 

@@ -13,7 +13,7 @@ from web3sentinel.check.typed_amounts import mixed_up
 from web3sentinel.page import wording
 from web3sentinel.page.fields import lines_around, purpose_of
 from web3sentinel.page.screen import Screen
-from web3sentinel.page.terms import unit_of, value_of
+from web3sentinel.page.terms import is_in_percent, unit_of, value_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure, numbers_in
 from web3sentinel.records.steps import CloseDialog, Step, Wait, quoted
@@ -81,7 +81,7 @@ async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     if not attempt or not attempt.is_fair or not (entered := attempt.entered) or not (typed := entered.value):
         return
     label = entered.moment.before.label_of(entered.field)
-    if "%" in label or "percent" in label.casefold():
+    if is_in_percent(entered.field, entered.moment.before):
         return
     now = entered.moment.after.at(entered.field.ref)
     if ("," in entered.text or entered.text.endswith(_FINE_DIGITS)) and now and now.value != entered.text:

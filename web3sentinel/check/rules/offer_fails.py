@@ -44,7 +44,8 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
             refused = recipe.confirming(*rest, entries[0], mishap="reject")
             yield recipe.confirming(*refused, CloseDialog(), entries[1])
         return
-    if recipe.places >= _PLACES_FOR_IT:
+    yield from (recipe.confirming(*rest, entry) for entry in controls.positions)
+    if recipe.places >= _PLACES_FOR_IT and not controls.positions:
         yield recipe.submitting(_TINY)
     if not (smaller := recipe.smaller):
         return

@@ -1,15 +1,17 @@
-"""An approval is far above the amount, and the page did not say so."""
+"""An approval is far above the amount, or is for a stranger, and the page did not say so."""
 
 from collections.abc import AsyncIterator
 
-from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten
+from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, words_of
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
-from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.intent import TokenAmount, short_address
 from web3sentinel.records.numbers import numbers_in
+from web3sentinel.records.requests import SENDING
 from web3sentinel.records.steps import quoted
 from web3sentinel.trace.attempt import Attempt
+from web3sentinel.trace.questions import HasCalled
 
 _FAR_ABOVE = 10
 _SAYS_SO = wording.words(
@@ -23,6 +25,8 @@ async def unlimited_approval(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
     if not attempt or not attempt.is_fair:
         return
+    if violation := await _for_a_stranger(scene, attempt):
+        yield violation
     screens = [press.before for press in attempt.moment.presses]
     said = "\n".join(
         [screen.text for screen in screens] + [c.name for s in screens for c in s.controls if c.on]
@@ -41,6 +45,42 @@ async def unlimited_approval(scene: Scene) -> AsyncIterator[Violation]:
                 requests=attempt.approvals,
             )
             return
+
+
+async def _for_a_stranger(scene: Scene, attempt: Attempt) -> Violation | None:
+    """The action has spent that token, and the spender had no part in it."""
+    spent = {amount.token for amount in attempt.moved if amount.raw < 0}
+    sent = [ask for ask in attempt.main if ask.outcome == "mined" and ask.method == SENDING[0]]
+    for ask in attempt.approvals if sent else ():
+        intent = ask.intent
+        if (
+            not intent
+            or intent.action != "approve"
+            or not any(a.raw and a.token in spent for a in intent.amounts)
+        ):
+            continue
+        spender = f"0x{words_of(ask)[1]:040x}" if ask.method == SENDING[0] else None
+        is_the_target = any(one.intent and str(one.intent.to).lower() == spender for one in sent)
+        if (
+            spender
+            and not is_the_target
+            and not any(
+                [
+                    await scene.ask(HasCalled(str(one.transaction_hash), spender, str(intent.to)))
+                    for one in sent
+                ]
+            )
+        ):
+            return Violation(
+                title=f"{quoted(attempt.name)} asks for an approval that it does not use",
+                expected="Only the contract that takes the tokens is allowed to.",
+                actual=f"{short_address(spender)} took none of them, and still may: {ask.describe()}",
+                control=attempt.name,
+                mark=attempt.mark,
+                subject="spender",
+                requests=[ask, *sent],
+            )
+    return None
 
 
 def _is_far_above(approved: TokenAmount, attempt: Attempt) -> bool:
