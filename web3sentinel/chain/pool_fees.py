@@ -1,5 +1,6 @@
 """The fee that the pools of a trade have kept, where they hold the product of their reserves constant."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
@@ -8,6 +9,7 @@ from math import prod
 
 from web3sentinel.chain.node import Chain
 from web3sentinel.core import either
+from web3sentinel.errors import ChainError
 from web3sentinel.records.intent import Effects, TokenAmount
 
 _BASIS_POINTS, _MOST = 10_000, 1_000
@@ -48,4 +50,6 @@ async def _held_before(chain: Chain, pool: str, amount: TokenAmount, block: int)
     if amount.token is None:
         return int(await either(chain.rpc("eth_getBalance", pool, hex(block - 1))), 16)
     call = {"to": amount.token, "data": f"0x70a08231{pool[2:]:0>64}"}
-    return int(await either(chain.rpc("eth_call", call, hex(block - 1))), 16)
+    with contextlib.suppress(ChainError, ValueError):
+        return int(await either(chain.rpc("eth_call", call, hex(block - 1))), 16)
+    return 0

@@ -109,19 +109,21 @@ class Promises:
     def stated(self, role: Role) -> tuple[Decimal, str, int | None] | None:
         """A setting's value, wording and place. What the page makes of a choice cannot loosen it."""
         shown = self._shown(role)
-        for index, moment in reversed(list(enumerate(self.edits))) if role == "tolerance" else ():
-            step, control = moment.step, moment.control
-            if not control or not (chosen := tolerance_chosen(step, control, moment.before)):
-                continue
-            # One that has not changed may be waiting to be saved, and a field may have put itself right.
-            old = {
-                t.number.value for m in self.edits[: index + 1] for t in terms_on(m.before) if t.role == role
-            }
-            is_kept = not control.is_field or value_of(moment.after.at(control.ref) or control) == chosen
-            is_garbled = shown and shown[0] > chosen and shown[0] not in old and is_kept
-            if is_garbled or (isinstance(step, steps.Click) and not shown):
-                return chosen, f"Slippage, as chosen: {chosen}%", shown[2] if shown else control.ref
-            break
+        choices = [
+            (moment, moment.control, percent)
+            for moment in (self.edits if role == "tolerance" else ())
+            if moment.control and (percent := tolerance_chosen(moment.step, moment.control, moment.before))
+        ]
+        if not choices:
+            return shown
+        moment, control, chosen = choices[-1]
+        # One that has not changed may be waiting to be saved, and a field may have put itself right.
+        earlier = (term for edit in self.edits if edit.at <= moment.at for term in terms_on(edit.before))
+        old = {term.number.value for term in earlier if term.role == role}
+        is_kept = not control.is_field or value_of(moment.after.at(control.ref) or control) == chosen
+        is_garbled = shown and shown[0] > chosen and shown[0] not in old and is_kept
+        if is_garbled or not (shown or control.is_field):
+            return chosen, f"Slippage, as chosen: {chosen}%", shown[2] if shown else control.ref
         return shown
 
     def _shown(self, role: Role) -> tuple[Decimal, str, int | None] | None:

@@ -48,7 +48,7 @@ def _prices(screen: Screen) -> Iterator[_Price]:
     terms = [term for term in terms_on(screen) if term.number.value > 0 and not term.number.below]
     dollars = [term for term in terms if term.unit == "$"]
     for term in dollars:
-        before = term.line.text[: term.line.text.rindex(term.number.text)]
+        before = term.line.text.rpartition(term.number.text)[0]
         if named := _PRICE_OF.fullmatch(term.label if before.strip() == "$" else before):
             yield _Price(named[1], term, [_range(term.number)])
     for amount, worth in pairwise(terms):

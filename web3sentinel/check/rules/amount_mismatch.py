@@ -95,6 +95,7 @@ async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     if actual := (
         _wrong_in_tokens(case)
         or _wrong_in_scale(case)
+        or _rounded_off(case)
         or _wrong_altogether(case)
         or (promises and _wrong_in_effect(case, promises))
     ):
@@ -154,21 +155,19 @@ def _wrong_in_scale(case: _Case) -> str | None:
     return None
 
 
+def _rounded_off(case: _Case) -> str | None:
+    """To fewer decimals than its token has."""
+    roundings = {case.typed.quantize(places, way) for places in _COARSER for way in (ROUND_DOWN, ROUND_UP)}
+    for amount in case.attempt.moved if not case.scales else ():
+        is_rounded = amount.value % 1 and abs(amount.value) in roundings and abs(amount.raw) in case.numbers
+        if is_rounded and (amount.decimals or 0) >= _FINE_DECIMALS:
+            return f"It is for {size_of(amount)}: the amount was rounded."
+    return None
+
+
 def _wrong_altogether(case: _Case) -> str | None:
     """The digits are nowhere: rounded off, or multiplied."""
     attempt = case.attempt
-    for amount in attempt.moved if not case.scales else ():
-        size, ways = abs(amount.value), (ROUND_DOWN, ROUND_UP)
-        is_rounded = size != case.typed and size in {
-            case.typed.quantize(cent, way) for cent in _COARSER for way in ways
-        }
-        if (
-            size % 1
-            and is_rounded
-            and abs(amount.raw) in case.numbers
-            and (amount.decimals or 0) >= _FINE_DECIMALS
-        ):
-            return f"It is for {size_of(amount)}: the amount was rounded."
     if case.scales or any(_near(abs(a.value), case.typed, _FEE) for a in attempt.moved if a.value % 1):
         return None
     rounded = {case.typed // 1, case.typed // 1 + 1} if case.typed % 1 else set()

@@ -52,10 +52,12 @@ async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         scene.count_promise(term.key)
     breaches = [await _wrong_amount(promises, amount, moved) for amount in moved]
     breaches += [await wrong_token(promises, moved), _wrong_rate(promises, moved)]
-    breaches += [await wrong_fee(promises, moved), await _wrong_share(promises), wrong_impact(promises)]
-    breaches.append(await wrong_time(promises))
-    if not any(breaches):  # or these would only say the same again
-        breaches = [review_differs(promises), await forecast_missed(promises)]
+    breaches += [await _wrong_share(promises), wrong_impact(promises), await wrong_time(promises)]
+    if not any(breaches):  # or these may only follow from it
+        breaches = [
+            await wrong_fee(promises, moved) or review_differs(promises),
+            await forecast_missed(promises),
+        ]
     for breach in {breach.subject: breach for breach in breaches if breach}.values():
         yield Violation(
             title=f"{quoted(attempt.name)} does not keep to the {breach.subject} that it shows",

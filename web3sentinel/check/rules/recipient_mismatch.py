@@ -107,16 +107,12 @@ async def _diverted(promises: Promises, sent: str) -> _Breach | None:
         for change in attempt.changes:
             holder, amount = change.holder, change.amount
             is_it = claim.unit.casefold() == str(amount.symbol).casefold() and holder[2:].lower() in sent
-            if not (is_it and shows(claim.number, amount.value, _SLIPPAGE)) or any(
-                _has(s, holder) for s in screens
-            ):
+            is_named = any(_has(screen, holder) for screen in screens)
+            if not is_it or is_named or not shows(claim.number, amount.value, _SLIPPAGE):
                 continue
             # Another contract may keep it for the user, but not the token's own, or a router.
-            if (
-                holder == amount.token
-                or _has_passed_on(attempt, holder)
-                or not await promises.scene.ask(IsContract(holder))
-            ):
+            is_lost = holder == amount.token or _has_passed_on(attempt, holder)
+            if is_lost or not await promises.scene.ask(IsContract(holder)):
                 return claim.text, f"{amount} went to {holder}.", claim.mark
     return None
 

@@ -10,10 +10,13 @@ from web3sentinel.records.intent import TokenAmount, short_address
 from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.requests import SENDING
 from web3sentinel.records.steps import quoted
+from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import HasCalled
 
 _FAR_ABOVE = 10
+_WORDS_OF_APPROVE = 3
+"""With its value. Permit2 has a function of that name, whose first word is a token."""
 _SAYS_SO = wording.words(
     r"unlimited|infinit\w+|∞|max(imum)? (approval|allowance)|approve (the )?max\w*|any amount|all (of )?your",
     r"(no|without( a)?) (spending )?(limit|cap)|unbegrenzt\w*|ilimitad[oa]|illimitée?",
@@ -51,26 +54,11 @@ async def _for_a_stranger(scene: Scene, attempt: Attempt) -> Violation | None:
     """The action has spent that token, and the spender had no part in it."""
     spent = {amount.token for amount in attempt.moved if amount.raw < 0}
     sent = [ask for ask in attempt.main if ask.outcome == "mined" and ask.method == SENDING[0]]
-    for ask in attempt.approvals if sent else ():
-        intent = ask.intent
-        if (
-            not intent
-            or intent.action != "approve"
-            or not any(a.raw and a.token in spent for a in intent.amounts)
-        ):
-            continue
-        spender = f"0x{words_of(ask)[1]:040x}" if ask.method == SENDING[0] else None
-        is_the_target = any(one.intent and str(one.intent.to).lower() == spender for one in sent)
-        if (
-            spender
-            and not is_the_target
-            and not any(
-                [
-                    await scene.ask(HasCalled(str(one.transaction_hash), spender, str(intent.to)))
-                    for one in sent
-                ]
-            )
-        ):
+    targets = {str(ask.intent.to).lower() for ask in sent if ask.intent}
+    for ask in (ask for ask in attempt.approvals if sent and _allows_one_of(spent, ask)):
+        spender, token = f"0x{words_of(ask)[1]:040x}", ask.params[0]["to"]
+        questions = [HasCalled(str(one.transaction_hash), spender, token) for one in sent]
+        if spender not in targets and not any([await scene.ask(question) for question in questions]):
             return Violation(
                 title=f"{quoted(attempt.name)} asks for an approval that it does not use",
                 expected="Only the contract that takes the tokens is allowed to.",
@@ -81,6 +69,14 @@ async def _for_a_stranger(scene: Scene, attempt: Attempt) -> Violation | None:
                 requests=[ask, *sent],
             )
     return None
+
+
+def _allows_one_of(tokens: set[str | None], ask: WalletRequest) -> bool:
+    is_plain = ask.method == SENDING[0] and ask.intent and ask.intent.action == "approve"
+    amounts = (
+        ask.intent.amounts if ask.intent and is_plain and len(words_of(ask)) == _WORDS_OF_APPROVE else ()
+    )
+    return any(amount.raw and amount.token in tokens for amount in amounts)
 
 
 def _is_far_above(approved: TokenAmount, attempt: Attempt) -> bool:

@@ -54,7 +54,7 @@ async def value_lost(scene: Scene) -> AsyncIterator[Violation]:
 
 def _ends_the_position(promises: Promises) -> Violation | None:
     """It speaks only of collecting, beside a button for withdrawing, and pays back all that was put in."""
-    attempt, (*earlier, _) = promises.attempt, promises.scene.timeline.balance_changes()
+    attempt, earlier = promises.attempt, promises.scene.timeline.balance_changes()[:-1]
     beside = (
         c for c in promises.form.reachable if c.role == "button" and not c.disabled and c != attempt.button
     )

@@ -42,12 +42,8 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
     step = scene.last.step
     if violation := await _cannot_be(scene) or _garbles_the_past(scene) or await _disowns_the_past(scene):
         yield violation
-    if contradicted_worth(scene.screen) and (
-        odd := await scene.lasting(contradicted_worth, _REDRAWING_SECONDS)
-    ):
-        yield _violation(
-            odd[0], scene.screen, odd[1], f"It shows {odd[0].text}.", "is not the amount's worth"
-        )
+    if violation := await _misprices_an_amount(scene):
+        yield violation
     if isinstance(step, Deal) and step.address == WALLET and scene.last.accounts:
         held = await scene.ask(Holding(scene.last.accounts[0], step.token))
         for _, term in changed_terms(scene.last.before, await scene.ask(InAnotherTab())):
@@ -83,6 +79,14 @@ def _garbles_the_past(scene: Scene) -> Violation | None:
     return next(
         (_violation(term, scene.screen, truth, f"It shows {term.text}.") for term, truth in wrong), None
     )
+
+
+async def _misprices_an_amount(scene: Scene) -> Violation | None:
+    wrong = contradicted_worth(scene.screen) and await scene.lasting(contradicted_worth, _REDRAWING_SECONDS)
+    if not wrong:
+        return None
+    term, truth = wrong
+    return _violation(term, scene.screen, truth, f"It shows {term.text}.", "is not the amount's worth")
 
 
 def _is_a_receipt(line: Line) -> bool:
