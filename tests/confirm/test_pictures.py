@@ -26,23 +26,32 @@ COLOURS = """async ([jpeg, points]) => {
 }"""
 
 
-def test_a_figure_in_a_review_that_has_closed_is_marked(site, tmp_path):
+def colours_in_the_picture(url, folder, rule, subject, *points):
     steps = [Open(url="/"), Connect(), Type(target="Amount", text="7.5"), Wait(), Submit(target="Amount")]
-    finding = Finding(
-        id="a", rule="preview-mismatch", subject="amount", severity="high", route="/", title="", steps=steps
-    )
+    finding = Finding(id="a", rule=rule, subject=subject, severity="high", route="/", title="", steps=steps)
     finding.views = Views(screen="", request="", chain="")
 
-    async def colours_at(*points):
-        async with (
-            async_api.Anvil() as chain,
-            opened(site(tipjar(UNDERSTATING_REVIEW)), tmp_path, chain) as app,
-        ):
-            await verify([finding], app, Rulebook(GateConfig(), tmp_path))
-            jpeg = base64.b64encode((tmp_path / finding.screenshot).read_bytes()).decode()
+    async def colours():
+        async with async_api.Anvil() as chain, opened(url, folder, chain) as app:
+            await verify([finding], app, Rulebook(GateConfig(), folder))
+            assert finding.status == "confirmed"
+            jpeg = base64.b64encode((folder / finding.screenshot).read_bytes()).decode()
             return await (await app.browser.new_page()).evaluate(COLOURS, [jpeg, points])
 
-    backdrop, outline = block_on(colours_at([600, 500], [250, 196]))
-    assert finding.status == "confirmed"
+    return block_on(colours())
+
+
+def test_a_figure_in_a_review_that_has_closed_is_marked(site, tmp_path):
+    url = site(tipjar(UNDERSTATING_REVIEW))
+    backdrop, outline = colours_in_the_picture(
+        url, tmp_path, "preview-mismatch", "amount", [600, 500], [250, 196]
+    )
     assert backdrop[2] > 200 > 50 > backdrop[0]
     assert outline[0] > 150 > outline[1]
+
+
+def test_a_field_is_marked_before_the_review_covers_it(site, tmp_path):
+    clears = "toWei = (t) => BigInt(t * 1e6); onReceipt = () => (($('amount').value = ''), say('Thanks'));"
+    url = site(tipjar(UNDERSTATING_REVIEW + clears))
+    (backdrop,) = colours_in_the_picture(url, tmp_path, "amount-mismatch", "", [600, 500])
+    assert min(backdrop) > 200

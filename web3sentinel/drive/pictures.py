@@ -48,11 +48,12 @@ class Picture:
 def last_showing(said: str, mark: int, pictures: list[Picture], now: Screen) -> Picture | None:
     """None if the element still shows its part of what was `said`."""
     showing = [picture for picture in pictures if mark in picture.boxes and picture.texts[mark] in said]
-    is_covered = any(line.dialog for line in now.lines)
-    is_still_there = showing and not is_covered and _texts_on(now).get(mark) == showing[-1].texts[mark]
+    is_still_there = showing and _texts_on(now).get(mark) == showing[-1].texts[mark]
     return showing[-1] if showing and not is_still_there else None
 
 
 def _texts_on(screen: Screen) -> dict[int, str]:
-    lines = {line.path[-1]: line.text for line in screen.lines if line.path}
-    return lines | {field.ref: field.value for field in screen.controls if field.is_field and field.value}
+    """Without what a dialog lies over, where a mark would point at something else."""
+    lines = [line for line in screen.lines if line.path and (line.dialog or not screen.dialog_controls)]
+    fields = [control for control in screen.reachable if control.is_field and control.value]
+    return {line.path[-1]: line.text for line in lines} | {field.ref: field.value for field in fields}
