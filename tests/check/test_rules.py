@@ -99,6 +99,9 @@ PRICES_GAS = """const asked = ethereum.request.bind(ethereum);
 FOR_AN_ADDRESS = """$('amount').parentNode.innerHTML = 'Address <input>';
   $('send').onclick = () =>
   ask('eth_sendTransaction', {from: account, to: `0x${'%s'.repeat(20)}`, value: '0x1'});"""
+A_TOAST_NAMES_IT = """$('amount').parentNode.replaceWith(Object.assign(document.createElement('p'),
+    {textContent: 'OAK'}), $('amount'));
+  $('tick').outerHTML = '<button>At 10:33 PM you have approved the spending of OAK</button>';"""
 RETRIES = """const asked = ethereum.request.bind(ethereum);
   ethereum.request = (request) => asked(request).catch(() => asked(request));"""
 EVERYONES_TIPS = """const show = () => ($('tick').textContent = `%s: ${localStorage.tips ?? '0.00'} ETH`);
@@ -259,6 +262,11 @@ LOOK_ALIKES = [
     ),
     ("preview-mismatch", A_PAIRS_PRICE % "0.5000", reading),
     ("preview-mismatch", SYMBOLS_FIRST, reading),
+    (
+        "negative-amount",
+        A_TOAST_NAMES_IT,
+        [Type(target="OAK", text="-5"), Submit(target="OAK", optional=True)],
+    ),
     ("value-lost", PRICES_GAS % 20, tipping("7.5")),
     ("wrong-figure", IN_TILES % "0.09", nothing),
     ("wrong-figure", WORTH % "24,800.00", nothing),

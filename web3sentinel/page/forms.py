@@ -8,7 +8,6 @@ from web3sentinel.page.screen import Control, Line, Screen, has_letters
 
 _CLOSING_ICON = wording.words("x|close|times|xmark|cross|dismiss")
 _WIDE = 200
-_WORDS_OF_A_LABEL = 5
 _BOXES_AROUND = 9
 _REACH = 60
 """How many controls may lie between a field and its button."""
@@ -91,10 +90,7 @@ def dismisses(control: Control) -> bool:
 def can_act(control: Control) -> bool:
     """Whether it is a button that may do something, as opposed to choosing, filling in or closing."""
     is_button = control.role == "button" and control.on is None
-    is_a_message = len(control.name.split()) > _WORDS_OF_A_LABEL and wording.PLAIN_SUCCESS.search(
-        control.name
-    )
-    return is_button and not (wording.FIELD_HELPER.match(control.name) or dismisses(control) or is_a_message)
+    return is_button and not wording.FIELD_HELPER.match(control.name) and not dismisses(control)
 
 
 def prominence(button: Control) -> int:

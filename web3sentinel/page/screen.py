@@ -19,6 +19,7 @@ _ADDRESS = re.compile(r"0x([0-9a-f]{2,40})(?:\s?(?:…|\.{2,4}|[*•·-]+)\s?([0
 _TICKER = re.compile(r"(?<!\w)[a-z]{0,2}[A-Z][A-Z0-9]{1,5}(?!\w)")
 _LONGEST_CAPTION = 60
 _CAPTION_REACH = 4
+_WORDS_OF_A_LABEL = 8
 _SAME_PLACE = 0.25
 
 ControlKey = tuple[str, str, str]
@@ -263,7 +264,7 @@ class Screen:
     def find(self, target: Target, *, fits: Callable[[Control], bool] = lambda _: True) -> Control | None:
         """The control with that name; else one whose name differs in numbers only; else one that holds it.
 
-        Failing all, the one with that caption.
+        Failing all, the one with that caption. It also comes before a message that only mentions the name.
         """
         candidates = [
             control
@@ -278,12 +279,12 @@ class Screen:
             lambda name: has_letters(name) and shape(name) == shape(target.name),
             lambda name: target.name and whole_words.search(plain_text(name)),
         ]
-        for test in tests:
-            if matches := sorted((c for c in candidates if test(c.name)), key=_precedence):
-                return matches[target.nth] if target.nth < len(matches) else None
-        captioned = [c for c in candidates if c.takes_a_value or c.may_be_a_figure]
-        matches = [c for c in captioned if has_letters(target.name) and tests[1](self.caption_of(c))]
-        matches.sort(key=lambda control: (not control.dialog, not control.takes_a_value))
+        named = next(filter(None, ([c for c in candidates if test(c.name)] for test in tests)), [])
+        matches = sorted(named, key=_precedence)
+        if all(len(c.name.split()) > _WORDS_OF_A_LABEL and not tests[1](c.name) for c in named):
+            fields = (c for c in candidates if c.takes_a_value or c.may_be_a_figure)
+            captioned = [c for c in fields if has_letters(target.name) and tests[1](self.caption_of(c))]
+            matches = sorted(captioned, key=lambda c: (not c.dialog, not c.takes_a_value)) or matches
         return matches[target.nth] if target.nth < len(matches) else None
 
     def target_for_a_figure(self, figure: Control) -> Target:

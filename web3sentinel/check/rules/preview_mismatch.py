@@ -146,7 +146,8 @@ async def _wrong_share(promises: Promises) -> Breach | None:
         return None
     supply = await scene.ask(Supply(token))
     held = await scene.ask(Balance(str(attempt.main[0].account), token))
-    truths = [Decimal(part * 100) / supply for part in (held, gained[0].raw) if supply]
+    # A balance that was dealt is no part of the supply.
+    truths = [Decimal(part * 100) / supply for part in (held, gained[0].raw) if part <= supply]
     for term in shares:
         scene.count_promise(term.key, checked=True)
     is_right = any(shows(term.number, truth, ROUNDING * 5) for term in shares for truth in truths)
