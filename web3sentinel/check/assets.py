@@ -5,7 +5,7 @@ import re
 from web3sentinel.check.claims import Claim, amount_fields, amounts_named
 from web3sentinel.check.promises import ROUNDING, Breach, Promises, shows, size_of
 from web3sentinel.page.terms import unit_of
-from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.intent import TokenAmount, is_one_for_another
 from web3sentinel.trace.questions import IsAsset
 
 
@@ -13,7 +13,7 @@ async def wrong_token(promises: Promises, moved: list[TokenAmount]) -> Breach | 
     """The form has an amount in a token that did not move, and none in one that did."""
     attempt, claims = promises.attempt, amounts_named(promises)
     symbols, units = {str(one.symbol).casefold() for one in moved}, {one.unit.casefold() for one in claims}
-    is_a_trade = sorted(one.raw > 0 for one in moved) == [False, True]
+    is_a_trade = is_one_for_another(moved)
     for amount in (one for one in moved if str(one.symbol).casefold() not in units):
         is_a_share = amount.token and (attempt.has_minted(amount.token) or attempt.has_burnt(amount.token))
         for claim in (one for one in claims if one.unit.casefold() not in symbols and not is_a_share):
@@ -27,7 +27,7 @@ async def _stands_for(claim: Claim, amount: TokenAmount, promises: Promises) -> 
     entered = promises.attempt.entered
     was_typed = entered and entered.value == abs(amount.value)
     is_the_typed_one = entered and claim.mark == entered.field.ref
-    if bool(was_typed) != bool(is_the_typed_one) and entered:
+    if bool(was_typed) != bool(is_the_typed_one):
         return False
     fields = [field for field in amount_fields(promises) if field.ref == claim.mark]
     olds = [(old, m.before) for field in fields for m in promises.edits if (old := m.before.at(field.ref))]

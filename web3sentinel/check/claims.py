@@ -10,7 +10,6 @@ from web3sentinel.page.screen import Control
 from web3sentinel.page.terms import unit_of, value_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure, numbers_in
-from web3sentinel.records.steps import Type
 
 
 @dataclass(frozen=True)
@@ -57,14 +56,13 @@ def claims_about(amount: TokenAmount, promises: Promises, *, is_exchange: bool) 
 def _filled_in(promises: Promises, amount: TokenAmount, is_exchange: bool) -> Iterator[Claim]:
     """The fields in that token which the page has filled."""
     screen, size = promises.form, abs(amount.value)
-    typed = {(m.control.ref, m.step.text) for m in promises.edits if isinstance(m.step, Type) and m.control}
     for field in amount_fields(promises):
         if (
             not (value := value_of(field))
             or unit_of(field, screen).casefold() != str(amount.symbol).casefold()
         ):
             continue
-        is_typed = (field.ref, field.value) in typed
+        is_typed = promises.was_typed(field)
         earlier = {value_of(old) or 0 for m in promises.edits if (old := m.before.at(field.ref))} - {value}
         number = numbers_in(field.value)[0]
         is_a_new_total = any(old and number.matches(old + sign * size) for old in earlier for sign in (1, -1))

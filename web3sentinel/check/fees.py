@@ -8,7 +8,7 @@ from web3sentinel.check.promises import Breach, Promises, shows, written
 from web3sentinel.page import wording
 from web3sentinel.page.screen import has_letters
 from web3sentinel.page.terms import Term, terms_on
-from web3sentinel.records.intent import TokenAmount, short_address
+from web3sentinel.records.intent import TokenAmount, is_one_for_another, short_address
 from web3sentinel.trace.questions import PoolFee
 
 _GAS, _LEVERAGE = wording.listed("gas"), wording.listed("leverage")
@@ -30,7 +30,7 @@ async def wrong_fee(promises: Promises, moved: list[TokenAmount]) -> Breach | No
 async def _is_not_the_pools(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
     """A fee that is said to be the pool's, beside what the pool's reserves show that it has kept."""
     fees = [term for term in promises.terms if term.role == "fee" and _POOL_FEE.search(term.label)]
-    if not fees or sorted(one.raw > 0 for one in moved) != [False, True]:
+    if not fees or not is_one_for_another(moved):
         return None
     if not (share := await promises.scene.ask(PoolFee(str(promises.attempt.main[-1].transaction_hash)))):
         return None

@@ -67,11 +67,10 @@ async def forecast_missed(promises: Promises) -> Breach | None:
     def outcomes(screen: Screen) -> Iterator[tuple[Term, Term, Decimal]]:
         """Those that the page has brought up to date, each with its change."""
         still_forecasts = {term.key for term in _forecasts_on(screen)}
+        standing = [term for term in terms_on(screen) if term.key not in still_forecasts]
         for forecast in forecasts:
             old = {term.number.value for term in blank if _topic(term) == _topic(forecast)}
-            now = [
-                t for t in terms_on(screen) if _topic(t) == _topic(forecast) and t.key not in still_forecasts
-            ]
+            now = [term for term in standing if _topic(term) == _topic(forecast)]
             if len({term.number.value for term in now}) == 1 and now[0].number.value not in old:
                 yield forecast, now[0], min(abs(now[0].number.value - v) for v in old or {Decimal(0)})
 

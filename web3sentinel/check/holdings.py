@@ -48,15 +48,15 @@ async def misstated_position(scene: Scene) -> tuple[Term, str] | None:
     return await scene.lasting(misstated, _REDRAWING_SECONDS)
 
 
-def _risen_from_nothing(scene: Scene) -> set[object]:
+def _risen_from_nothing(scene: Scene) -> set[tuple[object, ...]]:
     """A figure that the user's action took from zero is theirs, whatever its label."""
     if not (promises := Promises.kept_by(scene)):
         return set()
     risen = {new.key for old, new in changed_terms(promises.form, scene.screen) if not old.number.value}
-    return {*(risen - {term.key for term in promises.previews})}
+    return risen - {term.key for term in promises.previews}
 
 
-def _doubts(screen: Screen, scene: Scene, new: set[object]) -> list[_Doubt]:
+def _doubts(screen: Screen, scene: Scene, new: set[tuple[object, ...]]) -> list[_Doubt]:
     """The positions in a token, if none of them is a sum that the user's transactions have come to."""
     doubts, accounts = [], _accounts(scene.timeline.balance_changes())
     positions = list(filter(_is_a_position, terms_on(screen) if accounts else ()))

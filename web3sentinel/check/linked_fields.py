@@ -2,14 +2,13 @@
 
 from decimal import Decimal
 
-from web3sentinel.check.promises import ROUNDING, Breach, shows
+from web3sentinel.check.promises import ROUNDING, TICKING, Breach, shows
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.page.terms import terms_on, value_of
 from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.steps import Type, Wait
 
-_TICKING = Decimal("0.03")
 _DRIFT = Decimal("0.15")
 """The quote that is typed back was read earlier, and the price may have moved since."""
 _QUOTE_SECONDS = 2.0
@@ -31,7 +30,7 @@ async def no_way_back(scene: Scene) -> Breach | None:
         return None
     expected, terms = typed * again / quote, terms_on(scene.screen)
     slack = ROUNDING * 2 + numbers_in(second.value)[0].precision / quote + abs(1 - again / quote) * _DRIFT * 2
-    slack += _TICKING * any(term.line.live and term.unit for term in terms)
+    slack += TICKING * any(term.line.live and term.unit for term in terms)
     # The first field may then hold the most that the trade can take.
     tolerance = sum((term.number.value / 100 for term in terms if term.role == "tolerance"), Decimal(0))
 

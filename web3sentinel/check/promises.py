@@ -10,7 +10,7 @@ from typing import Self
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.forms import is_approval, is_named_action
-from web3sentinel.page.screen import Screen
+from web3sentinel.page.screen import Control, Screen
 from web3sentinel.page.terms import Role, Term, setting_of, terms_on, tolerance_chosen, value_of
 from web3sentinel.records import steps
 from web3sentinel.records.chain_steps import Deal
@@ -21,6 +21,8 @@ from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.trace import Moment
 
 ROUNDING = Decimal("0.001")
+TICKING = Decimal("0.03")
+"""How far a figure that changes by itself may have moved."""
 _IN_THE_PAST = wording.words("received")
 _MOST_FEES = 5
 _MOST_PLACES = 6
@@ -106,6 +108,13 @@ class Promises:
         is_alone = not any(c.takes_a_value or (is_named_action(c) and not is_approval(c)) for c in others)
         return is_alone and not _IN_THE_PAST.search(term.label)
 
+    def was_typed(self, field: Control) -> bool:
+        """Whether it holds what the user put there, rather than what the page did."""
+        typed = (
+            (m.control.ref, m.step.text) for m in self.edits if isinstance(m.step, steps.Type) and m.control
+        )
+        return (field.ref, field.value) in typed
+
     def stated(self, role: Role) -> tuple[Decimal, str, int | None] | None:
         """A setting's value, wording and place. What the page makes of a choice cannot loosen it."""
         shown = self._shown(role)
@@ -185,6 +194,10 @@ def shows(figure: Figure, value: Decimal, share: Decimal = Decimal(0), *, digits
     zeros = len(whole := str(int(figure.value))) - max(len(whole.rstrip("0")), digits)
     rounding = Decimal(10) ** zeros if zeros > 0 and figure.precision == 1 else 0
     return figure.matches(value, value * share + rounding)
+
+
+def is_near(value: Decimal, other: Decimal, tolerance: Decimal = Decimal("1e-6")) -> bool:
+    return abs(value - other) <= other * tolerance
 
 
 def _sums(figures: list[Figure]) -> Iterator[tuple[Decimal, Decimal]]:

@@ -15,6 +15,7 @@ from web3sentinel.page.screen import Screen, plain_name
 from web3sentinel.page.terms import Role, prices_on, terms_on
 from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.destinations import destination_of
+from web3sentinel.records.intent import is_one_for_another
 from web3sentinel.records.requests import SENDING, is_approval, is_sign_in
 from web3sentinel.records.steps import Submit, quoted
 from web3sentinel.records.timeline import GuardDecision, WalletRequest
@@ -105,7 +106,7 @@ async def _with_what_it_moves(recipe: Recipe, attempt: Attempt, journey: Journey
 
 
 def _is_a_trade(attempt: Attempt) -> bool:
-    is_two_sided = sorted(amount.raw > 0 for amount in attempt.moved) == [False, True]
+    is_two_sided = is_one_for_another(attempt.moved)
     return is_two_sided and not any(attempt.has_minted(one.token) for one in attempt.moved if one.token)
 
 

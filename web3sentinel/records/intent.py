@@ -1,5 +1,6 @@
 """What a request means, and what it did, in a person's terms."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -37,6 +38,11 @@ class TokenAmount:
         if self.token_id is not None:
             return f"{'' if self.raw == 1 else f'{self.raw} of '}{name} #{self.token_id}"
         return f"{self.value:f} {'base units of ' if self.decimals is None else ''}{name}"
+
+
+def is_one_for_another(changes: Iterable[TokenAmount]) -> bool:
+    """Whether they are just one loss and one gain."""
+    return sorted(change.raw > 0 for change in changes) == [False, True]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, ROUND_UP, Decimal
 
-from web3sentinel.check.promises import Breach, Promises, size_of, views_of, written
+from web3sentinel.check.promises import Breach, Promises, is_near, size_of, views_of, written
 from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, tokens_seen, words_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
@@ -123,7 +123,7 @@ def _wrong_in_tokens(case: _Case) -> str | None:
     # A round multiple in an approval alone is generous rather than wrong, unless the action never followed.
     spent = [a for a in approved if not a.unlimited and (a.raw in case.numbers or not attempt.went_through)]
     amounts = [a for a in [*attempt.moved, *stated, *spent] if a.decimals is not None]
-    if any(_near(abs(amount.value), case.typed) for amount in attempt.moved or stated):
+    if any(is_near(abs(amount.value), case.typed) for amount in attempt.moved or stated):
         return None
     for amount in amounts:
         power = power_of_ten(abs(amount.value), case.typed)
@@ -168,7 +168,7 @@ def _rounded_off(case: _Case) -> str | None:
 def _wrong_altogether(case: _Case) -> str | None:
     """The digits are nowhere: rounded off, or multiplied."""
     attempt = case.attempt
-    if case.scales or any(_near(abs(a.value), case.typed, _FEE) for a in attempt.moved if a.value % 1):
+    if case.scales or any(is_near(abs(a.value), case.typed, _FEE) for a in attempt.moved if a.value % 1):
         return None
     rounded = {case.typed // 1, case.typed // 1 + 1} if case.typed % 1 else set()
     for number in case.numbers:
@@ -186,7 +186,7 @@ def _wrong_in_effect(case: _Case, promises: Promises) -> str | None:
     attempt, typed, unit = case.attempt, case.typed, unit_of(case.entered.field, case.entered.moment.before)
     moved = [amount for amount in attempt.moved if amount.decimals is not None]
     own = next((amount for amount in moved if unit.casefold() == str(amount.symbol).casefold()), None)
-    if not own or any(_near(abs(amount.value), typed, _ROUNDING) for amount in moved):
+    if not own or any(is_near(abs(amount.value), typed, _ROUNDING) for amount in moved):
         return None
     size, is_carried = abs(own.value), own.decimals in case.scales
     is_close = typed * 4 / 5 < size < typed * 5 / 4
@@ -211,14 +211,16 @@ def _wrong_in_effect(case: _Case, promises: Promises) -> str | None:
 
 def _follows(size: Decimal, typed: Decimal, promises: Promises, figures: list[Decimal]) -> bool:
     """Whether the entry is a new total, one part of a sum, or a size that a leverage divides."""
-    sums = (total for f in figures if f for total in (typed + f, abs(typed - f)) if not _near(f, size))
+    sums = (total for f in figures if f for total in (typed + f, abs(typed - f)) if not is_near(f, size))
     screen = promises.form
     leverages = [
         value_of(c) for c in screen.controls if c.takes_a_value and _LEVERAGE.search(screen.label_of(c))
     ]
     leverages += [Decimal(found) for found in re.findall(r"(\d+(?:\.\d+)?)\s?[x\u00d7](?!\w)", screen.text)]
     margins = (typed / leverage for leverage in leverages if leverage and leverage != 1)
-    return any(_near(size, total, _ROUNDING) for total in sums) or any(_near(size, m, _FEE) for m in margins)
+    return any(is_near(size, total, _ROUNDING) for total in sums) or any(
+        is_near(size, m, _FEE) for m in margins
+    )
 
 
 def _numbers(screen: Screen) -> list[Figure]:
@@ -252,11 +254,7 @@ def _unit_of(scene: Scene, attempt: Attempt, entered: Entered) -> TokenAmount | 
     return candidates[0] if len(candidates) == 1 and candidates[0].decimals is not None else None
 
 
-def _near(value: Decimal, other: Decimal, tolerance: Decimal = Decimal("1e-6")) -> bool:
-    return abs(value - other) <= other * tolerance
-
-
 def _shows(screen: Screen, value: Decimal) -> bool:
     texts = [screen.text, *(control.value for control in screen.controls if control.disabled)]
     figures = [figure for text in texts for figure in numbers_in(text)]
-    return any(_near(reading, value, Decimal("0.005")) for figure in figures for reading in figure.readings)
+    return any(is_near(reading, value, Decimal("0.005")) for figure in figures for reading in figure.readings)

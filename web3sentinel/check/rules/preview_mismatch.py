@@ -9,7 +9,7 @@ from web3sentinel.check.claims import Claim, claims_about
 from web3sentinel.check.fees import wrong_fee
 from web3sentinel.check.forecasts import forecast_missed, review_differs
 from web3sentinel.check.price_impact import wrong_impact
-from web3sentinel.check.promises import ROUNDING, Breach, Promises, shows, size_of, written
+from web3sentinel.check.promises import ROUNDING, TICKING, Breach, Promises, shows, size_of, written
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.check.times import wrong_time
@@ -20,7 +20,6 @@ from web3sentinel.trace.questions import Balance, Supply
 
 _CAUTION = Decimal("0.06")
 """A page may promise so much less than it expects."""
-_TICKING = Decimal("0.03")
 _TRADED_AGAINST = Decimal("0.5")
 _FAR_OFF = 50
 _MUCH_MORE = (8, 150)
@@ -83,7 +82,7 @@ async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[Tok
         if (
             not is_plain
             or _was_typed(claim, amount, promises)
-            or _holds(claim, amount, promises, ROUNDING + _TICKING * claim.live)
+            or _holds(claim, amount, promises, ROUNDING + TICKING * claim.live)
         ):
             continue
         if not _holds(claim, amount, promises, _TRADED_AGAINST) or await promises.is_on_a_quiet_chain():
@@ -134,7 +133,7 @@ def _misses_its_own_trade(rate: Term, off: Decimal, promises: Promises) -> bool:
     waits = [moment.after for moment in promises.edits if isinstance(moment.step, Wait)]
     seen = {term.number for screen in waits for term in terms_on(screen) if term.key == rate.key}
     percents = {t.key: abs(t.number.value) for t in promises.terms if t.unit == "%" and t.role != "other"}
-    allowed = _TICKING + sum(percents.values()) * 2 / Decimal(100)
+    allowed = TICKING + sum(percents.values()) * 2 / Decimal(100)
     return len(seen) > 1 and not rate.line.live and off > allowed
 
 
