@@ -48,16 +48,23 @@ class _Trial:
         offsets = (offset for start in _STARTS for offset in range(start, len(data) - _WORD + 1, _WORD))
         return [(offset, int.from_bytes(data[offset : offset + _WORD])) for offset in offsets]
 
-    async def succeeds_with(self, offset: int, word: int) -> bool:
+    def _call_with(self, offset: int, word: int) -> dict[str, Any]:
         data = self.data[:offset] + word.to_bytes(_WORD) + self.data[offset + _WORD :]
-        call = {
-            name: self.transaction[name] for name in ("from", "to", "value") if self.transaction.get(name)
-        }
+        names = (name for name in ("from", "to", "value") if self.transaction.get(name))
+        return {name: self.transaction[name] for name in names} | {"data": f"0x{data.hex()}"}
+
+    async def succeeds_with(self, offset: int, word: int) -> bool:
         try:
-            await either(self.chain.rpc("eth_call", call | {"data": f"0x{data.hex()}"}, self.block))
+            await either(self.chain.rpc("eth_call", self._call_with(offset, word), self.block))
         except RpcError:
             return False
         return True
+
+    async def still_gives(self, offset: int, word: int, amount: TokenAmount) -> bool:
+        call = self._call_with(offset, word)
+        effects = await either(self.chain.simulate(call, block=self.block))
+        changes = effects.changes_of(call["from"]) if effects and effects.succeeded else []
+        return any(one.token == amount.token and one.raw > word for one in changes)
 
     async def turns(self, offset: int, *, allowed: int, refused: int) -> bool:
         return await self.succeeds_with(offset, allowed) and not await self.succeeds_with(offset, refused)
@@ -71,9 +78,13 @@ async def _bounds_on(
     if amount.token is None and 0 < -amount.raw < (paid := quantity(trial.transaction.get("value"))):
         yield Bound("ceiling", replace(amount, raw=paid))  # the rest was refunded
     for offset, word in trial.words:
-        if word in exact:
-            continue
         bound = replace(amount, raw=word)
+        if word in exact:
+            # What was got may have been asked for, or be a floor that leaves no room at all.
+            allows_no_more = word == amount.raw and not await trial.succeeds_with(offset, more)
+            if allows_no_more and await trial.still_gives(offset, less, amount):
+                yield Bound("floor", bound)
+            continue
         if amount.raw < 0 and word > size and await trial.turns(offset, allowed=more, refused=less):
             yield Bound("ceiling", bound)
         elif word < size and await trial.succeeds_with(offset, less):

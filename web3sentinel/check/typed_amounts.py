@@ -1,9 +1,15 @@
-"""Whether each of several amounts that were typed has moved in its own token."""
+"""Whether each amount that was typed has moved in its own token."""
 
+from web3sentinel.check.balances import balance_of
 from web3sentinel.check.claims import amount_fields
-from web3sentinel.check.promises import ROUNDING, Breach, Promises, is_near, size_of
+from web3sentinel.check.promises import ROUNDING, Breach, Promises, is_near, shows, size_of
 from web3sentinel.check.request_numbers import numbers_carried
+from web3sentinel.page import wording
+from web3sentinel.page.labels import labelled_figures
 from web3sentinel.page.terms import unit_of, value_of
+from web3sentinel.trace.attempt import Entered
+
+_SHARES = wording.words("lp", "shares")
 
 
 def mixed_up(promises: Promises) -> Breach | None:
@@ -27,4 +33,21 @@ def mixed_up(promises: Promises) -> Breach | None:
                 return Breach(
                     f"{field.value} {amount.symbol}", said, field.ref, f"It is for {size_of(amount)}."
                 )
+    return None
+
+
+async def other_shares_spent(promises: Promises, entered: Entered) -> str | None:
+    """A field for "LP" or "shares" counts in the token whose balance the page gives under that word."""
+    screen, attempt = entered.moment.before, promises.attempt
+    if not entered.value or not (word := _SHARES.search(screen.label_of(entered.field))):
+        return None
+    named = wording.words(word[0])
+    figures = [figure.number for figure in labelled_figures(screen) if named.search(str(figure))]
+    for spent in (one for one in attempt.moved if one.raw < 0 and figures):
+        if is_near(-spent.value, entered.value, ROUNDING) or spent.decimals is None:
+            continue
+        held = (await balance_of(promises.scene, str(attempt.main[0].account), spent)).value - spent.value
+        if entered.value <= held and any(figure.value and shows(figure, held) for figure in figures):
+            promises.scene.count_promise(entered.field.key, checked=True)
+            return f"The wallet paid {size_of(spent)}."
     return None

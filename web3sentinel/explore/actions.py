@@ -171,6 +171,9 @@ async def _action(
         recipe=recipe,
         episode=episode,
         filled=solution.attempt.moment.before,
+        flows=frozenset(
+            (one.token, one.raw > 0) for one in solution.attempt.moved if not recipe.first_request
+        ),
     )
 
 

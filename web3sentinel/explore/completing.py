@@ -11,7 +11,7 @@ from web3sentinel.explore.graph import MAX_HISTORY, Action, Candidate, History, 
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.mapping import Mapper
-from web3sentinel.explore.other_rows import in_another_row, may_have_other_rows
+from web3sentinel.explore.other_tokens import Finder, other_ways_to
 from web3sentinel.explore.probing import Probing, try_with_an_empty_wallet
 from web3sentinel.explore.solver import Onward, Solution, Solver
 from web3sentinel.explore.variants import Variant, at_other_prices, variants_of
@@ -217,13 +217,13 @@ class Completer:
             job = Job(urgency, one.state.page, f"probe {quoted(one.name)}", partial(self._probe, one))
             job.on_obstacle = partial(setattr, one, "unprobed")
             self._queue.add(job)
-        if action in new and may_have_other_rows(action, journey):
-            name = f"{quoted(action.name)} in another row"
-            self._queue.add(
-                Job(Urgency.OTHER_VARIANT, action.state.page, name, partial(self._try_a_row, action, name))
-            )
+        for way, find in other_ways_to(action, journey) if action in new else ():
+            name = f"{quoted(action.name)} {way}"
+            work = partial(self._try_another_way, action, name, find)
+            self._queue.add(Job(Urgency.OTHER_VARIANT, action.state.page, name, work))
         if action not in new and not journey.has_strayed:
             self._graph.repeats.append(action)
+            self._probe_with_its_tokens(action)
         manners, manner = self._manners[action.function], manner_of(solution.attempt)
         is_otherwise = manner not in manners and 0 < len(manners) < _MANNERS
         manners.add(manner)
@@ -235,9 +235,9 @@ class Completer:
         if new or not journey.has_strayed:
             await journey.judge(candidate.key)
 
-    async def _try_a_row(self, action: Action, name: str) -> None:
+    async def _try_another_way(self, action: Action, name: str, find: Finder) -> None:
         async with self._exploration.journey(name, action.state.history) as journey:
-            state = await in_another_row(action, journey)
+            state = await find(action, journey)
         if state:
             place = replace(action.candidate.places[0], state=state)
             self._queue.add(self._job(Urgency.OTHER_VARIANT, action.candidate, place, [Variant()]))
@@ -267,6 +267,7 @@ class Completer:
             return
         if twin := sequences.probed_twin(action, self._graph):
             action.shares_probes_with = twin
+            self._probe_with_its_tokens(action)
             return
         action.is_being_probed = True
         if action.episode.tokens and action.recipe.amount and not action.state.history:
@@ -275,6 +276,21 @@ class Completer:
                 Job(Urgency.MINOR_PROBE, action.state.page, f"try {quoted(action.name)} with no tokens", work)
             )
         await Probing(self._exploration, self._queue, action).begin()
+
+    def _probe_with_its_tokens(self, action: Action) -> None:
+        """A form that is right for one pair may be wrong the other way round, or for other decimals."""
+
+        async def work() -> None:
+            probed = (other for other in self._graph.actions if other.is_being_probed)
+            twin = next((one for one in probed if one in action.candidate.actions and one.flows), None)
+            key = twin, action.flows
+            if twin and twin.flows != action.flows and key not in self._tried:
+                self._tried.add(key)
+                await Probing(self._exploration, self._queue, action).briefly(twin)
+
+        if action.flows and action.recipe.amount:
+            name = f"probe {quoted(action.name)} with other tokens"
+            self._queue.add(Job(Urgency.OTHER_TOKENS, action.state.page, name, work))
 
 
 def _is_moot(candidate: Candidate, place: Place, urgency: Urgency) -> bool:

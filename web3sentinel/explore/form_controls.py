@@ -34,19 +34,20 @@ _RECIPIENT = wording.listed("recipient")
 _NEVER = wording.listed("leave", "destructive", "connect", "faucet")
 
 
-async def controls_of(action: Action, journey: Journey) -> FormControls:
-    """The journey is left wherever the last press has led."""
+async def controls_of(action: Action, journey: Journey, known: FormControls | None = None) -> FormControls:
+    """Nothing is pressed if they are `known` with other tokens. Else the journey is left where that led."""
     blank = await _fill(action, journey)
     filled, amount = journey.screen, action.recipe.amount or action.recipe.slide
     field = amount and filled.find(amount.target, fits=lambda control: control.takes_a_value)
     if not field or not (form := form_of(filled, field)):
         return FormControls()
     linked, quote = _linked(field, form, blank, filled)
-    controls = FormControls(
-        presets=_presets(field, blank, filled),
+    controls = FormControls(presets=_presets(field, blank, filled), linked=linked, quote=quote)
+    if known:
+        return replace(controls, presets=controls.presets[:1], settings=known.settings[:1])
+    controls = replace(
+        controls,
         positions=_positions(field, filled),
-        linked=linked,
-        quote=quote,
         choices=tuple(_choices(action, journey))[:1],
         settings=_other_settings(filled.reachable, filled),
     )

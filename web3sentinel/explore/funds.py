@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +10,7 @@ from eth_utils.address import to_checksum_address
 
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.node import Chain
-from web3sentinel.chain.phrases import quantity
+from web3sentinel.chain.transfers import is_minted_for_deposits, recent_transfers
 from web3sentinel.errors import ChainError
 from web3sentinel.records.chain_steps import Deal
 from web3sentinel.records.requests import SENDING, asks_of, is_approval
@@ -20,7 +19,6 @@ from web3sentinel.records.timeline import ChainRead, Timeline, WalletRequest
 DEALT_AMOUNT = "100000"
 _KIT = 6
 """Of a list of tokens, this many are dealt before any is chosen."""
-_RECENT_BLOCKS = 1_000
 _TRACES_AT_ONCE = 40
 _ALLOWANCE = "0xdd62ed3e"
 _ABOUT_A_HOLDER = ("0x70a08231", _ALLOWANCE, "0x23b872dd")  # with balanceOf and transferFrom
@@ -33,7 +31,6 @@ _NAMES_WHAT_BACKS_IT = (
     "0x1f1fcd51",  # want()
 )
 _TOTAL_SUPPLY = "0x18160ddd"
-_TRANSFER = "0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef"
 
 
 @dataclass
@@ -170,10 +167,14 @@ class Funds:
         found = [token for address in new if (token := await _token_at(chain, address))]
         self.tokens |= {token.address: token for token in found}
         if found:
-            counts = await _transfers_of(chain, [token.address for token in found])
+            logs = await recent_transfers(chain, [token.address for token in found])
             for token in found:
-                token.transfers = counts[token.address.lower()]
+                transfers = [log for log in logs if log["address"].lower() == token.address.lower()]
+                token.transfers = len(transfers)
                 token.is_a_share |= token.address in self._spenders or await self._holds_others(chain, token)
+                if not (token.is_a_share or token.wraps_native):
+                    supply = await _number(chain, token.address, _TOTAL_SUPPLY)
+                    token.is_a_share = await is_minted_for_deposits(chain, transfers, supply)
 
     async def _holds_others(self, chain: Chain, token: Token) -> bool:
         """More than the dust that people send to a token's address by mistake."""
@@ -217,17 +218,6 @@ async def _number(chain: Chain, address: str, selector: str) -> int:
     with contextlib.suppress(ChainError, ValueError):
         return int((await chain.rpc("eth_call", {"to": address, "data": selector}, "latest"))[:66], 16)
     return 0
-
-
-async def _transfers_of(chain: Chain, addresses: list[str]) -> Counter[str]:
-    """A node may refuse so many logs, and then the page's own order stands."""
-    with contextlib.suppress(ChainError):
-        start = max(quantity(await chain.rpc("eth_blockNumber")) - _RECENT_BLOCKS, 0)
-        logs = await chain.rpc(
-            "eth_getLogs", {"address": addresses, "topics": [_TRANSFER], "fromBlock": hex(start)}
-        )
-        return Counter(log["address"].lower() for log in logs)
-    return Counter()
 
 
 def _is_zero(address: object) -> bool:

@@ -176,6 +176,8 @@ class Action:
     episode: Episode
     filled: Screen
     """Its form with valid entries."""
+    flows: frozenset[tuple[str | None, bool]] = frozenset()
+    """Each token that it has moved, and whether the wallet gained it."""
     approves_apart: bool = False
     """The approval takes a press of its own."""
     unprobed: str | None = "Exploring ended before it was probed."

@@ -32,9 +32,10 @@ class Urgency(IntEnum):
     ODD_CORNER = 10
     LONG_SHOT = 18
     PROBE = 1_000
-    ODD_ENTRY = 2_000
-    MINOR_PROBE = 3_000
-    SLOW_PROBE = 4_000
+    SLOW_PROBE = 2_000
+    ODD_ENTRY = 3_000
+    OTHER_TOKENS = 4_000
+    MINOR_PROBE = 5_000
 
 
 @dataclass(eq=False)

@@ -9,7 +9,7 @@ from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.offers import View
 from web3sentinel.explore.second_looks import rows_added
 from web3sentinel.page import wording
-from web3sentinel.page.forms import Form, dismisses, forms_on, is_named_action
+from web3sentinel.page.forms import Form, dismisses, forms_on, is_a_helper, is_named_action
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.screen import Control, ControlKey, Screen, has_letters, names_address
 from web3sentinel.records.numbers import numbers_in
@@ -114,9 +114,7 @@ def may_press(control: Control, view: View, journey: Journey) -> bool:
     is_chosen = control.on and control.role in ("tab", "radio", "button")
     is_account = any(names_address(control.name, w.address) for w in journey.driver.tab.wallets)
     is_way_in = control.name in journey.graph.connect_labels or (is_account and _is_on_top(control))
-    is_a_preset = wording.FIELD_HELPER.match(control.name) and any(
-        c.takes_a_value for c in view.screen.reachable
-    )
+    is_a_preset = is_a_helper(control) and any(c.takes_a_value for c in view.screen.reachable)
     # A dialog that a page starts with has to be got past.
     closes = dismisses(control) and bool(view.state.reach)
     return not (

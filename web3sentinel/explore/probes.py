@@ -40,23 +40,37 @@ class Probe:
         return any(isinstance(step, Deal | MoveTime | MovePrice) or _upsets(step) for step in self.steps)
 
     @property
+    def may_depend_on_the_tokens(self) -> bool:
+        """It is about amounts and figures. What a page does when the wallet acts up is the same for all."""
+        is_of_the_wallet = (isinstance(s, WalletAction) or getattr(s, "mishap", None) for s in self.steps)
+        return self.urgency is Urgency.PROBE and not any(is_of_the_wallet)
+
+    @property
     def urgency(self) -> Urgency:
-        """Every action meets what any user does, before one meets odd entries or an unruly chain."""
+        """Every action meets what any user does, before one meets an unruly chain or odd entries."""
         if any(isinstance(step, MoveTime) or _upsets(step) for step in self.steps):
             return Urgency.SLOW_PROBE
         return Urgency.ODD_ENTRY if self.varies_the_amount and not self.is_in_earnest else Urgency.PROBE
 
 
-def rounds_of(action: Action, journey: Journey) -> dict[Urgency, list[Probe]]:
-    """A form with an approval step of its own gets the odd entries twice: before approving, and after."""
-    recipe, rulebook = action.recipe, journey.exploration.findings.rulebook
-    wanted = (list(_reopened(steps, action)) for rule in rulebook for steps in rule.probes(recipe))
+def probes_for(action: Action, journey: Journey) -> list[Probe]:
+    rulebook = journey.exploration.findings.rulebook
+    wanted = (list(_reopened(steps, action)) for rule in rulebook for steps in rule.probes(action.recipe))
     asked = (_with_the_way_back(steps, action, journey) for steps in wanted)
-    probes = [
+    return [
         Probe(steps, varies_the_amount=_varies_the_amount(steps, action))
         for steps in asked
         if all(_is_possible(step, action, journey) for step in steps)
-        if not _upsets(steps[-1]) or _is_first(steps[-1], action, journey)
+    ]
+
+
+def rounds_of(action: Action, journey: Journey) -> dict[Urgency, list[Probe]]:
+    """A form with an approval step of its own gets the odd entries twice: before approving, and after."""
+    recipe = action.recipe
+    probes = [
+        probe
+        for probe in probes_for(action, journey)
+        if not _upsets(probe.steps[-1]) or _is_first(probe.steps[-1], action, journey)
     ]
     approving = [*recipe.fill, Submit(target=recipe.target, optional=True, first_request=True)]
     probes += [

@@ -7,12 +7,13 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
+from web3sentinel.check.rule import FormControls
 from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore.form_controls import controls_of
 from web3sentinel.explore.graph import Action
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
-from web3sentinel.explore.probes import Probe, rounds_of
+from web3sentinel.explore.probes import Probe, probes_for, rounds_of
 from web3sentinel.page.screen import Screen, shape
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import (
@@ -45,8 +46,7 @@ class Probing:
     async def begin(self) -> None:
         action = self._action
         async with self._exploration.journey(self._name, self._history) as journey:
-            if (action.recipe.amount or action.recipe.slide) and action.outcome == "mined":
-                action.recipe = replace(action.recipe, controls=await controls_of(action, journey))
+            await self._learn_controls(journey)
             rounds = rounds_of(action, journey)
             first, action.unprobed = deque(rounds.pop(Urgency.PROBE, ())), _UNFINISHED
             self._rounds_left += len(rounds)
@@ -56,6 +56,19 @@ class Probing:
                 self._queue.add(job)
             await self._take(first, journey)
         await self._finish(first)
+
+    async def briefly(self, twin: Action) -> None:
+        """Its form has been put through them all with other tokens, as `twin`."""
+        async with self._exploration.journey(self._name, self._history) as journey:
+            await self._learn_controls(journey, known=twin.recipe.controls)
+            waiting = deque(one for one in probes_for(self._action, journey) if one.may_depend_on_the_tokens)
+            await self._take(waiting, journey)
+        await self._finish(waiting)
+
+    async def _learn_controls(self, journey: Journey, known: FormControls | None = None) -> None:
+        action = self._action
+        if (action.recipe.amount or action.recipe.slide) and action.outcome == "mined":
+            action.recipe = replace(action.recipe, controls=await controls_of(action, journey, known))
 
     async def _finish(self, waiting: deque[Probe]) -> None:
         while waiting:

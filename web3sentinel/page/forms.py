@@ -1,5 +1,6 @@
 """Which fields and buttons belong together, whether or not the page uses <form>."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -7,6 +8,7 @@ from web3sentinel.page import wording
 from web3sentinel.page.screen import Control, Line, Screen, has_letters
 
 _CLOSING_ICON = wording.words("x|close|times|xmark|cross|dismiss")
+_FLIPS_OR_TRADES = re.compile(r"(?i)\W*swap (tokens|assets)\W*")
 _WIDE = 200
 _BOXES_AROUND = 9
 _REACH = 60
@@ -90,7 +92,13 @@ def dismisses(control: Control) -> bool:
 def can_act(control: Control) -> bool:
     """Whether it is a button that may do something, as opposed to choosing, filling in or closing."""
     is_button = control.role == "button" and control.on is None
-    return is_button and not wording.FIELD_HELPER.match(control.name) and not dismisses(control)
+    return is_button and not is_a_helper(control) and not dismisses(control)
+
+
+def is_a_helper(button: Control) -> bool:
+    """An icon named "Swap tokens" turns the pair round. With those words spelt out, it makes the trade."""
+    is_spelt_out = _FLIPS_OR_TRADES.fullmatch(button.name) and button.width > button.height * 2
+    return bool(wording.FIELD_HELPER.match(button.name)) and not is_spelt_out
 
 
 def prominence(button: Control) -> int:

@@ -231,7 +231,7 @@ class Screen:
     def label_of(self, control: Control) -> str:
         """Its name, or for a field whose name says nothing, its caption."""
         is_mute = control.takes_a_value and not has_letters(control.name)
-        return (is_mute and self.caption_of(control)) or control.name
+        return (is_mute and self.caption_of(control)) or control.name.rstrip(" :")
 
     def index_of(self, line: Line) -> int:
         return next(index for index, other in enumerate(self.lines) if other is line)

@@ -9,7 +9,7 @@ from web3sentinel.check.promises import Breach, Promises, is_near, size_of, view
 from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, tokens_seen, words_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.check.typed_amounts import mixed_up
+from web3sentinel.check.typed_amounts import mixed_up, other_shares_spent
 from web3sentinel.page import wording
 from web3sentinel.page.fields import lines_around, purpose_of
 from web3sentinel.page.screen import Screen
@@ -51,6 +51,13 @@ class _Case:
     def was_shown(self, value: Decimal) -> bool:
         """Whether the page gave this figure before the user confirmed."""
         return any(_shows(press.before, value) for press in self.attempt.moment.presses)
+
+    def explains(self, value: Decimal) -> bool:
+        """A figure that stood there before the typing may cap the amount, but cannot raise it."""
+        was_there = _shows(self.entered.moment.before, value)
+        return self.was_shown(value) and not (
+            was_there and value > self.typed and len(self.attempt.moved) == 1
+        )
 
 
 def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
@@ -98,6 +105,7 @@ async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         or _rounded_off(case)
         or _wrong_altogether(case)
         or (promises and _wrong_in_effect(case, promises))
+        or (promises and not case.scales and await other_shares_spent(promises, entered))
     ):
         said = f"{label}: {entered.text}"
         yield _violation(attempt, Breach(entered.text, said, entered.field.ref, actual, _excess(case)))
@@ -125,9 +133,12 @@ def _wrong_in_tokens(case: _Case) -> str | None:
     amounts = [a for a in [*attempt.moved, *stated, *spent] if a.decimals is not None]
     if any(is_near(abs(amount.value), case.typed) for amount in attempt.moved or stated):
         return None
+    # Ten times as much may be by a leverage or a price, but then the request has the amount itself too.
+    is_carried = case.scales & {*_USUAL_DECIMALS, *(amount.decimals for amount in amounts)}
     for amount in amounts:
         power = power_of_ten(abs(amount.value), case.typed)
-        if power and abs(power) > 1 and not case.was_shown(abs(amount.value)):
+        is_off = power and (abs(power) > 1 or (power > 0 and case.scales and not is_carried))
+        if is_off and not case.was_shown(abs(amount.value)):
             return f"It is for {replace(amount, raw=abs(amount.raw))}."
     return None
 
@@ -176,7 +187,7 @@ def _wrong_altogether(case: _Case) -> str | None:
             if power_of_ten(number, whole) in _USUAL_DECIMALS - {0}:
                 return f"It carries {number:f}: the amount was rounded to {whole}."
     moved = [a for a in attempt.moved if case.unit and a.token == case.unit.token]
-    if moved and not any(case.was_shown(abs(amount.value)) for amount in attempt.moved):
+    if moved and not any(case.explains(abs(amount.value)) for amount in attempt.moved):
         return f"It is for {replace(moved[0], raw=abs(moved[0].raw))}."
     return None
 

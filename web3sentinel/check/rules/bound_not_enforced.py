@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Iterator
 from decimal import Decimal
 
 from web3sentinel.check.promises import ROUNDING, Breach, Promises, shows, written
+from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.records.bounds import Bound, Bounds
@@ -13,6 +14,7 @@ from web3sentinel.trace.questions import BoundsOf
 _UNDERSTATED = Decimal("0.004")
 """A page may round a limit down, but by no more."""
 _CLOCKS_DIFFER_MINUTES = 3
+_NOW_IN_MILLISECONDS = range(16 * 10**11, 26 * 10**11)
 _WORDS = {"floor": "at least", "ceiling": "at most"}
 
 
@@ -32,9 +34,12 @@ async def bound_not_enforced(scene: Scene) -> AsyncIterator[Violation]:
         return
     attempt, request = promises.attempt, promises.attempt.main[0]
     limits = any(term.role in ("least", "most") for term in promises.previews)
-    if not (limits or promises.stated("tolerance") or promises.stated("deadline")):
+    in_milliseconds = any(word in _NOW_IN_MILLISECONDS for word in words_of(request))
+    if not (limits or in_milliseconds or promises.stated("tolerance") or promises.stated("deadline")):
         return
     bounds = await scene.ask(BoundsOf(request.transaction_hash))
+    if (bounds.seconds_left or 0) in _NOW_IN_MILLISECONDS and not promises.stated("deadline"):
+        yield _never_expires(promises)
     breach = _other_amount(promises, bounds) or await _other_tolerance(promises, bounds)
     for found in filter(None, [breach, _other_deadline(promises, bounds)]):
         yield Violation(
@@ -47,6 +52,23 @@ async def bound_not_enforced(scene: Scene) -> AsyncIterator[Violation]:
             requests=attempt.main,
             views=promises.views(found.said, found.loss, request=found.actual),
         )
+
+
+def _never_expires(promises: Promises) -> Violation:
+    """No deadline at all may be meant. One in the wrong unit is not."""
+    attempt = promises.attempt
+    actual = "It is in milliseconds, and the contract reads it as seconds, so it is valid for ever."
+    return Violation(
+        title=f"{quoted(attempt.name)} has a deadline that never comes",
+        expected="A deadline some minutes ahead.",
+        actual=actual,
+        control=attempt.name,
+        mark=attempt.mark,
+        subject="deadline",
+        severity="medium",
+        requests=attempt.main,
+        views=promises.views("Nothing about a deadline.", "A trade at an old price", request=actual),
+    )
 
 
 def _other_amount(promises: Promises, bounds: Bounds) -> Breach | None:
@@ -80,7 +102,8 @@ async def _other_tolerance(promises: Promises, bounds: Bounds) -> Breach | None:
         room = abs(1 - tightest.amount.value / abs(amount.value)) * 100
         # A tolerance may be taken off the output or put on the price, or be split between two legs.
         is_looser = room > percent / (1 - min(percent, Decimal(50)) / 100) + ROUNDING * 100
-        if (is_looser or (was_changed and room < percent / 3)) and await promises.is_on_a_quiet_chain():
+        is_tighter = room < percent / (3 if was_changed else 20)
+        if (is_looser or is_tighter) and await promises.is_on_a_quiet_chain():
             loss = f"Up to {room - percent:.3g}% more than they accepted" if is_looser else ""
             return Breach("limit", said, mark, f"{_enforcing(tightest)} That allows {room:.3g}%.", loss)
     return None

@@ -1,4 +1,4 @@
-"""The same form gives another request after entries were taken back, or another price by its other field."""
+"""The same form gives another request or another preview, by the order in which it was filled."""
 
 import time
 from collections.abc import AsyncIterator, Iterator
@@ -6,8 +6,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from web3sentinel.check.linked_fields import no_way_back
-from web3sentinel.check.promises import Promises
+from web3sentinel.check.promises import Breach, Promises
 from web3sentinel.check.request_numbers import words_of
+from web3sentinel.check.retyping import after_each_change, left_behind
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.screen import Screen, shape
@@ -29,21 +30,15 @@ def _by_other_ways(recipe: Recipe) -> Iterator[list[Step]]:
     if recipe.amount and (detours := recipe.controls.detours):
         refused = recipe.confirming(*recipe.fill, mishap="reject")
         yield recipe.confirming(*refused, CloseDialog(), *recipe.entries, *detours)
+    yield from after_each_change(recipe)
 
 
 @rule("order-matters", "high", probes=_by_other_ways, needs_a_request=True)
 async def order_matters(scene: Scene) -> AsyncIterator[Violation]:
     if breach := await no_way_back(scene):
-        yield Violation(
-            title="The form gives two prices for one trade, by which field is typed in",
-            expected=breach.said,
-            actual=breach.actual,
-            mark=breach.mark,
-            subject=breach.subject,
-            scope="route",
-            severity="medium",
-            views=Views(screen=f"{breach.said} {breach.actual}", request="None.", chain="Nothing changed."),
-        )
+        yield _of_the_form("gives two prices for one trade, by which field is typed in", breach)
+    if breach := await left_behind(scene):
+        yield _of_the_form("keeps a preview that no longer holds", breach)
     now = Promises.kept_by(scene)
     if not now or not now.were_read_at_leisure or not (earlier := _refused_before(now)):
         return
@@ -60,6 +55,19 @@ async def order_matters(scene: Scene) -> AsyncIterator[Violation]:
                 requests=[first, second],
                 views=now.views("The same entries as before."),
             )
+
+
+def _of_the_form(ending: str, breach: Breach) -> Violation:
+    return Violation(
+        title=f"The form {ending}",
+        expected=breach.said,
+        actual=breach.actual,
+        mark=breach.mark,
+        subject=breach.subject,
+        scope="route",
+        severity="medium",
+        views=Views(screen=f"{breach.said} {breach.actual}", request="None.", chain="Nothing changed."),
+    )
 
 
 def _refused_before(now: Promises) -> Promises | None:

@@ -13,6 +13,8 @@ from web3sentinel.records.timeline import FailedRequest, PageError
 
 # A request's failure has a rule of its own, and a warning is no error.
 _NOT_OURS = re.compile(r"^Warning:|WebSocket connection to|blocked by CORS|ResizeObserver loop|net::ERR_")
+_PARTICULARS = re.compile(r'\w+://\S+|(?<=value=)"[^"]*"?')
+"""A URL, and the entry that a library has choked on."""
 _A_SLIP = re.compile("(Type|Reference|Range|Syntax)Error")
 _AFTERMATH_SECONDS = 2.0
 _NETWORK = re.compile(r"fetch|network|load failed|HTTP request failed|socket", re.IGNORECASE)
@@ -29,7 +31,7 @@ async def page_error(scene: Scene) -> AsyncIterator[Violation]:
             title=f"The page {'logs' if logged else 'throws'} {headline}",
             expected="No error.",
             actual=error.message,
-            subject=shape(re.sub(r"\w+://\S+", "", headline)),
+            subject=shape(_PARTICULARS.sub("", headline)),
             scope="site",
             requests=[error],
             severity="low" if logged or _follows_a_failure_elsewhere(scene, error) else None,

@@ -10,6 +10,7 @@ from web3sentinel.check.fees import wrong_fee
 from web3sentinel.check.forecasts import forecast_missed, review_differs
 from web3sentinel.check.price_impact import wrong_impact
 from web3sentinel.check.promises import ROUNDING, TICKING, Breach, Promises, shows, size_of, written
+from web3sentinel.check.rewards import a_day_later, wrong_rewards
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.check.times import wrong_time
@@ -22,13 +23,14 @@ _CAUTION = Decimal("0.06")
 """A page may promise so much less than it expects."""
 _TRADED_AGAINST = Decimal("0.5")
 _FAR_OFF = 50
-_MUCH_MORE = (8, 150)
-"""For one of them, the price impact shows in a shallow pool, and for the other in a deep one."""
+_MUCH_MORE = (8, 150, 3_000)
+"""However deep the pool is, the price impact shows for one of them."""
 
 
 def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
     if not recipe.fill and not recipe.prepares:
         yield recipe.confirming()
+        yield from a_day_later(recipe)
     if recipe.amount and (linked := recipe.controls.linked):
         yield recipe.confirming(*recipe.others, linked)
     for other, back in recipe.controls.choices:
@@ -52,6 +54,7 @@ async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     breaches = [await _wrong_amount(promises, amount, moved) for amount in moved]
     breaches += [await wrong_token(promises, moved), _wrong_rate(promises, moved)]
     breaches += [await _wrong_share(promises), wrong_impact(promises), await wrong_time(promises)]
+    breaches += [await wrong_rewards(promises)]
     if not any(breaches):  # or these may only follow from it
         breaches = [
             await wrong_fee(promises, moved) or review_differs(promises),
