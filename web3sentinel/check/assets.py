@@ -2,10 +2,12 @@
 
 import re
 
+from web3sentinel.check.balances import balance_of
 from web3sentinel.check.claims import Claim, amount_fields, amounts_named
 from web3sentinel.check.promises import ROUNDING, Breach, Promises, shows, size_of
-from web3sentinel.page.terms import unit_of
+from web3sentinel.page.terms import terms_on, unit_of
 from web3sentinel.records.intent import TokenAmount, is_one_for_another
+from web3sentinel.records.steps import Select
 from web3sentinel.trace.questions import IsAsset
 
 
@@ -13,6 +15,8 @@ async def wrong_token(promises: Promises, moved: list[TokenAmount]) -> Breach | 
     """The form has an amount in a token that did not move, and none in one that did."""
     attempt, claims = promises.attempt, amounts_named(promises)
     symbols, units = {str(one.symbol).casefold() for one in moved}, {one.unit.casefold() for one in claims}
+    if len(symbols) < len(moved):  # a page has to tell two tokens of one symbol apart somehow
+        return None
     is_a_trade = is_one_for_another(moved)
     for amount in (one for one in moved if str(one.symbol).casefold() not in units):
         is_a_share = amount.token and (attempt.has_minted(amount.token) or attempt.has_burnt(amount.token))
@@ -33,13 +37,29 @@ async def _stands_for(claim: Claim, amount: TokenAmount, promises: Promises) -> 
     olds = [(old, m.before) for field in fields for m in promises.edits if (old := m.before.at(field.ref))]
     if amount.symbol in {unit_of(*old) for old in olds}:  # before the user chose another
         return True
-    # A page may call a wrapped token by what it wraps, unless it knows both.
-    is_akin = claim.unit.casefold() in str(amount.symbol).casefold()
-    is_alike = is_akin or str(amount.symbol).casefold() in claim.unit.casefold()
-    word = re.compile(rf"(?<!\w){re.escape(str(amount.symbol))}(?!\w)")
-    is_told_apart = any(word.search(screen.text) for _, screen in promises.scene.trace.readings)
     is_its_size = shows(claim.number, abs(amount.value), ROUNDING)
-    is_on_the_form = any(word.search(screen.text) for screen in promises.screens)
-    if (is_alike and not is_told_apart) or (is_on_the_form and not is_its_size):
+    word = re.compile(rf"(?<!\w){re.escape(str(amount.symbol))}(?!\w)")
+    if any(word.search(screen.text) for screen in promises.screens) and not is_its_size:
         return False
-    return await promises.scene.ask(IsAsset(claim.unit))
+    is_told_apart = any(word.search(screen.text) for _, screen in promises.scene.trace.readings)
+    symbols = claim.unit.casefold(), str(amount.symbol).casefold()
+    if (symbols[0] in symbols[1] or symbols[1] in symbols[0]) and not is_told_apart:
+        return await _is_left_wrapped(claim, amount, promises)
+    was_chosen = any(
+        isinstance(m.step, Select) and claim.unit in m.step.option.split() for m in promises.edits
+    )
+    return (was_chosen and is_told_apart) or await promises.scene.ask(IsAsset(claim.unit))
+
+
+async def _is_left_wrapped(claim: Claim, got: TokenAmount, promises: Promises) -> bool:
+    """A page may call a wrapped token by what it wraps, but then shows the wrapped one's balance."""
+    attempt = promises.attempt
+    if got.raw < 0 or not is_one_for_another(attempt.moved) or got.symbol != f"W{claim.unit}":
+        return False
+    held = await balance_of(promises.scene, str(attempt.main[0].account), got)
+    screens = [*promises.screens, promises.scene.screen]
+    figures = [term.number for screen in screens for term in terms_on(screen) if term.role == "standing"]
+    is_shown = any(
+        shows(figure, value) for figure in figures for value in (held.value, held.value - got.value)
+    )
+    return not is_shown and await promises.scene.ask(IsAsset(claim.unit))

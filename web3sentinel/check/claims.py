@@ -1,5 +1,6 @@
 """The figures by which a form and its review say how much of a token the user will get or pay."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -57,10 +58,8 @@ def _filled_in(promises: Promises, amount: TokenAmount, is_exchange: bool) -> It
     """The fields in that token which the page has filled."""
     screen, size = promises.form, abs(amount.value)
     for field in amount_fields(promises):
-        if (
-            not (value := value_of(field))
-            or unit_of(field, screen).casefold() != str(amount.symbol).casefold()
-        ):
+        unit = unit_of(field, screen) or _unit_left_for(field, promises)
+        if not (value := value_of(field)) or unit.casefold() != str(amount.symbol).casefold():
             continue
         is_typed = promises.was_typed(field)
         earlier = {value_of(old) or 0 for m in promises.edits if (old := m.before.at(field.ref))} - {value}
@@ -73,8 +72,28 @@ def _filled_in(promises: Promises, amount: TokenAmount, is_exchange: bool) -> It
             yield Claim(number, text, field.ref, is_exchange)
 
 
+def _unit_left_for(field: Control, promises: Promises) -> str:
+    """Of a trade's two fields, the one that was typed has paid, so the other is what it gives."""
+    fields, entered, trade = amount_fields(promises), promises.attempt.entered, promises.trade
+    if not (trade and entered and len(fields) == 2 and entered.field.ref == fields[0].ref != field.ref):
+        return ""
+    is_a_worth = re.search(r"(?i)\$|%|usd|value|worth", promises.form.label_of(field))
+    return str(trade[1].symbol) if entered.value == -trade[0].value and not is_a_worth else ""
+
+
 def amount_fields(promises: Promises) -> list[Control]:
+    """With those that say nothing of their purpose, if the page has put a number in them."""
     screen, anchor = promises.form, promises.attempt.moment.control
     now = anchor and screen.again(anchor)
     form = now and form_of(screen, now)
-    return [field for field in form.fields if purpose_of(field, screen) == "amount"] if form else []
+
+    def is_a_quote(field: Control) -> bool:
+        was_blank = any((old := m.before.at(field.ref)) and not old.value for m in promises.edits)
+        return was_blank and bool(value_of(field)) and not promises.was_typed(field)
+
+    purposes = {field: purpose_of(field, screen) for field in (form.fields if form else ())}
+    return [
+        f
+        for f, purpose in purposes.items()
+        if purpose == "amount" or (purpose == "unknown" and is_a_quote(f))
+    ]

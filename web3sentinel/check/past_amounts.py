@@ -66,7 +66,7 @@ def _is_near(term: Term, amount: TokenAmount) -> bool:
 
 
 def _are_swapped(term: Term, near: list[Term], own: TokenAmount, other: TokenAmount) -> bool:
-    if not term.is_in(own.symbol) or _is(term, own) or not _is(term, other):
+    if own.symbol == other.symbol or not term.is_in(own.symbol) or _is(term, own) or not _is(term, other):
         return False
     misplaced = [one for one in near if _is(one, own) and not _is(one, other)]
     return any(_is_telling(one) or _is_telling(term) for one in misplaced) and not any(

@@ -15,7 +15,7 @@ from web3sentinel.page.terms import Role, Term, setting_of, terms_on, tolerance_
 from web3sentinel.records import steps
 from web3sentinel.records.chain_steps import Deal
 from web3sentinel.records.findings import Views
-from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.intent import TokenAmount, is_one_for_another
 from web3sentinel.records.numbers import Figure
 from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.trace import Moment
@@ -24,6 +24,7 @@ ROUNDING = Decimal("0.001")
 TICKING = Decimal("0.03")
 """How far a figure that changes by itself may have moved."""
 _IN_THE_PAST = wording.words("received")
+_NO_TOKEN = wording.listed("no_token")
 _MOST_FEES = 5
 _MOST_PLACES = 6
 
@@ -77,7 +78,21 @@ class Promises:
 
     @cached_property
     def terms(self) -> list[Term]:
-        return [term for screen in self.screens for term in terms_on(screen)]
+        return [self._with_a_unit(term) for screen in self.screens for term in terms_on(screen)]
+
+    @cached_property
+    def trade(self) -> tuple[TokenAmount, TokenAmount] | None:
+        """What was paid and what was got, if the action has exchanged one token for another."""
+        moved = sorted(self.attempt.moved, key=lambda amount: amount.raw)
+        return (moved[0], moved[1]) if is_one_for_another(moved) else None
+
+    def _with_a_unit(self, term: Term) -> Term:
+        """In a trade, a bare "Minimum received" can count in only one token."""
+        side = {"cost": 0, "most": 0, "gain": 1, "least": 1}.get(term.role)
+        is_bare = not term.unit and term.line.text.rstrip().endswith(term.number.text)
+        if side is None or not (is_bare and self.trade) or _NO_TOKEN.search(term.label):
+            return term
+        return replace(term, unit=self.trade[side].symbol or "")
 
     @cached_property
     def previews(self) -> list[Term]:

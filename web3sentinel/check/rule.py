@@ -66,6 +66,8 @@ class FormControls:
     """What the page fills that field with."""
     choices: Sequence[tuple[Select, Select]] = ()
     """For a picker: to another option, and back."""
+    other_tokens: Sequence[Select] = ()
+    """For the last picker: to each of a few other tokens."""
     settings: Sequence[Sequence[Step]] = ()
     """Each gives the slippage and the deadline other values."""
     recipient: Sequence[Step] = ()

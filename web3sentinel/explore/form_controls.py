@@ -11,7 +11,7 @@ from web3sentinel.explore.effects import press
 from web3sentinel.explore.entries import STRANGER
 from web3sentinel.explore.graph import Action, Effect
 from web3sentinel.explore.journey import Journey
-from web3sentinel.explore.variants import shows
+from web3sentinel.explore.variants import shows, symbol_of
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import Form, dismisses, form_of, is_approval, is_named_action
@@ -21,7 +21,7 @@ from web3sentinel.page.screen import FIELD_ROLES, Control, Screen, has_letters
 from web3sentinel.page.terms import TOLERANCE, is_in_percent, setting_of, tolerance_offered, value_of
 from web3sentinel.records.steps import Click, CloseDialog, Select, Slide, Step, Target, Type
 
-_MOST_PRESSES = 7
+_MOST_PRESSES, _MOST_TOKENS = 7, 7
 _REACH = 350
 """How far from the form's fields and buttons, in pixels, a control may be and still belong to it."""
 _QUOTE_SECONDS = 1.5
@@ -49,6 +49,7 @@ async def controls_of(action: Action, journey: Journey, known: FormControls | No
         controls,
         positions=_positions(field, filled),
         choices=tuple(_choices(action, journey))[:1],
+        other_tokens=_other_tokens(action, journey),
         settings=_other_settings(filled.reachable, filled),
     )
     for control in _worth_pressing(form, action, journey)[:_MOST_PRESSES]:
@@ -184,6 +185,24 @@ def _choices(action: Action, journey: Journey) -> Iterator[tuple[Select, Select]
                 Select(target=here, option=others[0], optional=True),
                 Select(target=there, option=shown[0], optional=True),
             )
+
+
+def _other_tokens(action: Action, journey: Journey) -> list[Select]:
+    """What a trade gives takes no funds, and each may have its own address, decimals and route."""
+    pickers = journey.graph.with_pickers(action.candidate.places[0]).pickers
+    is_to_be_tried = action.recipe.is_a_trade and not any(
+        other.recipe.controls.other_tokens for other in action.candidate.actions
+    )
+    if not (is_to_be_tried and pickers and (now := journey.screen.in_place_of(pickers[-1].control))):
+        return []
+    shown = [journey.screen.in_place_of(picker.control) for picker in pickers]
+    chosen = " ".join(one.value if one.options else one.name for one in shown if one)
+    symbols = (symbol_of(option) for option in pickers[-1].options)
+    others = [symbol for symbol in symbols if symbol and not shows(chosen, symbol)]
+    known = {token.symbol for token in journey.exploration.funds.choices if token.transfers}
+    others.sort(key=lambda symbol: symbol not in known)
+    target = journey.screen.target_for(now)
+    return [Select(target=target, option=symbol, optional=True) for symbol in others[:_MOST_TOKENS]]
 
 
 def _other_settings(controls: list[Control], screen: Screen) -> list[list[Step]]:

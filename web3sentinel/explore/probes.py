@@ -28,6 +28,7 @@ class Probe:
     after: Sequence[Step] = ()
     """What comes first, and needs doing only once for all the probes that share it."""
     varies_the_amount: bool = False
+    varies_the_token: bool = False
 
     @property
     def is_in_earnest(self) -> bool:
@@ -50,6 +51,8 @@ class Probe:
         """Every action meets what any user does, before one meets an unruly chain or odd entries."""
         if any(isinstance(step, MoveTime) or _upsets(step) for step in self.steps):
             return Urgency.SLOW_PROBE
+        if self.varies_the_token:
+            return Urgency.OTHER_TOKENS
         return Urgency.ODD_ENTRY if self.varies_the_amount and not self.is_in_earnest else Urgency.PROBE
 
 
@@ -58,7 +61,13 @@ def probes_for(action: Action, journey: Journey) -> list[Probe]:
     wanted = (list(_reopened(steps, action)) for rule in rulebook for steps in rule.probes(action.recipe))
     asked = (_with_the_way_back(steps, action, journey) for steps in wanted)
     return [
-        Probe(steps, varies_the_amount=_varies_the_amount(steps, action))
+        Probe(
+            steps,
+            varies_the_amount=_varies_the_amount(steps, action),
+            varies_the_token=any(
+                step is one for step in steps for one in action.recipe.controls.other_tokens
+            ),
+        )
         for steps in asked
         if all(_is_possible(step, action, journey) for step in steps)
     ]

@@ -10,6 +10,7 @@ from web3sentinel.explore.graph import Picker, Place
 
 _OPTIONS = 3
 _SPARE_TOKENS = 4
+_SYMBOL = re.compile(r"[a-z]{0,3}[A-Z][A-Z\d]{1,9}")
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,12 @@ def variants_of(place: Place, funds: Funds, native: str) -> list[Variant]:
             if shows_a_position
             else [Variant()]
         )
-    of_tokens = [index for index, picker in enumerate(place.pickers) if _tokens_in(picker, funds)][:2]
-    base = [None if _is_set(picker) else _others(picker)[0] for picker in place.pickers]
+    of_tokens = [index for index, picker in enumerate(place.pickers) if _symbols_in(picker, funds, native)][
+        :2
+    ]
+    base: list[str | None] = []
+    for picker in place.pickers:  # two lists of the same options are seldom to have the same choice
+        base.append(None if _is_set(picker) else min(_others(picker), key=lambda option: option in base))
     variants = []
     for values, is_spare in _token_choices([place.pickers[index] for index in of_tokens], funds, native):
         chosen = dict(zip(of_tokens, values, strict=False))
@@ -64,23 +69,37 @@ def _token_choices(
     """The chain's own currency, a token and the wrapped currency each tend to have functions of their own."""
     if not pickers:
         return
-    tokens = _tokens_in(pickers[0], funds)
-    unwrapped = [token for token in tokens if not token.wraps_native]
-    # The second has other decimals than the first, if any has.
-    odd = [token for token in unwrapped if token.decimals != unwrapped[0].decimals][:1]
-    plain = list(dict.fromkeys(token.symbol for token in [*unwrapped[:1], *odd, *unwrapped]))
-    wrapped = [token.symbol for token in tokens if token.wraps_native][:1]
+    plain = _symbols_in(pickers[0], funds, native)
+    wrapped = [token.symbol for token in _tokens_in(pickers[0], funds) if token.wraps_native][:1]
     own = [native] if any(shows(o, native) for p in pickers for o in (*p.options, p.control.name)) else []
     if len(pickers) == 1:
-        yield from (((symbol,), False) for symbol in [*plain[: 1 + len(odd)], *own, *wrapped])
-        yield from (((symbol,), True) for symbol in plain[1 + len(odd) : 1 + _SPARE_TOKENS])
+        decimals = {token.decimals for token in funds.choices if token.symbol in plain[:2]}
+        count = max(len(decimals), 1)
+        yield from (((symbol,), False) for symbol in dict.fromkeys([*plain[:count], *own, *wrapped]))
+        yield from (((symbol,), True) for symbol in plain[count : 1 + _SPARE_TOKENS])
         return
-    first, *others = [*own, *plain, *wrapped]
+    first, *others = dict.fromkeys([*own, *plain, *wrapped])
     for other in [*others[:1], *wrapped * bool(own)]:
         yield from [((first, other), False), ((other, first), False)]
     if own and len(plain) > 1:
         yield (plain[0], plain[1]), False
     yield from (((first, other), True) for other in others[1 : 1 + _SPARE_TOKENS])
+
+
+def _symbols_in(picker: Picker, funds: Funds, native: str) -> list[str]:
+    """Of its plain tokens. The second has other decimals than the first, if any has."""
+    if not (tokens := _tokens_in(picker, funds)):  # a page may read no token until one is chosen
+        symbols = [symbol for option in picker.options if (symbol := symbol_of(option))]
+        is_of_tokens = len(symbols) == len(picker.options) and native in symbols
+        return [symbol for symbol in symbols if is_of_tokens and symbol not in (native, f"W{native}")]
+    unwrapped = [token for token in tokens if not token.wraps_native] or tokens
+    odd = [token for token in unwrapped if token.decimals != unwrapped[0].decimals][:1]
+    return list(dict.fromkeys(token.symbol for token in [*unwrapped[:1], *odd, *unwrapped]))
+
+
+def symbol_of(option: str) -> str | None:
+    """ "LINK" of "Chainlink LINK"."""
+    return next((word for word in option.split() if _SYMBOL.fullmatch(word)), None)
 
 
 def _tokens_in(picker: Picker, funds: Funds) -> list[Token]:

@@ -83,7 +83,7 @@ def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
 async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     attempt, promises = scene.attempt, Promises.kept_by(scene)
     if promises and (breach := mixed_up(promises)):
-        yield _violation(promises.attempt, breach)
+        yield _violation(promises.attempt, breach, "mixed up")
         return
     if not attempt or not attempt.is_fair or not (entered := attempt.entered) or not (typed := entered.value):
         return
@@ -108,16 +108,18 @@ async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         or (promises and not case.scales and await other_shares_spent(promises, entered))
     ):
         said = f"{label}: {entered.text}"
-        yield _violation(attempt, Breach(entered.text, said, entered.field.ref, actual, _excess(case)))
+        kind = "rounded" if actual == _rounded_off(case) else "comma" if "," in entered.text else ""
+        yield _violation(attempt, Breach(entered.text, said, entered.field.ref, actual, _excess(case)), kind)
 
 
-def _violation(attempt: Attempt, breach: Breach) -> Violation:
+def _violation(attempt: Attempt, breach: Breach, kind: str) -> Violation:
     return Violation(
         title=f"{quoted(attempt.name)} sends another amount than was typed",
         expected=f"The request is for {breach.subject}, as typed.",
         actual=breach.actual,
         control=attempt.name,
         mark=breach.mark,
+        subject=kind,
         requests=attempt.evidence,
         views=views_of(attempt, breach.said, breach.loss) if attempt.main else None,
     )

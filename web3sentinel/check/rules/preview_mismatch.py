@@ -35,6 +35,7 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         yield recipe.confirming(*recipe.others, linked)
     for other, back in recipe.controls.choices:
         yield recipe.confirming(other, *recipe.entries, back)
+    yield from (recipe.confirming(other, *recipe.entries) for other in recipe.controls.other_tokens)
     if switches := recipe.controls.detours[::2]:
         yield recipe.confirming(*recipe.fill, *switches)
     if recipe.amount and recipe.value and recipe.is_a_trade and "," not in (recipe.amount.text or ""):

@@ -7,6 +7,7 @@ from itertools import chain
 
 from web3sentinel.check.holdings import misstated_position
 from web3sentinel.check.past_amounts import garbled, misreported_trades
+from web3sentinel.check.pool_shares import misstated_share
 from web3sentinel.check.promises import Promises, dealing, shows
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
@@ -19,7 +20,7 @@ from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import Step, quoted
-from web3sentinel.trace.questions import Holding, InAnotherTab, SupplyOfSymbol
+from web3sentinel.trace.questions import Holding, InAnotherTab, IsAsset, SupplyOfSymbol
 
 _MARKED = Decimal("73914.286537")
 """An amount that no other figure has."""
@@ -44,12 +45,14 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
         yield violation
     if violation := await _misprices_an_amount(scene):
         yield violation
+    if not (scene.has_switched_account or scene.attempt) and (share := await misstated_share(scene)):
+        yield _violation(share[0], scene.screen, share[1], f"It shows {share[0].text}.")
     if isinstance(step, Deal) and step.address == WALLET and scene.last.accounts:
         held = await scene.ask(Holding(scene.last.accounts[0], step.token))
         for _, term in changed_terms(scene.last.before, await scene.ask(InAnotherTab())):
             if wording.WALLET_BALANCE.search(term.label) and not _OF_MORE_THAN_THE_WALLET.search(term.label):
                 scene.count_promise(term.key, checked=term.unit != "$")
-                if _is_wrong(_with_the_unit_of_its_field(term, scene.last.before), held):
+                if await _is_wrong(_with_the_unit_of_its_field(term, scene.last.before), held, scene):
                     yield _violation(
                         term, scene.last.before, f"The wallet holds {held}.", f"It shows {term.text}."
                     )
@@ -127,14 +130,14 @@ def _with_the_unit_of_its_field(term: Term, screen: Screen) -> Term:
     return term
 
 
-def _is_wrong(term: Term, held: TokenAmount) -> bool:
+async def _is_wrong(term: Term, held: TokenAmount, scene: Scene) -> bool:
     """With no unit it may be a worth in dollars, so then only a misplaced point counts."""
     if term.is_in(held.symbol):
         return not shows(term.number, held.value, Decimal("0.0001"))
     if term.unit.isupper() and "USD" not in term.unit and term.number.precision < 1:
         # The marked digits under another token's name. A wrapped token may go by what it wraps.
         is_akin = term.unit.casefold() in str(held.symbol).casefold()
-        return not is_akin and shows(term.number, held.value)
+        return not is_akin and shows(term.number, held.value) and await scene.ask(IsAsset(term.unit))
     return not term.unit and _is_misplaced(term.number.value, held.value, term.number.precision)
 
 
