@@ -4,6 +4,7 @@ from eth_utils.address import to_checksum_address
 
 from web3sentinel.chain.node import Chain
 from web3sentinel.chain.prices import frames_in
+from web3sentinel.chain.rpc import RpcError
 from web3sentinel.core import either
 from web3sentinel.records.bounds import Shortfall
 
@@ -14,7 +15,10 @@ _ALLOWANCE = "allowance(address,address) returns (uint256)"
 async def shortfall_of(chain: Chain, call: dict[str, str]) -> Shortfall | None:
     """None if the sender lacks the tokens too, since no approval would help then."""
     owner = to_checksum_address(call["from"])
-    trace = await either(chain.rpc("debug_traceCall", call, "latest", {"tracer": "callTracer"}))
+    try:
+        trace = await either(chain.rpc("debug_traceCall", call, "latest", {"tracer": "callTracer"}))
+    except RpcError:  # it cannot even start, as when it pays more than its sender has
+        return None
     for frame in frames_in(trace):
         data, is_own_call = frame.get("input", ""), frame["type"] == "CALL"
         if (

@@ -1,15 +1,58 @@
-"""Whether the share of a pool that a page shows is the wallet's part of that pool's token."""
+"""Whether the share of a pool that a page shows is the wallet's part of that pool."""
 
 from decimal import Decimal
 
-from web3sentinel.check.promises import shows
+from web3sentinel.check.promises import Breach, Promises, is_near, shows
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.records.intent import is_one_for_another
 from web3sentinel.trace.questions import Balance, Supply, WordsRead
 
-_ROUNDING = Decimal("0.005")
+_ROUNDING, _UNEVEN = Decimal("0.005"), Decimal("0.05")
 _REDRAWING_SECONDS = 2.0
+
+
+async def wrong_share(promises: Promises) -> Breach | None:
+    """In a preview, it may be of this deposit alone or of all the user's."""
+    shares = [term for term in promises.previews if term.role == "share"]
+    if not shares or not (found := await _by_its_token(promises) or await _by_the_reserves(promises)):
+        return None
+    truths, whole = found
+    for term in shares:
+        promises.scene.count_promise(term.key, checked=True)
+    is_right = any(shows(term.number, truth, _ROUNDING) for term in shares for truth in truths)
+    if is_right or not truths or not await promises.is_on_a_quiet_chain():
+        return None
+    return Breach("share", shares[-1].text, shares[-1].mark, f"The wallet holds {truths[0]:.4g}% of {whole}.")
+
+
+async def _by_its_token(promises: Promises) -> tuple[list[Decimal], str] | None:
+    scene, attempt = promises.scene, promises.attempt
+    gained = [amount for amount in attempt.moved if amount.raw > 0]
+    if len(gained) != 1 or not (token := gained[0].token) or not attempt.has_minted(token):
+        return None
+    supply = await scene.ask(Supply(token))
+    held = await scene.ask(Balance(str(attempt.main[0].account), token))
+    # A balance that was dealt is no part of the supply.
+    truths = [Decimal(part * 100) / supply for part in (held, gained[0].raw) if part <= supply]
+    return truths, f"all {gained[0].symbol}"
+
+
+async def _by_the_reserves(promises: Promises) -> tuple[list[Decimal], str] | None:
+    """For a pool whose shares are no token. It holds no other pool's reserves if both give the same."""
+    attempt, parts = promises.attempt, []
+    paid = [amount for amount in attempt.moved if amount.raw < 0]
+    pools = {change.holder for change in attempt.changes if change.amount.raw > 0}
+    if len(paid) != 2 or len(attempt.moved) != 2 or len(pools) != 1:
+        return None
+    deposits = [c for c in promises.scene.timeline.balance_changes() if not is_one_for_another(c)]
+    for amount in paid:
+        reserve = await promises.scene.ask(Balance(min(pools), amount.token))
+        in_all = -sum(one.raw for changes in deposits for one in changes if one.token == amount.token)
+        parts.append([Decimal(part * 100) / max(reserve, 1) for part in (in_all, -amount.raw)])
+    is_one_pool = is_near(parts[0][1], parts[1][1], _UNEVEN)
+    return ([*parts[0], *parts[1]], "the pool's reserves") if is_one_pool else None
 
 
 async def misstated_share(scene: Scene) -> tuple[Term, str] | None:

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from web3sentinel.check.promises import Breach, Promises, shows, size_of
+from web3sentinel.check.promises import Breach, Promises, is_near, shows, size_of
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.presets import share_of
-from web3sentinel.page.screen import Control
+from web3sentinel.page.screen import Control, Screen
 from web3sentinel.page.terms import is_in_percent, terms_on, value_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Click, Slide, Type
@@ -43,6 +43,26 @@ def out_of_proportion(scene: Scene) -> Breach | None:
         return None
     actual = f"{share:.0%} enters {second.value}, while {whole:.0%} enters {first.value}."
     return Breach("share", f"{share:.0%}", second.ref, actual)
+
+
+def of_an_old_balance(scene: Scene) -> Breach | None:
+    """A preset that was its share of the balance shown has not followed that balance since."""
+    presses = [(moment, *filled) for moment in scene.trace.moments if (filled := filled_by(moment))]
+    for late, share, now in (press for press in presses if press[0] in scene.trace.moments[-2:]):
+        early, _, then = next(press for press in presses if press[0].step == late.step)
+        old, new = _balance_beside(then, early.after), _balance_beside(now, late.after)
+        first, second = value_of(then) or Decimal(0), value_of(now) or Decimal(0)
+        if old and new and is_near(first, old * share, _CENT) and old != new:
+            scene.count_promise(now.key, checked=True)
+            if abs(second - first) < abs(new - old) * share / 10 and _before_rounding(new * share) < second:
+                actual = f"{share:.0%} enters {now.value}, as it did when the {new:f} was {old:f}."
+                return Breach("old balance", f"{share:.0%}", now.ref, actual)
+    return None
+
+
+def _balance_beside(field: Control, screen: Screen) -> Decimal | None:
+    form = form_of(screen, field)
+    return next(iter(balances_for(field, form, screen)), None) if form else None
 
 
 async def another_share_taken(promises: Promises) -> Breach | None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from web3sentinel.check.rule import Rule, Violation
 from web3sentinel.check.rulebook import Rulebook, judged
@@ -16,7 +16,10 @@ from web3sentinel.errors import RuleFailed
 from web3sentinel.page.routes import route_pattern
 from web3sentinel.page.screen import shape
 from web3sentinel.records.findings import Finding, finding_id, rank
+from web3sentinel.records.steps import Step
 from web3sentinel.records.timeline import Timeline
+
+_OTHER_WAYS = 2
 
 Place = tuple[str, ...]
 """Names a form or a button, in the same way in every run."""
@@ -29,6 +32,8 @@ class _Sighting:
     place: Place
     violation: Violation
     is_a_guess: bool
+    ways: list[list[Step]]
+    """The first few by which it was seen."""
 
 
 class Findings:
@@ -98,7 +103,9 @@ class Findings:
             if not (sure := [one for one in group if not one.is_a_guess]):
                 self.guesses.add(identity)
             each = [(one.finding.model_copy(update={"id": identity}), one.plot) for one in sure or group]
-            finding, self.plots[identity] = min(each, key=lambda pair: _precedence(pair[0], baseline))
+            finding, plot = min(each, key=lambda pair: _precedence(pair[0], baseline))
+            others = [steps for one in sure or group for steps in one.ways if steps != plot.steps]
+            self.plots[identity] = replace(plot, others=tuple(others[:_OTHER_WAYS]))
             finding.count = sum(one.finding.count for one in group)
             finding.sightings = sorted({name for one in group for name in one.finding.sightings})
             findings.append(finding)
@@ -127,8 +134,11 @@ class Findings:
         key = (rule.name, place, violation.subject, name, finding.severity, scene.has_presumed)
         if known := self._sightings.get(key):
             known.finding.count = finding.count = known.finding.count + 1
+        ways = known.ways if known else []
+        if plot.steps not in ways and len(ways) <= _OTHER_WAYS:
+            ways.append(plot.steps)
         if not known or _length(finding) < _length(known.finding):
-            self._sightings[key] = _Sighting(finding, plot, place, violation, scene.has_presumed)
+            self._sightings[key] = _Sighting(finding, plot, place, violation, scene.has_presumed, ways)
             await describe(finding, violation, self.environment, driver)
 
 

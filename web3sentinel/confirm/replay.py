@@ -45,7 +45,7 @@ async def verify(
 
     async def settle(group: list[Finding], *, is_alone: bool) -> bool:
         plot = (plots or {}).get(group[0].id) or Plot.of(group[0].steps)
-        ways = [plot.likely.with_a_plain_amount.steps, plot.likely.steps, plot.steps]
+        ways = [plot.likely.with_a_plain_amount.steps, plot.likely.steps, plot.steps, *plot.others]
         ways += [list(plot.whole)] if 0 < len(plot.whole) <= _LONGEST_HISTORY else []
         for steps in (steps for index, steps in enumerate(ways) if steps not in ways[:index]):
             if not (left := [finding for finding in group if finding.status != "confirmed"]):

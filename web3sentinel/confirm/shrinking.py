@@ -27,6 +27,8 @@ class Plot:
     """All that the user did, for a bug that the few steps do not show."""
     reconnects: bool = False
     """The app forgets its wallet when a page is opened."""
+    others: tuple[list[Step], ...] = ()
+    """The steps of other sightings. The shortest may owe its sighting to what its user had done before."""
 
     @classmethod
     def of(cls, steps: Sequence[Step]) -> "Plot":

@@ -8,12 +8,13 @@ from collections.abc import Callable
 
 from playwright.async_api import Error as PlaywrightError
 
+from web3sentinel.drive.dialogs import close_dialog
 from web3sentinel.drive.not_connected import gave_up
 from web3sentinel.drive.tab import Tab
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.page import wording
-from web3sentinel.page.forms import can_act, dismisses, prominence
-from web3sentinel.page.screen import Control, Screen, has_letters, shape
+from web3sentinel.page.forms import can_act, dismisses, is_named_action, prominence
+from web3sentinel.page.screen import Control, Screen, has_letters, names_address, shape
 from web3sentinel.page.wallet_controls import connect_buttons, is_pressed, other_account_button
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.timeline import WalletRequest
@@ -28,6 +29,7 @@ _TAKING_SECONDS = 5.0
 _TRIES_OF_A_CONTROL = 3
 _GUESSES = 8
 _BELOW_THE_FOLD = 800
+_ASKS_FOR_MORE = wording.listed("sign_in", "consent", "confirm")
 
 
 async def connect_wallet(
@@ -115,11 +117,22 @@ async def connect_wallet(
         screen = await tab.settle()
     if asked and asked.outcome == "rejected" and not asked.injected:
         raise NotConnected(f"The wallet did not connect: {asked.error}")
+    if clicked and _only_shows_the_account(screen, wallet) and await close_dialog(tab):
+        screen = await tab.settle()
     gone = {control.name for control in first.controls} - {control.name for control in screen.controls}
     tab.user.steps_to_connect.update(clicked if asked else ())
     ways_in = [*filter(wording.CONNECT.search, clicked), *clicked[-2:]]
     tab.user.connect_labels.update(name for name in ways_in if name and name in gone)
     return bool(clicked)
+
+
+def _only_shows_the_account(screen: Screen, wallet: Wallet) -> bool:
+    """A list of wallets may turn into the account's details, and stay over the page."""
+    is_ours = any(line.dialog and names_address(line.text, wallet.address) for line in screen.lines)
+    return is_ours and not any(
+        control.takes_a_value or is_named_action(control) or _ASKS_FOR_MORE.search(control.name)
+        for control in screen.dialog_controls
+    )
 
 
 async def _let_go_of(tab: Tab, account: Control, before: Screen) -> Screen:

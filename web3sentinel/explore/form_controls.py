@@ -96,7 +96,8 @@ async def _with(controls: FormControls, control: Control, journey: Journey) -> F
     if address := next((one for one in new if one.is_field and purpose_of(one, screen) == "address"), None):
         typing = Type(target=screen.target_for(address), text=STRANGER, optional=True)
         return replace(controls, recipient=(click, typing, back))
-    return controls if screen == before else replace(controls, detours=(*controls.detours, click, back))
+    has_changed = screen.text != before.text or _layout(screen) != _layout(before)
+    return controls if not has_changed else replace(controls, detours=(*controls.detours, click, back))
 
 
 def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Control]:
@@ -114,6 +115,7 @@ def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Contro
         if not is_pressable or is_off_limits or is_known:
             continue
         distance = min(map(control.distance, own))
+        is_near = distance < _REACH and control.box[1] < form.commit.box[1] + form.commit.height * 2
         acts = control in own or (control.on is None and (is_named_action(control) or is_approval(control)))
         is_a_choice = share_of(control.name) or (control.on is not None and control.role == "button")
         is_a_menu = effect in (Effect.OPENS, None) and not has_letters(control.name)
@@ -122,7 +124,7 @@ def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Contro
         is_for_settings = _SETTINGS.search(f"{control.name} {control.icon} {control.hints}")
         if is_for_settings or TOLERANCE.search(control.name) or _RECIPIENT.search(control.name):
             ranked.append((0, distance, control))
-        elif not (acts or is_a_choice) and (form.box in control.path or distance < _REACH or is_a_menu):
+        elif not (acts or is_a_choice) and (form.box in control.path or is_near or is_a_menu):
             ranked.append((1 if opens_fields else 2, distance, control))
     return [control for *_, control in sorted(ranked, key=lambda entry: entry[:2])]
 

@@ -27,14 +27,14 @@ def other_ways_to(action: Action, journey: Journey) -> Iterator[tuple[str, Finde
 
 
 async def _turned_round(action: Action, journey: Journey) -> State | None:
-    """By an icon between its two amounts, or by a button with an arrow."""
+    """By an icon between the amount and what it comes to, or by a button with an arrow."""
     await journey.arrive(action.state)
     screen, amount = journey.screen, action.recipe.amount
     field = amount and screen.find(amount.target, fits=lambda control: control.is_field)
     if not field or not (form := form_of(screen, field)):
         return None
     sides = [screen.controls.index(one) for one in form.fields if purpose_of(one, screen) == "amount"]
-    between = screen.controls[sides[0] : sides[1]] if len(sides) > 1 else []
+    between = screen.controls[sides[0] : [*sides, screen.controls.index(form.commit)][1]] if sides else []
     icons = [one for one in between if not has_letters(one.name) or is_a_helper(one)]
     arrows = [one for one in screen.reachable if form.box in one.path and _ARROW.search(one.name)]
     for switch in [*arrows, *icons]:

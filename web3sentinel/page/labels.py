@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from web3sentinel.page import wording
 from web3sentinel.page.screen import Line, Screen, has_letters, shape
 from web3sentinel.records.numbers import Figure, numbers_in, without_numbers
 
@@ -47,7 +48,21 @@ def label_of(screen: Screen, index: int, *, before: str) -> str:
     closest = max(captions, key=lambda other: _depth_shared(line, other), default=None)
     if len(captions) == 2 and closest is captions[1] and _has_only_its_unit_after_it(screen, index):
         closest = captions[0]
+    closest = _heading_of_its_panel(screen, index) or closest
     return closest.text.strip(" :")[:_LONGEST_LABEL] if closest else ""
+
+
+def _heading_of_its_panel(screen: Screen, index: int) -> Line | None:
+    """As in "You receive", "Balance: 5", and under those two the figure, where a field would be."""
+    if index < 2 or has_letters(screen.lines[index].text):
+        return None
+    heading, aside, line = screen.lines[index - 2 : index + 1]
+    is_a_row = _depth_shared(heading, aside) > _depth_shared(aside, line) == _depth_shared(heading, line)
+    is_a_balance = wording.WALLET_BALANCE.search(aside.text) and numbers_in(aside.text)
+    panel = line.path[: _depth_shared(heading, line)][-1:]
+    is_first = index == 2 or not set(panel) & set(screen.lines[index - 3].path)
+    is_a_heading = _is_wordy(heading.text) and not numbers_in(heading.text)
+    return heading if is_a_row and is_a_balance and is_first and is_a_heading else None
 
 
 def follows_its_symbol(screen: Screen, index: int) -> bool:

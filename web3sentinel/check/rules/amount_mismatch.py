@@ -3,7 +3,8 @@
 import re
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, replace
-from decimal import ROUND_DOWN, ROUND_UP, Decimal
+from decimal import ROUND_DOWN, ROUND_UP, Context, Decimal
+from itertools import product
 
 from web3sentinel.check.promises import Breach, Promises, is_near, size_of, views_of, written
 from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_of_ten, tokens_seen, words_of
@@ -11,7 +12,7 @@ from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.check.typed_amounts import mixed_up, other_shares_spent
 from web3sentinel.page import wording
-from web3sentinel.page.fields import lines_around, purpose_of
+from web3sentinel.page.fields import balances_for, lines_around, purpose_of
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import is_in_percent, unit_of, value_of
 from web3sentinel.records.intent import TokenAmount
@@ -29,6 +30,7 @@ _ROUNDING = Decimal("0.0005")
 _FINE_DIGITS, _FINE_DECIMALS = "49", 4
 """As far from two decimals as an amount can be."""
 _COARSER = [Decimal("0.1"), Decimal("0.01"), Decimal("0.001")]
+_NEARLY_ALL, _THREE_DIGITS = Decimal("0.96"), Context(prec=3, rounding=ROUND_DOWN)
 _WITH_NO_ZERO = ".37"
 _GROUPED = Decimal("1234.5")
 _LEVERAGE = wording.listed("leverage")
@@ -69,6 +71,10 @@ def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
         if recipe.smaller:
             once = [*recipe.submitting(), CloseDialog(), Wait(poll=True)]
             yield recipe.confirming(*once, *recipe.typing(smaller)[len(recipe.chosen) :])
+        if recipe.balance and not recipe.spends and recipe.balance > (recipe.value or 0):
+            yield recipe.confirming(
+                *recipe.typing(f"{_THREE_DIGITS.multiply(recipe.balance, _NEARLY_ALL):f}")
+            )
         if "." in smaller:
             yield recipe.submitting(smaller[1:] if smaller.startswith("0.") else _WITH_NO_ZERO)
         if re.fullmatch(r"\d+\.\d{1,2}", text := recipe.amount.text or ""):
@@ -104,6 +110,7 @@ async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         or _wrong_in_scale(case)
         or _rounded_off(case)
         or _wrong_altogether(case)
+        or _takes_all(case)
         or (promises and _wrong_in_effect(case, promises))
         or (promises and not case.scales and await other_shares_spent(promises, entered))
     ):
@@ -192,6 +199,25 @@ def _wrong_altogether(case: _Case) -> str | None:
     if moved and not any(case.explains(abs(amount.value)) for amount in attempt.moved):
         return f"It is for {replace(moved[0], raw=abs(moved[0].raw))}."
     return None
+
+
+def _takes_all(case: _Case) -> str | None:
+    """In place of the amount, the request has the balance that is shown beside its field."""
+    entered = case.entered
+    shown = balances_for(entered.field, entered.form, entered.moment.before)[:1]
+    is_as_typed = case.scales or any(
+        is_near(abs(one.value), case.typed, _ROUNDING) for one in case.attempt.moved
+    )
+    if (
+        not shown
+        or is_as_typed
+        or case.typed > shown[0] * Decimal("0.99")
+        or len(str(shown[0]).strip("0.")) < 4
+    ):
+        return None
+    balance, scaled = Figure(str(shown[0]), (shown[0],)), product(case.numbers, _USUAL_DECIMALS - {0})
+    is_carried = any(balance.matches(number.scaleb(-decimals)) for number, decimals in scaled)
+    return f"It is for the whole {shown[0]:f}." if is_carried else None
 
 
 def _wrong_in_effect(case: _Case, promises: Promises) -> str | None:

@@ -26,6 +26,7 @@ _EXPONENT = re.compile(r"(?<![\w.])\d(\.\d+)?e-\d+\b")
 _ON_OFFER = "The action is on offer."
 _ENDINGS = {
     "share": "takes another share than was chosen",
+    "old balance": "keeps an old balance for its presets",
     "maximum": "does not take its own maximum",
     "allowance": "fails when some allowance is left over",
     "deadline": "fails once the page has been open for a while",
@@ -51,6 +52,8 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         return
     yield recipe.confirming(*recipe.submitting(smaller, mishap="reject"), CloseDialog(), *recipe.entries)
     once = [*recipe.submitting(smaller), CloseDialog()]
+    if controls.presets:
+        yield [*rest, *controls.presets, *recipe.done_once()[len(recipe.chosen) :], *controls.presets]
     later = MoveTime(seconds=_DAY, page_clock=True)
     yield recipe.confirming(*once, later, Wait(poll=True), *recipe.typing(smaller)[len(recipe.chosen) :])
     for preset in (preset for preset in controls.presets[:1] if share_of(preset.target.name) == 1):
@@ -66,7 +69,8 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
 async def offer_fails(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
     if not attempt:
-        breach = presets.out_of_proportion(scene) or await presets.not_the_maximum(scene)
+        breach = presets.out_of_proportion(scene) or presets.of_an_old_balance(scene)
+        breach = breach or await presets.not_the_maximum(scene)
     elif promises := Promises.kept_by(scene):
         breach = await presets.another_share_taken(promises)
     elif attempt.undisturbed and not attempt.went_through and not attempt.went_as_far_as_it_can:

@@ -8,6 +8,7 @@ from web3sentinel.check.assets import wrong_token
 from web3sentinel.check.claims import Claim, claims_about
 from web3sentinel.check.fees import wrong_fee
 from web3sentinel.check.forecasts import forecast_missed, review_differs
+from web3sentinel.check.pool_shares import wrong_share
 from web3sentinel.check.price_impact import wrong_impact
 from web3sentinel.check.promises import ROUNDING, TICKING, Breach, Promises, shows, size_of, written
 from web3sentinel.check.rewards import a_day_later, wrong_rewards
@@ -17,7 +18,6 @@ from web3sentinel.check.times import wrong_time
 from web3sentinel.page.terms import Term, terms_on, unit_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Step, Type, Wait, quoted
-from web3sentinel.trace.questions import Balance, Supply
 
 _CAUTION = Decimal("0.06")
 """A page may promise so much less than it expects."""
@@ -54,7 +54,7 @@ async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         scene.count_promise(term.key)
     breaches = [await _wrong_amount(promises, amount, moved) for amount in moved]
     breaches += [await wrong_token(promises, moved), _wrong_rate(promises, moved)]
-    breaches += [await _wrong_share(promises), wrong_impact(promises), await wrong_time(promises)]
+    breaches += [await wrong_share(promises), wrong_impact(promises), await wrong_time(promises)]
     breaches += [await wrong_rewards(promises)]
     if not any(breaches):  # or these may only follow from it
         breaches = [
@@ -139,22 +139,3 @@ def _misses_its_own_trade(rate: Term, off: Decimal, promises: Promises) -> bool:
     percents = {t.key: abs(t.number.value) for t in promises.terms if t.unit == "%" and t.role != "other"}
     allowed = TICKING + sum(percents.values()) * 2 / Decimal(100)
     return len(seen) > 1 and not rate.line.live and off > allowed
-
-
-async def _wrong_share(promises: Promises) -> Breach | None:
-    scene, attempt = promises.scene, promises.attempt
-    shares = [term for term in promises.previews if term.role == "share"]
-    gained = [amount for amount in attempt.moved if amount.raw > 0]
-    if not shares or len(gained) != 1 or not (token := gained[0].token) or not attempt.has_minted(token):
-        return None
-    supply = await scene.ask(Supply(token))
-    held = await scene.ask(Balance(str(attempt.main[0].account), token))
-    # A balance that was dealt is no part of the supply.
-    truths = [Decimal(part * 100) / supply for part in (held, gained[0].raw) if part <= supply]
-    for term in shares:
-        scene.count_promise(term.key, checked=True)
-    is_right = any(shows(term.number, truth, ROUNDING * 5) for term in shares for truth in truths)
-    if is_right or not truths or not await promises.is_on_a_quiet_chain():
-        return None
-    actual = f"The wallet holds {truths[0]:.4g}% of all {gained[0].symbol}."
-    return Breach("share", shares[-1].text, shares[-1].mark, actual)

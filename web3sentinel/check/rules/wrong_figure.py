@@ -126,7 +126,10 @@ def _with_the_unit_of_its_field(term: Term, screen: Screen) -> Term:
     here = next((other for other in terms_on(screen) if other.key == term.key), None)
     for box in here.line.path[::-1][:_BOXES_AROUND] if here and not term.unit else ():
         if fields := [control for control in screen.controls if control.is_field and box in control.path]:
-            return replace(term, unit=unit_of(fields[0], screen)) if len(fields) == 1 else term
+            balances = [one for one in terms_on(screen) if box in one.line.path and one.label == term.label]
+            return (
+                replace(term, unit=unit_of(fields[0], screen)) if len(fields) == len(balances) == 1 else term
+            )
     return term
 
 
