@@ -3,7 +3,7 @@
 import pytest
 
 from tests.check.cases import Case, Exchange
-from web3sentinel.records.chain_steps import Deal
+from web3sentinel.records.chain_steps import Deal, MoveTime
 from web3sentinel.records.steps import Click, Reload, Submit, Type, Wait
 
 FRIEND = f"0x{'7e' * 20}"
@@ -46,7 +46,39 @@ SUPPLYING = [
 ]
 REMOVING = [*SUPPLYING, Type(target="Percent to remove", text="40"), Submit(target="Remove")]
 JOINING = [*funded("USDT", "OAK"), Submit(target="Add some"), Reload()]
+RETYPING = [
+    *funded("USDT", "OAK"),
+    *(Type(target="You pay", text="250"), Wait(), Click(target="⇅"), Wait(poll=True)),
+    *(Type(target="You pay", text=text) for text in ("90", "250")),
+    Wait(),
+]
+WITH_A_COMMA = [*funded("USDT"), Type(target="You pay", text="25,5"), Submit(target="You pay", optional=True)]
+HALF_AGAIN = [*JOINING, Click(target="50%"), Submit(target="Remove"), Wait(poll=True), Click(target="50%")]
+HARVESTING = [
+    Submit(target="Deposit"),
+    MoveTime(seconds=86_400),
+    Wait(),
+    Submit(target="Claim rewards"),
+]
+
+
+def removing(amount):
+    return [*JOINING, Type(target="LP amount", text=amount), Submit(target="Remove")]
+
+
 CASES = [
+    ("preview-mismatch", "kiosk", "quote-overstated", SWAPPING, "You receive: 101.06"),
+    ("preview-mismatch", "kiosk", "impact-halved-twice", funded("USDT") + trading("4000", "25.5"), "% worse"),
+    ("order-matters", "kiosk", "quote-kept-on-flip", RETYPING, "it still shows You receive: 99.08"),
+    ("bound-not-enforced", "kiosk", "deadline-in-milliseconds", SWAPPING, "valid for ever"),
+    ("bound-not-enforced", "kiosk", "no-room-at-all", SWAPPING, "at least 99.08"),
+    ("amount-mismatch", "kiosk", "comma-dropped", WITH_A_COMMA, "It is for 255 USDT"),
+    ("amount-mismatch", "stake", "taken-for-the-underlying", removing("0.0002"), "paid 0.0000000003"),
+    ("amount-mismatch", "stake", "nearly-all-is-all", removing("0.00061"), "the whole 0.000632"),
+    ("offer-fails", "stake", "half-of-the-first-balance", HALF_AGAIN, "as it did when"),
+    ("wrong-figure", "stake", "share-of-the-others", JOINING, "holds 2.439% of all UNI-V2"),
+    ("preview-mismatch", "harvest", "rewards-never-fall", HARVESTING, "A reload still shows"),
+    ("preview-mismatch", "harvest", "claim-pays-half", HARVESTING, "The wallet got 1.125 ETH"),
     ("preview-mismatch", "broker", "fee-understated", ONCE, "0.255 ASH, or 1.00%, went to 0x0000…"),
     ("preview-mismatch", "broker", "fee-tenfold", ONCE, "1% of 25.5 ASH is 0.255 ASH"),
     ("preview-mismatch", "broker", "buys-fir", ONCE, "It was for 50.49 FIR"),

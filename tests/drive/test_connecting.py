@@ -122,3 +122,26 @@ def test_a_widget_from_another_of_the_apps_origins(chain, chromium, site, cleanu
     page.goto(site(f'<iframe src="{widget}"></iframe>'))
     connect(page)
     assert page.frames[1].inner_text("p") == sentinel.wallet.address.lower()
+
+
+ACCOUNT = """<button id="open">Connect wallet</button>
+<dialog id="list">
+  <p></p><button id="ours">MetaMask</button><button onclick="list.close()">Close</button>
+</dialog>
+<script>
+  document.querySelector("#open").onclick = () => list.showModal();
+  ours.onclick = async () => {
+    [document.querySelector("p").textContent] = await ethereum.request({ method: "eth_requestAccounts" });
+    ours.textContent = "%s";
+    document.querySelector("#open").remove();
+  };
+</script>"""
+
+
+@pytest.mark.parametrize(("button", "stays"), [("Copy address", False), ("Sign in", True)])
+def test_a_dialog_that_only_shows_the_account_is_closed(chain, chromium, site, cleanup, button, stays):
+    page = cleanup.enter_context(Sentinel(chain)).new_page(chromium)
+    cleanup.callback(page.context.close)
+    page.goto(site(ACCOUNT % button))
+    connect(page)
+    assert page.evaluate("list.open") is stays

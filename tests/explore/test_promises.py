@@ -134,3 +134,10 @@ def test_a_refused_probe_is_not_repeated_for_ever_where_users_redo_their_history
     with exchange_app("savings", anvil) as url:
         explored = explore(url, "negative-amount", explore={"shared_chain": True})
     assert ("Withdraw", "tested") in [(action.control, action.status) for action in explored.actions]
+
+
+def test_a_trade_is_turned_round_by_its_switch_and_probed_again(anvil, explore):
+    with exchange_app("kiosk", anvil, "loose-when-selling") as url:
+        [finding] = explore(url, "bound-not-enforced").findings
+    assert finding.control == "Swap Tokens"
+    assert "USDT" in finding.actual

@@ -24,7 +24,7 @@ ROUNDING = Decimal("0.001")
 TICKING = Decimal("0.03")
 """How far a figure that changes by itself may have moved."""
 _IN_THE_PAST = wording.words("received")
-_NO_TOKEN = wording.listed("no_token")
+_NO_TOKEN, _SHARES = wording.listed("no_token"), wording.listed("shares")
 _MOST_FEES = 5
 _MOST_PLACES = 6
 
@@ -87,12 +87,21 @@ class Promises:
         return (moved[0], moved[1]) if is_one_for_another(moved) else None
 
     def _with_a_unit(self, term: Term) -> Term:
-        """In a trade, a bare "Minimum received" can count in only one token."""
-        side = {"cost": 0, "most": 0, "gain": 1, "least": 1}.get(term.role)
-        is_bare = not term.unit and term.line.text.rstrip().endswith(term.number.text)
-        if side is None or not (is_bare and self.trade) or _NO_TOKEN.search(term.label):
+        """A bare "Minimum received", or one in "LP tokens", can only be of the one token that was got."""
+        sign = {"cost": -1, "most": -1, "gain": 1, "least": 1}.get(term.role, 0)
+        moved = self.attempt.moved
+        own = [amount for amount in moved if amount.raw * sign > 0]
+        if len(own) != 1 or len(moved) < 2 or any(term.is_in(amount.symbol) for amount in moved):
             return term
-        return replace(term, unit=self.trade[side].symbol or "")
+        is_bare = not term.unit and term.line.text.rstrip().endswith(term.number.text)
+        is_of_shares = sign > 0 and term.unit in ("", "LP") and _SHARES.search(term.text)
+        if is_of_shares:
+            is_sure = bool(own[0].token and self.attempt.has_minted(own[0].token))
+        else:
+            is_sure = bool(is_bare and self.trade)
+        return (
+            replace(term, unit=own[0].symbol or "") if is_sure and not _NO_TOKEN.search(term.label) else term
+        )
 
     @cached_property
     def previews(self) -> list[Term]:

@@ -70,6 +70,8 @@ class FormControls:
     """For the last picker: to each of a few other tokens."""
     settings: Sequence[Sequence[Step]] = ()
     """Each gives the slippage and the deadline other values."""
+    details: Sequence[Step] = ()
+    """They unfold more of the figures, once an amount has been typed."""
     recipient: Sequence[Step] = ()
     """Three steps: bring out a field for an address, fill it, and put it away."""
     detours: Sequence[Step] = ()

@@ -9,7 +9,7 @@ from web3sentinel.page.labels import labelled_figures
 from web3sentinel.page.terms import unit_of, value_of
 from web3sentinel.trace.attempt import Entered
 
-_SHARES = wording.words("lp", "shares")
+_SHARES = wording.listed("shares")
 
 
 def mixed_up(promises: Promises) -> Breach | None:

@@ -14,11 +14,18 @@ from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.variants import shows, symbol_of
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
-from web3sentinel.page.forms import Form, dismisses, form_of, is_approval, is_named_action
+from web3sentinel.page.forms import Form, dismisses, form_of, forms_on, is_approval, is_named_action
 from web3sentinel.page.presets import share_of
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import FIELD_ROLES, Control, Screen, has_letters
-from web3sentinel.page.terms import TOLERANCE, is_in_percent, setting_of, tolerance_offered, value_of
+from web3sentinel.page.terms import (
+    TOLERANCE,
+    is_in_percent,
+    setting_of,
+    terms_on,
+    tolerance_offered,
+    value_of,
+)
 from web3sentinel.records.steps import Click, CloseDialog, Select, Slide, Step, Target, Type
 
 _MOST_PRESSES, _MOST_TOKENS = 7, 7
@@ -29,6 +36,7 @@ _SLIDER_PARTS = (0.13, 0.93)
 _OTHER_SETTINGS = ({"tolerance": "0.1", "deadline": "7"}, {"tolerance": "4", "deadline": "47"})
 """On either side of the usual defaults. The first is too tight to hide a pool's fee."""
 _ELSEWHERE = (Effect.COMMITS, Effect.NAVIGATES, Effect.PICKS, Effect.SETS_UP_THE_WALLET, Effect.EDITS)
+_OF_THE_DEAL = ("least", "most", "impact", "gain", "fee")
 _SETTINGS, _SAVE = wording.listed("settings"), wording.listed("save")
 _RECIPIENT = wording.listed("recipient")
 _NEVER = wording.listed("leave", "destructive", "connect", "faucet")
@@ -44,7 +52,9 @@ async def controls_of(action: Action, journey: Journey, known: FormControls | No
     linked, quote = _linked(field, form, blank, filled)
     controls = FormControls(presets=_presets(field, blank, filled), linked=linked, quote=quote)
     if known:
-        return replace(controls, presets=controls.presets[:1], settings=known.settings[:1])
+        return replace(
+            controls, presets=controls.presets[:1], settings=known.settings[:1], details=known.details
+        )
     controls = replace(
         controls,
         positions=_positions(field, filled),
@@ -87,10 +97,15 @@ async def _with(controls: FormControls, control: Control, journey: Journey) -> F
     back = Click(target=screen.target_for(closer), optional=True) if closer else CloseDialog()
     with contextlib.suppress(StepFailed):
         await journey.do([back])
+    # What unfolds in the form stays open, for the figures that it shows to be read.
+    has_unfolded = not is_a_dialog and not saving and _has_pushed_down(before, screen)
+    if has_unfolded and any(
+        term.role in _OF_THE_DEAL for term in terms_on(screen) if term.line not in before.lines
+    ):
+        controls = replace(controls, details=controls.details or [click])
     if settings := _other_settings(new, screen):
-        return replace(
-            controls, settings=controls.settings or [(click, *typing, back) for typing in settings]
-        )
+        ways = [(click, *typing, *[back] * (not has_unfolded)) for typing in settings]
+        return replace(controls, settings=controls.settings or ways)
     if _layout(journey.screen) != _layout(before) or is_a_dialog:
         return controls
     if address := next((one for one in new if one.is_field and purpose_of(one, screen) == "address"), None):
@@ -98,6 +113,15 @@ async def _with(controls: FormControls, control: Control, journey: Journey) -> F
         return replace(controls, recipient=(click, typing, back))
     has_changed = screen.text != before.text or _layout(screen) != _layout(before)
     return controls if not has_changed else replace(controls, detours=(*controls.detours, click, back))
+
+
+def _has_pushed_down(before: Screen, after: Screen) -> bool:
+    """As a section does that unfolds. A menu lies over the form, and moves nothing."""
+    for form in forms_on(before):
+        field, button = after.at(form.fields[0].ref), after.at(form.commit.ref)
+        if field and button and button.box[1] - field.box[1] > form.commit.box[1] - form.fields[0].box[1]:
+            return True
+    return False
 
 
 def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Control]:

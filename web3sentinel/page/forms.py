@@ -9,6 +9,7 @@ from web3sentinel.page.screen import Control, Line, Screen, has_letters
 
 _CLOSING_ICON = wording.words("x|close|times|xmark|cross|dismiss")
 _FLIPS_OR_TRADES = re.compile(r"(?i)\W*swap (tokens|assets)\W*")
+_A_PRICE = re.compile(r"\b1 ?\w+ ?[=≈] ?\W?\d")
 _WIDE = 200
 _BOXES_AROUND = 9
 _REACH = 60
@@ -92,7 +93,12 @@ def dismisses(control: Control) -> bool:
 def can_act(control: Control) -> bool:
     """Whether it is a button that may do something, as opposed to choosing, filling in or closing."""
     is_button = control.role == "button" and control.on is None
-    return is_button and not is_a_helper(control) and not dismisses(control)
+    return (
+        is_button
+        and not is_a_helper(control)
+        and not _A_PRICE.search(control.name)
+        and not dismisses(control)
+    )
 
 
 def is_a_helper(button: Control) -> bool:
@@ -124,6 +130,10 @@ def _submits(button: Control) -> bool:
 def _buttons_for(field: Control, later: list[Control]) -> tuple[int, list[Control]] | None:
     """Climb from the field. A button farther out must look more like the commit than those nearer."""
     later = [control for control in later if field.ref not in control.path]
+    if unlocking := _approval_in_the_row_of(field, later):
+        found = _buttons_for(field, later[2:])
+        if found and found[1][-1].disabled and is_named_action(found[1][-1]):
+            return found[0], [unlocking, *found[1]]
     buttons = [c for c in later if can_act(c) and c.form in (None, field.form) and not c.point]
     if field.form and (own := [button for button in buttons if button.form == field.form]):
         return field.form, _with_peers(max(reversed(own), key=prominence), own, later)
@@ -147,6 +157,12 @@ def _buttons_for(field: Control, later: list[Control]) -> tuple[int, list[Contro
     rest = [control for control in later if not can_act(control) or is_named_action(control)]
     farther = _buttons_for(field, rest) if len(rest) < len(later) else None
     return farther if farther and is_named_action(farther[1][0]) else None
+
+
+def _approval_in_the_row_of(field: Control, later: list[Control]) -> Control | None:
+    """Between the field and its choice of token, it is for the form that waits for it, and no form itself."""
+    row = [c for c in later[:2] if c.role == "button" and abs(c.box[1] - field.box[1]) < field.height / 2]
+    return row[0] if len(row) == 2 and is_approval(row[0]) and not is_named_action(row[1]) else None
 
 
 def _each_wider(boxes: list[int], controls: list[Control]) -> list[int]:

@@ -46,8 +46,8 @@ _FLOWS: dict[Role, re.Pattern[str]] = {
     "fee": wording.listed("fee"),
 }
 _PERCENTAGES: dict[Role, re.Pattern[str]] = {
-    "tolerance": TOLERANCE,
     "impact": wording.listed("impact"),
+    "tolerance": TOLERANCE,
     "share": wording.listed("share"),
     "fee": _FLOWS["fee"],
 }

@@ -5,13 +5,16 @@ import time
 from collections.abc import AsyncIterator
 from decimal import Decimal
 
+from web3sentinel.check.promises import Promises
 from web3sentinel.check.request_numbers import Carried, numbers_carried, power_of_ten
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
+from web3sentinel.records.destinations import destination_of
 from web3sentinel.records.steps import quoted
 from web3sentinel.trace.attempt import Attempt, Entered
+from web3sentinel.trace.questions import BoundsOf
 
 _LIMIT_ON_SCREEN = wording.words(
     r"slippage|tolerance|min(imum|\.)? (you )?(receiv\w+|out\w*|amount out)|(receive|get) at least|at most",
@@ -31,6 +34,9 @@ _YEAR = 365 * 24 * 3600
 @rule("no-slippage-limit", "medium", needs_a_request=True)
 async def no_slippage_limit(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
+    if (promises := Promises.kept_by(scene)) and (hollow := await _hollow_limit(promises)):
+        yield hollow
+        return
     if not attempt or not attempt.is_fair or not attempt.main or not (entered := attempt.entered):
         return
     numbers = [number for request in attempt.main for number in numbers_carried(request)]
@@ -56,6 +62,39 @@ async def no_slippage_limit(scene: Scene) -> AsyncIterator[Violation]:
         mark=attempt.mark,
         requests=attempt.main,
     )
+
+
+async def _hollow_limit(promises: Promises) -> Violation | None:
+    """One that lets half be lost, as with the wrong decimals. A trade's limit of 1 is meant to be none."""
+    attempt, moved = promises.attempt, promises.attempt.moved
+    is_stated = promises.stated("tolerance") or any(t.role in ("least", "most") for t in promises.previews)
+    if is_stated or len(moved) < 2 or len(attempt.main) > 1 or not attempt.entered:
+        return None
+    request, sizes = attempt.main[0], {amount.token: abs(amount.raw) for amount in moved}
+    flows = tuple((amount.token, amount.raw > 0) for amount in moved)
+    if not promises.scene.is_new("no-slippage-limit", destination_of(request), flows):
+        return None
+    bounds = await promises.scene.ask(BoundsOf(request.transaction_hash))
+    limits = [bound for bound in bounds.amounts if bound.kind != "ignored floor"]
+    tight = {b.amount.token for b in limits if 1 / 2 < b.amount.raw / sizes[b.amount.token] < 2}
+    for bound in (bound for bound in limits if bound.amount.token not in tight):
+        is_meant = bound.amount.raw <= 1 or bound.amount.raw >= _SMALLEST_SENTINEL
+        # A trade needs one limit. A pool's two tokens need one each, if either has one.
+        if (not tight and not is_meant) if promises.trade else tight:
+            said = f"The contract is told: at {'least' if bound.kind == 'floor' else 'most'} {bound.amount}."
+            return Violation(
+                title=f"{quoted(attempt.name)} has a limit that protects nothing",
+                expected="A limit within a few percent of the amount.",
+                actual=said,
+                control=attempt.name,
+                mark=attempt.mark,
+                subject="hollow",
+                requests=attempt.main,
+                views=promises.views(
+                    "Nothing about a limit.", "Most of it, if the price moves", request=said
+                ),
+            )
+    return None
 
 
 def _is_a_trade(attempt: Attempt, entered: Entered, price_may_move: bool) -> bool:

@@ -32,7 +32,7 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         yield recipe.confirming()
         yield from a_day_later(recipe)
     if recipe.amount and (linked := recipe.controls.linked):
-        yield recipe.confirming(*recipe.others, linked)
+        yield recipe.confirming(*recipe.others, linked, *recipe.controls.details)
     for other, back in recipe.controls.choices:
         yield recipe.confirming(other, *recipe.entries, back)
     yield from (recipe.confirming(other, *recipe.entries) for other in recipe.controls.other_tokens)
@@ -41,7 +41,8 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
     if recipe.amount and recipe.value and recipe.is_a_trade and "," not in (recipe.amount.text or ""):
         larger = (recipe.amount.model_copy(update={"text": f"{recipe.value * n:f}"}) for n in _MUCH_MORE)
         quoting: list[Step] = [step for entry in larger for step in (entry, Wait())]
-        yield recipe.confirming(*recipe.others, *quoting, recipe.amount)
+        unfolding = [recipe.amount, *details] if (details := recipe.controls.details) else []
+        yield recipe.confirming(*recipe.others, *unfolding, *quoting, recipe.amount)
 
 
 @rule("preview-mismatch", "high", probes=_other_ways, needs_a_request=True)

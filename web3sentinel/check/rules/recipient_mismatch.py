@@ -18,6 +18,7 @@ from web3sentinel.trace.questions import IsContract
 
 _RECIPIENT = wording.listed("recipient")
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
+_SOMEONE_ELSE = "0x" + "5e" * 20
 _SLIPPAGE = Decimal("0.01")
 
 _Breach = tuple[str, str, int | None]
@@ -25,6 +26,13 @@ _Breach = tuple[str, str, int | None]
 
 
 def _for_someone_else(recipe: Recipe) -> Iterator[list[Step]]:
+    for step in [
+        one for one in recipe.entries if isinstance(one, Type) and _ADDRESS.fullmatch(one.text or "")
+    ][:1]:
+        another = step.model_copy(update={"text": _SOMEONE_ELSE})
+        yield recipe.confirming(
+            *recipe.done_once(), *(another if one is step else one for one in recipe.entries)
+        )
     if steps := recipe.controls.recipient:
         yield recipe.confirming(*recipe.fill, *steps[:2])
         yield recipe.confirming(*recipe.fill, *steps)
