@@ -169,6 +169,7 @@ function describeControl(element, role, style) {
     filled: isFilled(style),
     style: `${element.localName} ${element.getAttribute("class") ?? ""}`.slice(0, 300),
     shown: role === "button" && !element.matches("button, input, a") ? tidy(spokenText(element)).slice(0, 100) : "",
+    face: role === "button" && element.matches("[aria-label], [aria-labelledby]") ? tidy(/** @type {HTMLElement} */ (element).innerText ?? "").slice(0, 100) : null,
     icon: role === "button" ? iconOf(element) : "",
     covered: isCovered(element),
     landmark: isFurniture(element),

@@ -35,6 +35,8 @@ async def _stands_for(claim: Claim, amount: TokenAmount, promises: Promises) -> 
         return False
     fields = [field for field in amount_fields(promises) if field.ref == claim.mark]
     olds = [(old, m.before) for field in fields for m in promises.edits if (old := m.before.at(field.ref))]
+    if amount.token is None:  # on a local chain, its own currency may go by any name
+        return claim.unit != f"W{amount.symbol}" and await promises.scene.ask(IsAsset(claim.unit))
     if amount.symbol in {unit_of(*old) for old in olds}:  # before the user chose another
         return True
     is_its_size = shows(claim.number, abs(amount.value), ROUNDING)

@@ -14,7 +14,7 @@ from web3sentinel.core import either
 from web3sentinel.drive.sample_files import sample_of
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.errors import StepFailed, Unresponsive, UsageError
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Control, Screen, without_initials
 from web3sentinel.records import steps
 from web3sentinel.records.steps import Target
 from web3sentinel.records.urls import origin_of
@@ -79,7 +79,11 @@ async def select(tab: Tab, control: Control, option: str, patience: float) -> No
         rows = [c for c in screen.new_controls(before) or screen.reachable if not c.takes_a_value]
         rows = [row for row in rows if row.ref != control.ref]
         # "ETH 0.5" before "Wrapped ETH".
-        starting = [row for row in rows if re.match(rf"{re.escape(option)}(?!\w)", row.name, re.IGNORECASE)]
+        starting = [
+            row
+            for row in rows
+            if re.match(rf"{re.escape(option)}(?!\w)", without_initials(row.name), re.IGNORECASE)
+        ]
         return screen.find(Target(name=option), fits=lambda other: other in (starting or rows))
 
     await tab.click(control)

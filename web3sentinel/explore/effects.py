@@ -14,7 +14,7 @@ from web3sentinel.page import wording
 from web3sentinel.page.forms import dismisses, forms_on, is_named_action
 from web3sentinel.page.progress import is_in_a_toast
 from web3sentinel.page.routes import page_of, route_pattern
-from web3sentinel.page.screen import Control, Screen, has_letters, shape
+from web3sentinel.page.screen import Control, Screen, has_letters, shape, without_initials
 from web3sentinel.records.numbers import without_numbers
 from web3sentinel.records.requests import asks_of, is_ask, writes_of
 from web3sentinel.records.steps import Click
@@ -65,8 +65,8 @@ async def try_as_picker(journey: Journey, opener: Control, before: Screen) -> Pi
     screen = journey.screen
     new = [control for control in screen.new_controls(before) if not dismisses(control) and not control.href]
     rows = _rows_among(new)
-    shown = _words(" ".join(control.name for control in before.reachable if control.role == opener.role))
-    untaken = [row for row in rows if not row.disabled and not _words(row.name.split()[0]) & shown]
+    shown = _words(" ".join(control.reads for control in before.reachable if control.role == opener.role))
+    untaken = [row for row in rows if not row.disabled and not _words(_option_of(row).split()[0]) & shown]
     if len(rows) < 2 or not untaken or not _is_harmless(row := untaken[-1 if len(rows) < 4 else 0], journey):
         return None
     picker = Picker(
@@ -81,9 +81,9 @@ async def try_as_picker(journey: Journey, opener: Control, before: Screen) -> Pi
         after = journey.screen
         now, is_closed = after.again(opener), after.at(row.ref) not in after.reachable
         nearby = " ".join(
-            f"{c.name} {c.value}" for c in after.reachable if c == now or c.distance(opener) < _NEAR
+            f"{c.reads} {c.value}" for c in after.reachable if c == now or c.distance(opener) < _NEAR
         )
-        if is_closed and _words(row.name) & (_words(nearby) - _words(opener.name)):
+        if is_closed and _words(row.name) & (_words(nearby) - _words(opener.reads)):
             return picker
     return None
 
@@ -216,7 +216,7 @@ def _rows_among(controls: list[Control]) -> list[Control]:
 
 def _option_of(row: Control) -> str:
     """Its name without the balance at its end."""
-    words = row.name.split()
+    words = without_initials(row.name).split()
     while len(words) > 1 and not has_letters(without_numbers(words[-1])):
         words.pop()
     return " ".join(words)

@@ -134,7 +134,7 @@ def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Contro
         is_off_limits = (
             _NEVER.search(control.name) or journey.graph.avoids(control.name) or dismisses(control)
         )
-        is_a_picker = any(shows(control.name, step.option) for step in action.recipe.chosen)
+        is_a_picker = any(shows(control.reads, step.option) for step in action.recipe.chosen)
         is_known = control == form.commit or is_a_picker or effect in _ELSEWHERE or control.navigates
         if not is_pressable or is_off_limits or is_known:
             continue
@@ -198,7 +198,7 @@ def _choices(action: Action, journey: Journey) -> Iterator[tuple[Select, Select]
     for picker in pickers:
         if not (now := journey.screen.in_place_of(picker.control)):
             continue
-        words = set((now.value if now.options else now.name).split())
+        words = set(now.reads.split())
         shown = [option for option in picker.options if option.split()[0] in words]
         others = [option for option in picker.options if option not in shown and option not in taken]
         tokens = {token.symbol for token in journey.exploration.funds.choices}
@@ -206,7 +206,7 @@ def _choices(action: Action, journey: Journey) -> Iterator[tuple[Select, Select]
         others.sort(key=lambda option: (option.split()[0] in on_screen, option.split()[0] not in tokens))
         if shown and others:
             here = journey.screen.target_for(now)
-            there = here if now.options else Target(name=others[0].split()[0], role=now.role)
+            there = here if now.options or now.face else Target(name=others[0].split()[0], role=now.role)
             yield (
                 Select(target=here, option=others[0], optional=True),
                 Select(target=there, option=shown[0], optional=True),
@@ -222,7 +222,7 @@ def _other_tokens(action: Action, journey: Journey) -> list[Select]:
     if not (is_to_be_tried and pickers and (now := journey.screen.in_place_of(pickers[-1].control))):
         return []
     shown = [journey.screen.in_place_of(picker.control) for picker in pickers]
-    chosen = " ".join(one.value if one.options else one.name for one in shown if one)
+    chosen = " ".join(one.reads for one in shown if one)
     symbols = (symbol_of(option) for option in pickers[-1].options)
     others = [symbol for symbol in symbols if symbol and not shows(chosen, symbol)]
     known = {token.symbol for token in journey.exploration.funds.choices if token.transfers}

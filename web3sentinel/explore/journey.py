@@ -204,7 +204,7 @@ class Journey:
         earlier = self.driver.history[self._start :]
         has_done_more = any(isinstance(step, Submit | Click) for step in earlier[: -len(self.here) or None])
         start = self.exploration.plot(State("", self.state.history), (), set(), self._dealt).steps
-        whole = (*start, *earlier) if has_done_more and not self.state.reach else ()
+        whole = (*start, *earlier) if has_done_more else ()
         await self.exploration.findings.judge(
             self.driver, Plot(plot.parts, whole, plot.reconnects), place=place
         )

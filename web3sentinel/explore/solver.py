@@ -168,7 +168,7 @@ class Solver:
             await journey.driver.look_again(0)
         for picker, option in zip(place.pickers, self._variant.choices, strict=False):
             now = journey.screen.in_place_of(picker.control)
-            if option and now and not shows(now.value if now.options else now.name, option):
+            if option and now and not shows(now.reads, option):
                 await journey.do([Select(target=journey.screen.target_for(now), option=option)])
         if journey.here:
             await journey.driver.look_again(_QUOTE_SECONDS)

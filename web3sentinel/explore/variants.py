@@ -71,7 +71,7 @@ def _token_choices(
         return
     plain = _symbols_in(pickers[0], funds, native)
     wrapped = [token.symbol for token in _tokens_in(pickers[0], funds) if token.wraps_native][:1]
-    own = [native] if any(shows(o, native) for p in pickers for o in (*p.options, p.control.name)) else []
+    own = [native] if any(shows(o, native) for p in pickers for o in (*p.options, p.control.reads)) else []
     if len(pickers) == 1:
         decimals = {token.decimals for token in funds.choices if token.symbol in plain[:2]}
         count = max(len(decimals), 1)
@@ -117,9 +117,10 @@ def _is_set(picker: Picker) -> bool:
     control = picker.control
     if control.options:
         return not re.search(r"(?i)^\W*$|select|choose|\.\.\.|…|^--", control.value)
-    return any(shows(f"{control.name} {control.value}", option.split()[0]) for option in picker.options)
+    return any(shows(f"{control.reads} {control.value}", option.split()[0]) for option in picker.options)
 
 
 def _others(picker: Picker) -> list[str]:
-    label = f"{picker.control.value}" if picker.control.options else picker.control.name
-    return [option for option in picker.options if not shows(label, option)] or list(picker.options)
+    return [option for option in picker.options if not shows(picker.control.reads, option)] or list(
+        picker.options
+    )

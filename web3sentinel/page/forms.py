@@ -3,13 +3,16 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Control, Line, Screen, has_letters
+from web3sentinel.page.screen import Control, Line, Screen, has_letters, without_initials
 
 _CLOSING_ICON = wording.words("x|close|times|xmark|cross|dismiss")
 _FLIPS_OR_TRADES = re.compile(r"(?i)\W*swap (tokens|assets)\W*")
 _A_PRICE = re.compile(r"\b1 ?\w+ ?[=≈] ?\W?\d")
+_A_BALANCE = re.compile(rf"{wording.WALLET_BALANCE.pattern}\W*\d", re.IGNORECASE)
+_SETTINGS = wording.listed("settings")
 _WIDE = 200
 _BOXES_AROUND = 9
 _REACH = 60
@@ -67,7 +70,17 @@ def _forms_among(controls: tuple[Control, ...]) -> list[Form]:
             box, buttons = found
             # The first field is the farthest from the button, so its box holds the others.
             by_button.setdefault(buttons[-1].ref, Form(box, [], buttons)).fields.append(field)
-    return list(by_button.values())
+    forms = list(by_button.values())
+    # A field under a heading of its own, such as a quote, belongs to the form that it stands in.
+    sure = [form for form in forms if not _is_symbol(form.commit.reads)]
+    strays = [c for c in controls if c.takes_a_value and not any(c in form.fields for form in sure)]
+    for field, form in product(strays, sure):
+        last, button = controls.index(form.fields[-1]), controls.index(form.buttons[-1])
+        if last < controls.index(field) < button and form.box in field.path:
+            form.fields.append(field)
+    return [
+        form for form in forms if not any(form.fields[0] in one.fields for one in sure if one is not form)
+    ]
 
 
 def form_of(screen: Screen, control: Control) -> Form | None:
@@ -80,7 +93,10 @@ def is_approval(button: Control) -> bool:
 
 
 def is_named_action(button: Control) -> bool:
-    return any(verbs.search(button.name) for verbs in (wording.ACTION, wording.APPROVE, wording.QUERY))
+    """By what it shows. "Select the token to sell" may show "DAI", and "Open swap settings" a cog."""
+    if button.face is not None and not has_letters(button.face) and _SETTINGS.search(button.name):
+        return False
+    return any(verbs.search(button.reads) for verbs in (wording.ACTION, wording.APPROVE, wording.QUERY))
 
 
 def dismisses(control: Control) -> bool:
@@ -93,12 +109,12 @@ def dismisses(control: Control) -> bool:
 def can_act(control: Control) -> bool:
     """Whether it is a button that may do something, as opposed to choosing, filling in or closing."""
     is_button = control.role == "button" and control.on is None
-    return (
-        is_button
-        and not is_a_helper(control)
-        and not _A_PRICE.search(control.name)
-        and not dismisses(control)
-    )
+    return is_button and not is_a_helper(control) and not _is_a_figure(control) and not dismisses(control)
+
+
+def _is_a_figure(button: Control) -> bool:
+    """A price that a press turns over, or a balance that a press enters."""
+    return bool(_A_PRICE.search(button.reads) or _A_BALANCE.match(button.reads))
 
 
 def is_a_helper(button: Control) -> bool:
@@ -114,7 +130,7 @@ def prominence(button: Control) -> int:
         2: button.width >= _WIDE,
         1: button.filled or button.disabled,
         -1: not has_letters(button.name),
-        -3: button.opens or _is_symbol(button.name) or button.landmark,
+        -3: button.opens or _is_symbol(button.reads) or button.landmark,
     }
     return (
         sum(weight for weight, holds in signs.items() if holds)
@@ -151,12 +167,18 @@ def _buttons_for(field: Control, later: list[Control]) -> tuple[int, list[Contro
             break
     if best is None:
         return None
-    if best[2][0].section == field.section or _is_alone(best[2][0], best[1], later):
+    is_own = best[2][0].section == field.section or _is_alone(best[2][0], best[1], later)
+    if is_own and not _is_symbol(best[2][0].reads):
         return best[1], best[2]
-    # Under the headings "From" and "To", the nearest button is the next field's choice of token.
-    rest = [control for control in later if not can_act(control) or is_named_action(control)]
+    # Under the headings "From" and "To", the nearest button is a choice of token.
+    rest = [control for control in later if not can_act(control) or _may_commit(control)]
     farther = _buttons_for(field, rest) if len(rest) < len(later) else None
-    return farther if farther and is_named_action(farther[1][0]) else None
+    return farther or ((best[1], best[2]) if is_own else None)
+
+
+def _may_commit(button: Control) -> bool:
+    """One that says why it is off, such as "Enter an amount", is no action by its name."""
+    return is_named_action(button) or (button.disabled and button.width >= _WIDE)
 
 
 def _approval_in_the_row_of(field: Control, later: list[Control]) -> Control | None:
@@ -205,5 +227,6 @@ def _with_peers(best: Control, buttons: list[Control], later: list[Control]) -> 
 
 
 def _is_symbol(name: str) -> bool:
+    name = without_initials(name)
     is_ticker = name.isupper() and len(name.split()[0]) <= 5 and sum(c.isalpha() for c in name) <= 5
     return is_ticker and not wording.ACTION.search(name) and not wording.CONFIRM.search(name)

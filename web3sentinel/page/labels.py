@@ -9,7 +9,7 @@ from web3sentinel.page.screen import Line, Screen, has_letters, shape
 from web3sentinel.records.numbers import Figure, numbers_in, without_numbers
 
 _LONGEST_UNIT = 7
-_LONGEST_LABEL = 60
+_SHORTEST_WORD, _LONGEST_LABEL = 3, 60
 _SYMBOL = re.compile(r"[a-z]{0,3}[A-Z]{2,}[\w.-]*")
 _DATE_OR_TIME = re.compile(r"\b(\d{1,4}([/-])\d\d?\2\d{1,4}|\d\d?(:\d\d){1,2})\b")
 
@@ -42,7 +42,10 @@ def label_of(screen: Screen, index: int, *, before: str) -> str:
     """The words in front of a value: in its own line, or else in the neighbour that shares its box."""
     line = screen.lines[index]
     if _is_wordy(own := line.text.partition(before)[0]):
-        return own.strip(" :=$€£")[-_LONGEST_LABEL:]
+        short, above = own.strip(" :=$€£"), screen.lines[index - 1].text if index else ""
+        # As in "Minimum received", and beside it "Min: 5".
+        is_cut_short = len(short) == _SHORTEST_WORD and above.startswith(short) and not numbers_in(above)
+        return (above if is_cut_short else short)[-_LONGEST_LABEL:]
     neighbours = [*screen.lines[max(index - 1, 0) : index], *screen.lines[index + 1 : index + 2]]
     captions = [other for other in neighbours if _is_wordy(other.text) and not _is_value(other.text)]
     closest = max(captions, key=lambda other: _depth_shared(line, other), default=None)
@@ -83,7 +86,7 @@ def _has_only_its_unit_after_it(screen: Screen, index: int) -> bool:
 
 def _is_wordy(text: str) -> bool:
     """An address is no word, however many letters it happens to have."""
-    return sum(map(str.isalpha, without_numbers(text))) >= 3
+    return sum(map(str.isalpha, without_numbers(text))) >= _SHORTEST_WORD
 
 
 def _is_value(text: str) -> bool:

@@ -17,6 +17,7 @@ from web3sentinel.records.steps import Target
 FIELD_ROLES = frozenset({"textbox", "spinbutton", "searchbox"})
 _ADDRESS = re.compile(r"0x([0-9a-f]{2,40})(?:\s?(?:…|\.{2,4}|[*•·-]+)\s?([0-9a-f]*))?")
 _TICKER = re.compile(r"(?<!\w)[a-z]{0,2}[A-Z][A-Z0-9]{1,5}(?!\w)")
+_INITIALS = re.compile(r"^([A-Z]{1,3})\s+(?=(?i:\1)\w)")
 _LONGEST_CAPTION = 60
 _CAPTION_REACH = 4
 _WORDS_OF_A_LABEL = 8
@@ -89,6 +90,8 @@ class Control:
     icon: str
     shown: str
     """The text of a button that is made of plain elements, whatever its name is."""
+    face: str | None = None
+    """What a button shows, if a label for screen readers has given it its name."""
     covered: bool
     """A dialog or its backdrop lies over it."""
     landmark: bool
@@ -100,6 +103,13 @@ class Control:
 
     def __hash__(self) -> int:
         return self.ref
+
+    @property
+    def reads(self) -> str:
+        """What a user who sees it goes by: a list's choice, or a button's own words if it has any."""
+        return (
+            self.value if self.options else self.face if self.face and has_letters(self.face) else self.name
+        )
 
     @property
     def is_field(self) -> bool:
@@ -327,6 +337,11 @@ def plain_name(name: str) -> str:
     """A button's name, whichever token it is for."""
     without = _TICKER.sub("", name)
     return shape(without) if has_letters(without) and not name.isupper() else label_shape(name)
+
+
+def without_initials(text: str) -> str:
+    """ "USDC" of "US USDC", where the first letters stand in for a logo."""
+    return _INITIALS.sub("", text)
 
 
 def names_address(text: str, address: str | None = None) -> bool:

@@ -126,6 +126,7 @@ def unit_of(field: Control, screen: Screen) -> str:
         texts = [line.text for line in screen.lines if box in line.path and not numbers_in(line.text)]
         texts += [c.value or c.name for c in screen.controls if box in c.path and c.options]
         alone = {word for text in texts if len(re.findall(r"\w+", text)) == 1 for word in _tickers(text)}
+        alone -= {word for word in alone for other in alone if other != word and other.startswith(word)}
         if units := alone or {term.unit for term in balances if box in term.line.path and term.unit}:
             return _only(units)
     return ""
@@ -179,7 +180,8 @@ def _by_line(screen: Screen) -> Iterator[tuple[Line, list[Labelled]]]:
 def _may_be_the_unit(text: str, figure: Labelled) -> bool:
     """After "ETH deposited" and its figure, "USDC deposited" is the next row's label."""
     is_a_phrase = len(text.split()) > 1 and not (_PER.match(text) or _OVER.match(text))
-    is_a_label = text.endswith(":") or (is_a_phrase and _tickers(figure.label) and _tickers(text))
+    is_alike = _tickers(figure.label) or set(text.split()[1:]) & set(figure.label.split())
+    is_a_label = text.endswith(":") or (is_a_phrase and is_alike and _tickers(text))
     return not numbers_in(text) and not is_a_label
 
 

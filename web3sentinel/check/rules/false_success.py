@@ -10,6 +10,8 @@ from web3sentinel.page.screen import Line, has_letters
 from web3sentinel.records.steps import Step, quoted
 
 RECEIPT_SECONDS = 5.0
+_A_LIMIT = wording.listed("least", "most")
+"""As in a review's "Minimum received"."""
 _ONLY_SENT = wording.words(
     r"(transaction|tx|request) ?\S* (was |has been )?(sent|submitted|created)|once|when|until"
 )
@@ -62,7 +64,8 @@ def _tells_the_outcome(line: Line) -> bool:
 def claims_success(line: Line) -> bool:
     text = line.text
     hedged = any(
-        words.search(text) for words in (wording.FAILURE, wording.PENDING, wording.APPROVE, _ONLY_SENT)
+        words.search(text)
+        for words in (wording.FAILURE, wording.PENDING, wording.APPROVE, _ONLY_SENT, _A_LIMIT)
     )
     is_button = line.control is not None and not line.announced and len(text.split()) == 1
     return bool(wording.SUCCESS.search(text) or line.ticked) and not hedged and not is_button

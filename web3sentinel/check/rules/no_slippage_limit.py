@@ -12,6 +12,7 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.records.destinations import destination_of
+from web3sentinel.records.requests import is_preliminary
 from web3sentinel.records.steps import quoted
 from web3sentinel.trace.attempt import Attempt, Entered
 from web3sentinel.trace.questions import BoundsOf
@@ -39,7 +40,8 @@ async def no_slippage_limit(scene: Scene) -> AsyncIterator[Violation]:
         return
     if not attempt or not attempt.is_fair or not attempt.main or not (entered := attempt.entered):
         return
-    numbers = [number for request in attempt.main for number in numbers_carried(request)]
+    trades = [request for request in attempt.main if not is_preliminary(request)]
+    numbers = [number for request in trades for number in numbers_carried(request)]
     if not numbers or any(_may_be_a_limit(number, entered) for number in numbers):
         return
     screens = [press.before for press in attempt.moment.presses]

@@ -119,7 +119,7 @@ def _behind_a_reload(screen: Screen, reloaded: Screen, attempt: Attempt) -> Susp
 
 def _is_our_doing(old: Labelled, new: Labelled, attempt: Attempt) -> bool:
     """Prices move and other users act, so a difference alone proves nothing."""
-    if old.number == new.number or new.line.live:
+    if old.number.readings == new.number.readings or new.line.live:
         return False
     if _PERSONAL.search(str(old)) and not _ACCRUING.search(str(old)):
         return True

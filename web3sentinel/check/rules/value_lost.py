@@ -53,20 +53,25 @@ async def value_lost(scene: Scene) -> AsyncIterator[Violation]:
 
 
 def _ends_the_position(promises: Promises) -> Violation | None:
-    """It speaks only of collecting, beside a button for withdrawing, and pays back all that was put in."""
+    """It speaks only of collecting, and pays back all that was put in."""
     attempt, earlier = promises.attempt, promises.scene.timeline.balance_changes()[:-1]
     beside = (
         c for c in promises.form.reachable if c.role == "button" and not c.disabled and c != attempt.button
     )
-    if not _COLLECTING.fullmatch(attempt.name) or not any(_WITHDRAWING.search(c.name) for c in beside):
+    gained = [amount for amount in attempt.moved if amount.raw > 0]
+    has_rewards_apart = len(gained) > 1
+    if not _COLLECTING.fullmatch(attempt.name):
+        return None
+    if not has_rewards_apart and not any(_WITHDRAWING.search(c.name) for c in beside):
         return None
     # After any other action, such as a request to withdraw, it may rightly be due.
-    if not earlier or not all(any(amount.raw < 0 for amount in changes) for changes in earlier):
+    if not earlier or not any(amount.raw < 0 for amount in earlier[-1]):
         return None
     earned = [term for term in terms_on(promises.form) if _EARNED.search(term.label) and term.unit != "%"]
-    for got in (amount for amount in attempt.moved if amount.raw > 0 and earned):
-        put_in = -sum(amount.raw for changes in earlier for amount in changes if amount.token == got.token)
-        if 0 < put_in <= got.raw < put_in * 2 and all(term.number.value < got.value / 2 for term in earned):
+    for got in gained if earned else ():
+        put_in = -sum(min(one.raw, 0) for changes in earlier for one in changes if one.token == got.token)
+        is_no_reward = has_rewards_apart or all(term.number.value < got.value / 2 for term in earned)
+        if 0 < put_in <= got.raw < put_in * 2 and is_no_reward:
             return Violation(
                 title=f"{quoted(attempt.name)} takes out the whole position",
                 expected=f"It pays {earned[0].text}, and leaves the rest.",
