@@ -314,6 +314,8 @@ LOOK_ALIKES = [
     ),
     ("rejection-unhandled", "onError = () => say('')", tipping("7.5", "reject")),
     ("false-success", "onError = () => say('Your tip was not completed.')", tipping("7.5", "fail")),
+    ("false-success", "onError = () => say('Use your wallet to complete it.')", tipping("7.5", "fail")),
+    ("false-success", "onError = () => say('Minimum received')", tipping("7.5", "fail")),
     ("lost-track", "onReplaced = onError", tipping("7.5", "cancel")),
     ("negative-amount", f"{LENIENT} toWei = () => 10n ** 17n", tipping("-7.5")),
     ("lost-track", "onReplaced = () => new Promise(() => {})", tipping("7.5", "drop")),

@@ -14,6 +14,7 @@ _SWAP = "swap(address,address,uint256)"
 EXPECTED = {
     "token-picker": {_SWAP},
     "status-button": {_SWAP},
+    "spoken-labels": {_SWAP},
     "slow-polling": {_DEPOSIT},
     "minimum-amount": {"openLoan(uint256,uint256)"},
     "plain-captions": {"buyTokens()", "sellTokens(uint256)", _DEPOSIT, "withdraw(uint256)"},
@@ -64,9 +65,10 @@ def pattern_app(name, chain):
 
 def _set_up(name, on):
     match name:
-        case "token-picker" | "status-button" | "many-routes":
+        case "token-picker" | "status-button" | "many-routes" | "spoken-labels":
             desk = on.contract("desk", "SwapDesk")
             listed = {"status-button": _STABLECOINS[:2], "many-routes": _STABLECOINS[:4]}
+            listed["spoken-labels"] = _STABLECOINS[:3]
             for symbol in listed.get(name, _STABLECOINS + [f"x{coin}" for coin in _STABLECOINS]):
                 on.token(symbol, holder=desk.address)
         case "minimum-amount":

@@ -13,6 +13,8 @@ from web3sentinel.records.intent import TokenAmount
 
 _TELLING_DIGITS = 4
 """With so many, a figure is not that amount by chance."""
+_DUST = Decimal("1e-5")
+"""A pool rounds in its own favour, so that 500 put in shows as 499.999999."""
 _NEIGHBOURS = 2
 _SLIPPAGE = Decimal("0.05")
 """A history may keep the quote, or the limit."""
@@ -82,7 +84,7 @@ def _has_a_misplaced_point(term: Term, amount: TokenAmount) -> bool:
 
 def _is(term: Term, amount: TokenAmount) -> bool:
     size = abs(amount.value)
-    return shows(term.number, size) and abs(term.number.value - size) < size * Decimal("0.002")
+    return shows(term.number, size, _DUST) and abs(term.number.value - size) < size * Decimal("0.002")
 
 
 def _is_telling(term: Term) -> bool:

@@ -36,7 +36,7 @@ _SLIDER_PARTS = (0.13, 0.93)
 _OTHER_SETTINGS = ({"tolerance": "0.1", "deadline": "7"}, {"tolerance": "4", "deadline": "47"})
 """On either side of the usual defaults. The first is too tight to hide a pool's fee."""
 _ELSEWHERE = (Effect.COMMITS, Effect.NAVIGATES, Effect.PICKS, Effect.SETS_UP_THE_WALLET, Effect.EDITS)
-_OF_THE_DEAL = ("least", "most", "impact", "gain", "fee")
+_OF_THE_DEAL = ("least", "most", "impact", "gain", "fee", "share")
 _SETTINGS, _SAVE = wording.listed("settings"), wording.listed("save")
 _RECIPIENT = wording.listed("recipient")
 _NEVER = wording.listed("leave", "destructive", "connect", "faucet")
@@ -98,7 +98,7 @@ async def _with(controls: FormControls, control: Control, journey: Journey) -> F
     with contextlib.suppress(StepFailed):
         await journey.do([back])
     # What unfolds in the form stays open, for the figures that it shows to be read.
-    has_unfolded = not is_a_dialog and not saving and _has_pushed_down(before, screen)
+    has_unfolded = not is_a_dialog and not saving and _has_unfolded(control, before, screen)
     if has_unfolded and any(
         term.role in _OF_THE_DEAL for term in terms_on(screen) if term.line not in before.lines
     ):
@@ -115,10 +115,12 @@ async def _with(controls: FormControls, control: Control, journey: Journey) -> F
     return controls if not has_changed else replace(controls, detours=(*controls.detours, click, back))
 
 
-def _has_pushed_down(before: Screen, after: Screen) -> bool:
-    """As a section does that unfolds. A menu lies over the form, and moves nothing."""
+def _has_unfolded(opener: Control, before: Screen, after: Screen) -> bool:
+    """Under the form's button, or pushing it down. A menu lies over the form, and moves nothing."""
     for form in forms_on(before):
         field, button = after.at(form.fields[0].ref), after.at(form.commit.ref)
+        if opener.box[1] > form.commit.box[1]:
+            return True
         if field and button and button.box[1] - field.box[1] > form.commit.box[1] - form.fields[0].box[1]:
             return True
     return False

@@ -82,7 +82,7 @@ def _token_choices(
     for other in [*others[:1], *wrapped * bool(own)]:
         yield from [((first, other), False), ((other, first), False)]
     if own and len(plain) > 1:
-        yield (plain[0], plain[1]), False
+        yield from [((plain[0], plain[1]), False), ((plain[1], plain[0]), False)]
     yield from (((first, other), True) for other in others[1 : 1 + _SPARE_TOKENS])
 
 

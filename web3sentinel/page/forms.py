@@ -167,7 +167,7 @@ def _buttons_for(field: Control, later: list[Control]) -> tuple[int, list[Contro
             break
     if best is None:
         return None
-    is_own = best[2][0].section == field.section or _is_alone(best[2][0], best[1], later)
+    is_own = best[2][0].section == field.section or _is_alone(best[2][0], best[1], field, later)
     if is_own and not _is_symbol(best[2][0].reads):
         return best[1], best[2]
     # Under the headings "From" and "To", the nearest button is a choice of token.
@@ -200,12 +200,17 @@ def _claims_on(button: Control, box: int, field: Control, later: list[Control]) 
     return bool(between) + any(inner & set(other.path) for other in between)
 
 
-def _is_alone(button: Control, box: int, later: list[Control]) -> bool:
+def _is_alone(button: Control, box: int, field: Control, later: list[Control]) -> bool:
     """Whether it is the one button of a long form with headings, rather than another form's."""
     before = later[: later.index(button)]
     is_first = not any(can_act(c) and prominence(c) >= prominence(button) for c in before)
     has_own_fields = any(c.takes_a_value for c in before)
-    return is_first and (has_own_fields or button.dialog or button.disabled) and box in button.path
+    left, right = button.box[0], button.box[0] + button.width
+    spans_the_field = button.width >= _WIDE and left <= field.box[0] and field.box[0] + field.width <= right
+    is_its_own = (
+        has_own_fields or button.dialog or button.disabled or (spans_the_field and not field.landmark)
+    )
+    return is_first and bool(is_its_own) and box in button.path
 
 
 def _with_peers(best: Control, buttons: list[Control], later: list[Control]) -> list[Control]:

@@ -190,7 +190,8 @@ def _term(figure: Labelled, so_far: str, before: str, after: str, *, is_first: b
     one_is = _ONE_IS.search(so_far.removesuffix(figure.number.text))
     unit, per = _unit(label, before, after), one_is[1] if one_is else ""
     if rate := _PER.match(after):
-        unit, per = rate[1], rate[2]
+        is_of_a_pool = _NOT_THE_TOKEN.match(after[rate.end() :].lstrip())  # as in "5 DAI / OAK LP"
+        unit, per = ("", "") if is_of_a_pool else (rate[1], rate[2])
     text = str(replace(figure, label=figure.line.column or figure.label))
     return Term(
         role="rate" if per else _role(label, unit, after),

@@ -33,6 +33,8 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         yield from a_day_later(recipe)
     if recipe.amount and (linked := recipe.controls.linked):
         yield recipe.confirming(*recipe.others, linked, *recipe.controls.details)
+    if recipe.value and recipe.controls.linked and not recipe.is_a_trade:  # a small share hides its errors
+        yield recipe.confirming(*recipe.typing(f"{recipe.value * _MUCH_MORE[0]:f}"), *recipe.controls.details)
     for other, back in recipe.controls.choices:
         yield recipe.confirming(other, *recipe.entries, back)
     yield from (recipe.confirming(other, *recipe.entries) for other in recipe.controls.other_tokens)
