@@ -20,6 +20,8 @@ _WORDS = {"floor": "at least", "ceiling": "at most"}
 
 def _with_other_settings(recipe: Recipe) -> Iterator[list[Step]]:
     """After the amount, but for one that is set before it, for a second go."""
+    if recipe.controls.details or (recipe.is_a_trade and not recipe.controls.settings):
+        yield recipe.confirming(*recipe.fill, *recipe.controls.details)
     for index, setting in enumerate(recipe.controls.settings):
         if index == 1 and recipe.smaller:
             yield recipe.confirming(*recipe.done_once(), *setting, *recipe.entries)
