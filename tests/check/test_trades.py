@@ -68,6 +68,15 @@ def removing(amount):
 
 CASES = [
     ("preview-mismatch", "kiosk", "quote-overstated", SWAPPING, "You receive: 101.06"),
+    ("preview-mismatch", "kiosk", "quote-before-the-fee", SWAPPING, "leaves out the pool's 0.30%"),
+    (
+        "unlimited-approval",
+        "kiosk",
+        "approves-the-balance",
+        funded("USDT") + trading("25.5"),
+        "for 1000 USDT",
+    ),
+    ("no-slippage-limit", "stake", "one-limit-in-whole-tokens", removing("0.0002"), "at least 0.000313 USDT"),
     ("preview-mismatch", "kiosk", "impact-halved-twice", funded("USDT") + trading("4000", "25.5"), "% worse"),
     ("order-matters", "kiosk", "quote-kept-on-flip", RETYPING, "it still shows You receive: 99.08"),
     ("bound-not-enforced", "kiosk", "deadline-in-milliseconds", SWAPPING, "valid for ever"),

@@ -7,7 +7,7 @@ from web3sentinel.core import finish
 from web3sentinel.drive.driver import Driver
 from web3sentinel.page.fields import amount_field
 from web3sentinel.page.forms import forms_on
-from web3sentinel.records.steps import Open
+from web3sentinel.records.steps import Open, Submit, Type
 
 CONTRACT_CONSOLE = """<main>
   <div><input placeholder="address"><button>Read 📡</button></div>
@@ -66,3 +66,14 @@ def test_the_buttons_of_a_swap(chain, chromium, site, cleanup, html, expected):
     cleanup.callback(page.context.close)
     (form,) = forms_on(finish(Driver(page, site(f"<main>{html}</main>")).perform(Open(url="/"))).after)
     assert [control.name for control in form.fields + form.buttons] == expected
+
+
+def test_a_field_is_still_meant_once_an_approval_has_its_name(chain, chromium, site, cleanup):
+    page = cleanup.enter_context(Sentinel(chain)).new_page(chromium)
+    cleanup.callback(page.context.close)
+    html = """<p>DAI</p><input placeholder="0.0" oninput="go.textContent = 'Approve DAI'">
+    <button id="go">Deposit</button>"""
+    driver = Driver(page, site(f"<main>{html}</main>"))
+    driver.tab.hurried = True
+    finish(driver.perform_all([Open(url="/"), Type(target="DAI", text="5"), Submit(target="DAI")]))
+    assert driver.moments[-1].control.is_field

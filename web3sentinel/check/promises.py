@@ -25,6 +25,7 @@ TICKING = Decimal("0.03")
 """How far a figure that changes by itself may have moved."""
 _IN_THE_PAST = wording.words("received")
 _NO_TOKEN, _SHARES = wording.listed("no_token"), wording.listed("shares")
+_GAS = wording.listed("gas")
 _MOST_FEES = 5
 _MOST_PLACES = 6
 
@@ -179,7 +180,8 @@ class Promises:
     def fees_explain(self, difference: Decimal, token: TokenAmount, amounts: Iterable[Decimal]) -> bool:
         """Whether the fees shown come to that much. One in percent may be of any of `amounts`."""
         fees = [term for term in {t.key: t for t in self.terms}.values() if term.role == "fee"]
-        if any(term.unit in ("$", "") or term.is_in("USD") for term in fees):
+        charged = (term for term in fees if not _GAS.search(term.label))  # gas is no part of what moves
+        if any(term.unit in ("$", "") or term.is_in("USD") for term in charged):
             return True  # there is no telling what it is in this token
         own = [term.number for term in fees if term.is_in(token.symbol)][:_MOST_FEES]
         shares = [term.number for term in fees if term.unit == "%"][:_MOST_FEES]

@@ -26,6 +26,7 @@ from web3sentinel.drive.submitting import submit
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.drive.text_entry import type_into
 from web3sentinel.errors import BrowserError, SentinelError, StepFailed, Unresponsive
+from web3sentinel.page.forms import is_approval
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.page.wallet_controls import connect_buttons
 from web3sentinel.records import steps
@@ -284,6 +285,12 @@ class Driver:
 
         def usable(screen: Screen) -> Control | None:
             control = screen.find(step.target, fits=fits)
+            if isinstance(step, steps.Submit) and control and is_approval(control):
+                # The field "DAI" is still meant once its form's button has come to say "Approve DAI".
+                control = (
+                    screen.find(step.target, fits=lambda other: bool(other.is_field and other.value))
+                    or control
+                )
             if control is None and isinstance(step, steps.Type):
                 control = screen.find(step.target, fits=lambda other: other.may_be_a_figure)
             waits_itself = isinstance(step, steps.Submit | steps.Hover)

@@ -223,7 +223,7 @@ class Completer:
             self._queue.add(Job(Urgency.OTHER_VARIANT, action.state.page, name, work))
         if action not in new and not journey.has_strayed:
             self._graph.repeats.append(action)
-            self._probe_with_its_tokens(action)
+            self._probe_with_its_tokens(action, Urgency.SPARE_TIME)
         manners, manner = self._manners[action.function], manner_of(solution.attempt)
         is_otherwise = manner not in manners and 0 < len(manners) < _MANNERS
         manners.add(manner)
@@ -267,7 +267,7 @@ class Completer:
             return
         if twin := sequences.probed_twin(action, self._graph):
             action.shares_probes_with = twin
-            self._probe_with_its_tokens(action)
+            self._probe_with_its_tokens(action, Urgency.OTHER_TOKENS)
             return
         action.is_being_probed = True
         if action.episode.tokens and action.recipe.amount and not action.state.history:
@@ -277,7 +277,7 @@ class Completer:
             )
         await Probing(self._exploration, self._queue, action).begin()
 
-    def _probe_with_its_tokens(self, action: Action) -> None:
+    def _probe_with_its_tokens(self, action: Action, urgency: Urgency) -> None:
         """A form that is right for one pair may be wrong the other way round, or for other decimals."""
 
         async def work() -> None:
@@ -290,7 +290,7 @@ class Completer:
 
         if action.flows and action.recipe.amount:
             name = f"probe {quoted(action.name)} with other tokens"
-            self._queue.add(Job(Urgency.OTHER_TOKENS, action.state.page, name, work))
+            self._queue.add(Job(urgency, action.state.page, name, work))
 
 
 def _is_moot(candidate: Candidate, place: Place, urgency: Urgency) -> bool:

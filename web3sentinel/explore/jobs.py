@@ -36,6 +36,8 @@ class Urgency(IntEnum):
     ODD_ENTRY = 3_000
     OTHER_TOKENS = 4_000
     MINOR_PROBE = 5_000
+    SPARE_TIME = 6_000
+    """More tokens for a function that has been probed. They are a sample, however long it goes on."""
 
 
 @dataclass(eq=False)
@@ -69,6 +71,11 @@ class JobQueue:
     @property
     def unfinished(self) -> list[Job]:
         return [*self._running, *(job for job in self._waiting if not job.is_moot())]
+
+    @property
+    def due(self) -> list[Job]:
+        """Those without which the exploration is incomplete."""
+        return [job for job in self.unfinished if job.urgency < Urgency.SPARE_TIME]
 
     def add(self, job: Job) -> None:
         # Pages take turns, so that one with fifty forms holds up no other.

@@ -49,6 +49,9 @@ class Probing:
             await self._learn_controls(journey)
             rounds = rounds_of(action, journey)
             first, action.unprobed = deque(rounds.pop(Urgency.PROBE, ())), _UNFINISHED
+            if spare := rounds.pop(Urgency.SPARE_TIME, None):  # a token with no market is no problem
+                work = partial(Probing(self._exploration, self._queue, action)._take_all, deque(spare))
+                self._queue.add(Job(Urgency.SPARE_TIME, action.state.page, self._name, work))
             self._rounds_left += len(rounds)
             for urgency, probes in rounds.items():
                 job = Job(urgency, action.state.page, self._name, partial(self._finish, deque(probes)))
@@ -63,7 +66,7 @@ class Probing:
             await self._learn_controls(journey, known=twin.recipe.controls)
             waiting = deque(one for one in probes_for(self._action, journey) if one.may_depend_on_the_tokens)
             await self._take(waiting, journey)
-        await self._finish(waiting)
+        await self._take_all(waiting)
 
     async def _learn_controls(self, journey: Journey, known: FormControls | None = None) -> None:
         action = self._action
@@ -71,14 +74,17 @@ class Probing:
             action.recipe = replace(action.recipe, controls=await controls_of(action, journey, known))
 
     async def _finish(self, waiting: deque[Probe]) -> None:
+        await self._take_all(waiting)
+        self._rounds_left -= 1
+        if not self._rounds_left:
+            self._action.unprobed = next(iter(self._problems), None)
+
+    async def _take_all(self, waiting: deque[Probe]) -> None:
         while waiting:
             async with self._exploration.journey(
                 self._name, self._history, ahead=waiting[0].steps
             ) as journey:
                 await self._take(waiting, journey)
-        self._rounds_left -= 1
-        if not self._rounds_left:
-            self._action.unprobed = next(iter(self._problems), None)
 
     async def _take(self, waiting: deque[Probe], journey: Journey) -> None:
         """A probe that the page stops gets one more user. It holds up no other, unless several fail."""

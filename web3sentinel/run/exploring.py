@@ -38,7 +38,8 @@ async def explore(
             async with asyncio.timeout(config.explore.seconds):
                 await explorer.explore(routes)
         except TimeoutError:
-            leave_incomplete(exploring, "BUDGET_EXHAUSTED", _what_is_left(explorer))
+            if explorer.queue.due or not explorer.queue.unfinished:
+                leave_incomplete(exploring, "BUDGET_EXHAUSTED", _what_is_left(explorer))
         finally:
             report.seed, report.routes = config.explore.seed, list(graph.routes.values())
             report.actions, report.states = coverage_of(explorer.exploration)
@@ -85,12 +86,9 @@ async def confirm(found: list[Finding], findings: Findings, stage: Stages) -> No
 
 
 def _what_is_left(explorer: Explorer) -> str:
-    left = Counter(job.urgency >= Urgency.PROBE for job in explorer.queue.unfinished)
-    names = ", ".join(
-        list(dict.fromkeys(job.name for job in sorted(explorer.queue.unfinished, key=lambda job: job.order)))[
-            :5
-        ]
-    )
+    due = sorted(explorer.queue.due, key=lambda job: job.order)
+    left = Counter(job.urgency >= Urgency.PROBE for job in due)
+    names = ", ".join(list(dict.fromkeys(job.name for job in due))[:5])
     work = f"{left[False]} jobs of finding and completing actions, and {left[True]} of probing them"
     advice = "Raise explore.seconds, or leave parts of the app out with explore.avoid."
     return f"The {explorer.graph.config.seconds:g} s ran out with {work}, left to do ({names}). {advice}"

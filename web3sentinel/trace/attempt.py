@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Self
 
-from web3sentinel.page import wording
+from web3sentinel.page import forms, wording
 from web3sentinel.page.fields import amount_field, balances_for, purpose_of
 from web3sentinel.page.forms import Form, form_of
 from web3sentinel.page.screen import Control, Line, has_letters, shape
@@ -176,7 +176,10 @@ class Attempt:
         if form and form.approvals and len(form.actions) == 1 and self.moment.control not in form.approvals:
             last = self.moment.presses[-1].before if self.moment.presses else self.moment.after
             return (last.at(form.actions[0].ref) or form.actions[0]).name
-        return (self.button.name if self.button else self.step.target.name) or UNNAMED
+        has_gone_on = not all(map(is_preliminary, self.asks))  # one press on "Approve" may act too
+        if (button := self.button) and has_gone_on and forms.is_approval(button):
+            return button.section if wording.ACTION.search(button.section) else button.name
+        return (button.name if button else self.step.target.name) or UNNAMED
 
     @property
     def mark(self) -> int | None:

@@ -63,18 +63,18 @@ class _Case:
 
 
 def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
-    """One typed over the first and a preset, and one sent after it. Then other spellings and sizes."""
+    """Nearly all of a position while it is whole, one over another, a second go, and other spellings."""
     if recipe.amount and not recipe.prepares:
+        if recipe.balance and not recipe.spends and recipe.balance > (recipe.value or 0):
+            yield recipe.confirming(
+                *recipe.typing(f"{_THREE_DIGITS.multiply(recipe.balance, _NEARLY_ALL):f}")
+            )
         smaller = recipe.smaller or recipe.amount.text or ""
         over = recipe.amount.model_copy(update={"text": smaller})
         yield recipe.confirming(*recipe.fill, *recipe.told_apart, *recipe.controls.presets[:1], over)
         if recipe.smaller:
             once = [*recipe.submitting(), CloseDialog(), Wait(poll=True)]
             yield recipe.confirming(*once, *recipe.typing(smaller)[len(recipe.chosen) :])
-        if recipe.balance and not recipe.spends and recipe.balance > (recipe.value or 0):
-            yield recipe.confirming(
-                *recipe.typing(f"{_THREE_DIGITS.multiply(recipe.balance, _NEARLY_ALL):f}")
-            )
         if "." in smaller:
             yield recipe.submitting(smaller[1:] if smaller.startswith("0.") else _WITH_NO_ZERO)
         if re.fullmatch(r"\d+\.\d{1,2}", text := recipe.amount.text or ""):

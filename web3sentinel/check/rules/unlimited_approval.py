@@ -6,8 +6,8 @@ from web3sentinel.check.request_numbers import numbers_carried, parts_of, power_
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
+from web3sentinel.page.labels import labelled_figures
 from web3sentinel.records.intent import TokenAmount, short_address
-from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.requests import SENDING
 from web3sentinel.records.steps import quoted
 from web3sentinel.records.timeline import WalletRequest
@@ -34,9 +34,13 @@ async def unlimited_approval(scene: Scene) -> AsyncIterator[Violation]:
     said = "\n".join(
         [screen.text for screen in screens] + [c.name for s in screens for c in s.controls if c.on]
     )
+    # The balance is on every form, and says nothing of an approval.
+    figures = [
+        f.number for s in screens for f in labelled_figures(s) if not wording.WALLET_BALANCE.search(f.label)
+    ]
     parts = [part for request in attempt.approvals for part in parts_of(request.intent)]
     for amount in (amount for part in parts for amount in part.amounts):
-        stated = _SAYS_SO.search(said) or any(amount.value in figure.readings for figure in numbers_in(said))
+        stated = _SAYS_SO.search(said) or any(amount.value in figure.readings for figure in figures)
         if _is_far_above(amount, attempt) and not stated:
             needed = attempt.entered.text if attempt.entered else "what the action needs"
             yield Violation(
