@@ -35,9 +35,7 @@ async def _stands_for(claim: Claim, amount: TokenAmount, promises: Promises) -> 
         return False
     fields = [field for field in amount_fields(promises) if field.ref == claim.mark]
     olds = [(old, m.before) for field in fields for m in promises.edits if (old := m.before.at(field.ref))]
-    if amount.token is None:  # on a local chain, its own currency may go by any name
-        return claim.unit != f"W{amount.symbol}" and await promises.scene.ask(IsAsset(claim.unit))
-    if amount.symbol in {unit_of(*old) for old in olds}:  # before the user chose another
+    if amount.token and amount.symbol in {unit_of(*old) for old in olds}:  # before the user chose another
         return True
     is_its_size = shows(claim.number, abs(amount.value), ROUNDING)
     word = re.compile(rf"(?<!\w){re.escape(str(amount.symbol))}(?!\w)")
@@ -47,10 +45,10 @@ async def _stands_for(claim: Claim, amount: TokenAmount, promises: Promises) -> 
     symbols = claim.unit.casefold(), str(amount.symbol).casefold()
     if (symbols[0] in symbols[1] or symbols[1] in symbols[0]) and not is_told_apart:
         return await _is_left_wrapped(claim, amount, promises)
-    was_chosen = any(
-        isinstance(m.step, Select) and claim.unit in m.step.option.split() for m in promises.edits
-    )
-    return (was_chosen and is_told_apart) or await promises.scene.ask(IsAsset(claim.unit))
+    choices = (moment.step.option for moment in promises.edits if isinstance(moment.step, Select))
+    # On a local chain, its own currency may go by any name.
+    was_chosen = amount.token and any(claim.unit in option.split() for option in choices)
+    return bool(was_chosen and is_told_apart) or await promises.scene.ask(IsAsset(claim.unit))
 
 
 async def _is_left_wrapped(claim: Claim, got: TokenAmount, promises: Promises) -> bool:

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from web3sentinel.check.promises import Breach, Promises, is_near, shows
 from web3sentinel.check.scene import Scene
+from web3sentinel.page.ownership import is_the_users
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on
 from web3sentinel.records.intent import is_one_for_another
@@ -85,9 +86,10 @@ async def misstated_share(scene: Scene) -> tuple[Term, str] | None:
 
 
 def _shares_on(screen: Screen) -> list[Term]:
-    """Beside a field that is filled, a share is a preview."""
+    """The user's own. Beside a field that is filled, a share is a preview."""
     is_blank = not any(c.value.strip("0.,") for c in screen.reachable if c.is_field and "%" not in c.name)
-    return [term for term in terms_on(screen) if term.role == "share" and term.number.value > 0 and is_blank]
+    shares = (term for term in terms_on(screen) if term.role == "share" and term.number.value > 0)
+    return [term for term in shares if is_blank and is_the_users(term.label, term.line, screen)]
 
 
 def _unexplained(screen: Screen, truths: list[Decimal], scene: Scene) -> Term | None:

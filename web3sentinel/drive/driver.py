@@ -26,6 +26,7 @@ from web3sentinel.drive.submitting import submit
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.drive.text_entry import type_into
 from web3sentinel.errors import BrowserError, SentinelError, StepFailed, Unresponsive
+from web3sentinel.page import wording
 from web3sentinel.page.forms import is_approval
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.page.wallet_controls import connect_buttons
@@ -282,10 +283,11 @@ class Driver:
 
     async def _find(self, step: steps.OnControl) -> tuple[Screen, Control | None]:
         fits = _ROLES.get(type(step), lambda _: True)
+        names_no_approval = isinstance(step, steps.Submit) and not wording.APPROVE.search(step.target.name)
 
         def usable(screen: Screen) -> Control | None:
             control = screen.find(step.target, fits=fits)
-            if isinstance(step, steps.Submit) and control and is_approval(control):
+            if names_no_approval and control and is_approval(control):
                 # The field "DAI" is still meant once its form's button has come to say "Approve DAI".
                 control = (
                     screen.find(step.target, fits=lambda other: bool(other.is_field and other.value))

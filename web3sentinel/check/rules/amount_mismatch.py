@@ -31,6 +31,8 @@ _FINE_DIGITS, _FINE_DECIMALS = "49", 4
 """As far from two decimals as an amount can be."""
 _COARSER = [Decimal("0.1"), Decimal("0.01"), Decimal("0.001")]
 _NEARLY_ALL, _THREE_DIGITS = Decimal("0.96"), Context(prec=3, rounding=ROUND_DOWN)
+_TELLING_DIGITS = 3
+"""With fewer, another number of the request may be the balance by chance."""
 _WITH_NO_ZERO = ".37"
 _GROUPED = Decimal("1234.5")
 _LEVERAGE = wording.listed("leverage")
@@ -205,15 +207,10 @@ def _takes_all(case: _Case) -> str | None:
     """In place of the amount, the request has the balance that is shown beside its field."""
     entered = case.entered
     shown = balances_for(entered.field, entered.form, entered.moment.before)[:1]
-    is_as_typed = case.scales or any(
-        is_near(abs(one.value), case.typed, _ROUNDING) for one in case.attempt.moved
-    )
-    if (
-        not shown
-        or is_as_typed
-        or case.typed > shown[0] * Decimal("0.99")
-        or len(str(shown[0]).strip("0.")) < 4
-    ):
+    is_as_typed = any(is_near(abs(one.value), case.typed, _ROUNDING) for one in case.attempt.moved)
+    if not shown or case.scales or is_as_typed or case.typed > shown[0] * (1 - _FEE / 3):
+        return None
+    if len(shown[0].normalize().as_tuple().digits) < _TELLING_DIGITS:
         return None
     balance, scaled = Figure(str(shown[0]), (shown[0],)), product(case.numbers, _USUAL_DECIMALS - {0})
     is_carried = any(balance.matches(number.scaleb(-decimals)) for number, decimals in scaled)

@@ -77,7 +77,8 @@ async def _hollow_limit(promises: Promises) -> Violation | None:
     if not promises.scene.is_new("no-slippage-limit", destination_of(request), flows):
         return None
     bounds = await promises.scene.ask(BoundsOf(request.transaction_hash))
-    limits = [bound for bound in bounds.amounts if bound.kind != "ignored floor"]
+    kinds = ("floor", "ceiling") if promises.trade else ("floor",)  # a pool leaves what it does not need
+    limits = [bound for bound in bounds.amounts if bound.kind in kinds]
     tight = {b.amount.token for b in limits if 1 / 2 < b.amount.raw / sizes[b.amount.token] < 2}
     for bound in (bound for bound in limits if bound.amount.token not in tight):
         is_meant = bound.amount.raw <= 1 or bound.amount.raw >= _SMALLEST_SENTINEL

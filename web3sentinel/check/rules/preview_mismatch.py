@@ -112,19 +112,14 @@ async def _leaves_out_the_pools_fee(
     """A broker's fee may come off a quote. A pool's is part of its price, wherever else the page lists it."""
     tolerance = stated[0] / 100 if (stated := promises.stated("tolerance")) else 0
     most = got.value * (1 + ROUNDING + tolerance)
-    if (
-        got.raw < 0
-        or not promises.trade
-        or any(c.live or c.number.value - c.number.precision < most for c in claims)
-    ):
+    is_too_high = all(not one.live and one.number.value - one.number.precision >= most for one in claims)
+    if got.raw < 0 or not promises.trade or not is_too_high:
         return None
     claim, sent = claims[0], str(promises.attempt.main[-1].transaction_hash)
     if not claim.is_sure or not (fee := await promises.scene.ask(PoolFee(sent))):
         return None
-    if (
-        not is_near(claim.number.value, got.value / (1 - fee), fee / 3)
-        or not await promises.is_on_a_quiet_chain()
-    ):
+    is_before_the_fee = is_near(claim.number.value, got.value / (1 - fee), fee / 3)
+    if not is_before_the_fee or not await promises.is_on_a_quiet_chain():
         return None
     actual = f"The wallet got {size_of(got)}: the quote leaves out the pool's {fee:.2%}."
     return Breach("amount", claim.text, claim.mark, actual, written(claim.number.value - got.value, got))
