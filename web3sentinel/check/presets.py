@@ -46,13 +46,13 @@ def out_of_proportion(scene: Scene) -> Breach | None:
 
 
 def of_an_old_balance(scene: Scene) -> Breach | None:
-    """A preset that was its share of the balance shown has not followed that balance since."""
+    """A preset that was its share of the balance shown has not followed it since. "Max" is tried out."""
     presses = [(moment, *filled) for moment in scene.trace.moments if (filled := filled_by(moment))]
     for late, share, now in (press for press in presses if press[0] in scene.trace.moments[-2:]):
         early, _, then = next(press for press in presses if press[0].step == late.step)
         old, new = _balance_beside(then, early.after), _balance_beside(now, late.after)
         first, second = value_of(then) or Decimal(0), value_of(now) or Decimal(0)
-        if old and new and is_near(first, old * share, _CENT) and old != new:
+        if share < 1 and old and new and is_near(first, old * share, _CENT) and old != new:
             scene.count_promise(now.key, checked=True)
             if abs(second - first) < abs(new - old) * share / 10 and _before_rounding(new * share) < second:
                 actual = f"{share:.0%} enters {now.value}, as it did when the {new:f} was {old:f}."

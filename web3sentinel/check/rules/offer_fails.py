@@ -10,6 +10,7 @@ from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.presets import share_of
 from web3sentinel.records.chain_steps import MoveTime
+from web3sentinel.records.findings import Views
 from web3sentinel.records.requests import asks_of, is_approval
 from web3sentinel.records.steps import CloseDialog, Reload, Step, Wait, quoted
 from web3sentinel.records.timeline import PageError
@@ -84,6 +85,7 @@ async def offer_fails(scene: Scene) -> AsyncIterator[Violation]:
         return
     if breach:
         loss = "The gas" * any(ask.outcome == "reverted" for ask in attempt.asks) if attempt else ""
+        unsent = Views(screen=breach.actual, request="None.", chain="Nothing changed.")
         yield Violation(
             title=f"{quoted(attempt.name) if attempt else 'The form'} {_ENDINGS[breach.subject]}",
             expected="What the page offers goes through, and does what it says.",
@@ -93,7 +95,7 @@ async def offer_fails(scene: Scene) -> AsyncIterator[Violation]:
             subject=breach.subject,
             severity="high" if attempt and attempt.went_through else None,
             requests=attempt.asks if attempt else (),
-            views=views_of(attempt, breach.said, loss) if attempt else None,
+            views=views_of(attempt, breach.said, loss) if attempt else unsent,
         )
 
 
