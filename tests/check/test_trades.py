@@ -52,6 +52,10 @@ RETYPING = [
     *(Type(target="You pay", text=text) for text in ("90", "250")),
     Wait(),
 ]
+THEN_ALL_OF_IT = [
+    *(Deal(token="USDT", amount="20000"), Reload(), Type(target="You pay", text="25.5"), Wait()),
+    *(Click(target="Max"), Wait(), Submit(target="You pay")),
+]
 WITH_A_COMMA = [*funded("USDT"), Type(target="You pay", text="25,5"), Submit(target="You pay", optional=True)]
 HALF_AGAIN = [*JOINING, Click(target="50%"), Submit(target="Remove"), Wait(poll=True), Click(target="50%")]
 HARVESTING = [
@@ -67,6 +71,7 @@ def removing(amount):
 
 
 CASES = [
+    ("preview-mismatch", "rate", "rate-half-as-bad", THEN_ALL_OF_IT, "showed: 1 USDT = 0.31904 OAK"),
     ("preview-mismatch", "kiosk", "quote-overstated", SWAPPING, "You receive: 101.06"),
     ("preview-mismatch", "kiosk", "quote-before-the-fee", SWAPPING, "leaves out the pool's 0.30%"),
     (

@@ -9,6 +9,7 @@ from web3sentinel.check.claims import Claim, claims_about
 from web3sentinel.check.fees import wrong_fee
 from web3sentinel.check.forecasts import forecast_missed, review_differs
 from web3sentinel.check.pool_shares import wrong_share
+from web3sentinel.check.presets import filled_by
 from web3sentinel.check.price_impact import wrong_impact
 from web3sentinel.check.promises import ROUNDING, TICKING, Breach, Promises, is_near, shows, size_of, written
 from web3sentinel.check.rewards import a_day_later, wrong_rewards
@@ -143,8 +144,10 @@ def _holds(claim: Claim, amount: TokenAmount, promises: Promises, slack: Decimal
 
 def _wrong_rate(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
     """A rate may be the pool's rather than this trade's, so it must be upside down or far off to count."""
-    since_typing = takewhile(lambda moment: not isinstance(moment.step, Type), reversed(promises.edits))
-    terms = [*promises.terms, *(term for moment in since_typing for term in terms_on(moment.after))]
+    since_entry = takewhile(
+        lambda m: not (isinstance(m.step, Type) or filled_by(m)), reversed(promises.edits)
+    )
+    terms = [*promises.terms, *(term for moment in since_entry for term in terms_on(moment.after))]
     for term in (term for term in terms if term.role == "rate" and term.number.value > 0):
         for priced, unit in permutations(moved, 2):
             if term.is_in(priced.symbol) and term.per.casefold() == str(unit.symbol).casefold():
