@@ -54,7 +54,7 @@ async def _stands_for(claim: Claim, amount: TokenAmount, promises: Promises) -> 
 async def _is_left_wrapped(claim: Claim, got: TokenAmount, promises: Promises) -> bool:
     """A page may call a wrapped token by what it wraps, but then shows the wrapped one's balance."""
     attempt = promises.attempt
-    if got.raw < 0 or not is_one_for_another(attempt.moved) or got.symbol != f"W{claim.unit}":
+    if got.raw < 0 or not promises.trade or got.symbol != f"W{claim.unit}":
         return False
     held = await balance_of(promises.scene, str(attempt.main[0].account), got)
     screens = [*promises.screens, promises.scene.screen]

@@ -87,9 +87,10 @@ async def misstated_share(scene: Scene) -> tuple[Term, str] | None:
 
 def _shares_on(screen: Screen) -> list[Term]:
     """The user's own. Beside a field that is filled, a share is a preview."""
-    is_blank = not any(c.value.strip("0.,") for c in screen.reachable if c.is_field and "%" not in c.name)
+    if any(c.value.strip("0.,") for c in screen.reachable if c.is_field and "%" not in c.name):
+        return []
     shares = (term for term in terms_on(screen) if term.role == "share" and term.number.value > 0)
-    return [term for term in shares if is_blank and is_the_users(term.label, term.line, screen)]
+    return [term for term in shares if is_the_users(term.label, term.line, screen)]
 
 
 def _unexplained(screen: Screen, truths: list[Decimal], scene: Scene) -> Term | None:

@@ -12,6 +12,9 @@ class Bound:
     """The least that it must move, the most that it may take, or a floor that nothing enforces."""
     amount: TokenAmount
 
+    def describe(self) -> str:
+        return f"The contract is told: at {'most' if self.kind == 'ceiling' else 'least'} {self.amount}."
+
 
 @dataclass(frozen=True)
 class Bounds:

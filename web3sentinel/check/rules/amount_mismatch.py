@@ -31,6 +31,7 @@ _FINE_DIGITS, _FINE_DECIMALS = "49", 4
 """As far from two decimals as an amount can be."""
 _COARSER = [Decimal("0.1"), Decimal("0.01"), Decimal("0.001")]
 _NEARLY_ALL, _THREE_DIGITS = Decimal("0.96"), Context(prec=3, rounding=ROUND_DOWN)
+_AS_GOOD_AS_ALL = Decimal("0.99")
 _TELLING_DIGITS = 3
 """With fewer, another number of the request may be the balance by chance."""
 _WITH_NO_ZERO = ".37"
@@ -208,7 +209,7 @@ def _takes_all(case: _Case) -> str | None:
     entered = case.entered
     shown = balances_for(entered.field, entered.form, entered.moment.before)[:1]
     is_as_typed = any(is_near(abs(one.value), case.typed, _ROUNDING) for one in case.attempt.moved)
-    if not shown or case.scales or is_as_typed or case.typed > shown[0] * (1 - _FEE / 3):
+    if not shown or case.scales or is_as_typed or case.typed > shown[0] * _AS_GOOD_AS_ALL:
         return None
     if len(shown[0].normalize().as_tuple().digits) < _TELLING_DIGITS:
         return None

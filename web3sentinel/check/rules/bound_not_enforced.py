@@ -15,7 +15,7 @@ _UNDERSTATED = Decimal("0.004")
 """A page may round a limit down, but by no more."""
 _CLOCKS_DIFFER_MINUTES = 3
 _NOW_IN_MILLISECONDS = range(16 * 10**11, 26 * 10**11)
-_WORDS = {"floor": "at least", "ceiling": "at most"}
+_ENFORCED = ("floor", "ceiling")
 
 
 def _with_other_settings(recipe: Recipe) -> Iterator[list[Step]]:
@@ -82,9 +82,9 @@ def _other_amount(promises: Promises, bounds: Bounds) -> Breach | None:
             gap = (term.number.value - tightest.amount.value) * (1 if kind == "floor" else -1)
             if gap > 0 and not shows(term.number, tightest.amount.value, ROUNDING):
                 loss = f"Up to {written(gap, tightest.amount)}, if the price moves"
-                return Breach("limit", term.text, term.mark, _enforcing(tightest), loss)
+                return Breach("limit", term.text, term.mark, tightest.describe(), loss)
             if not term.line.live and not shows(term.number, tightest.amount.value, _UNDERSTATED):
-                return Breach("limit", term.text, term.mark, _enforcing(tightest))
+                return Breach("limit", term.text, term.mark, tightest.describe())
         elif kind == "floor" and any(shows(term.number, bound.amount.value) for bound in own):
             enforced = "The request carries it, but the contract takes one that asks for more than it gives."
             return Breach("limit", term.text, term.mark, enforced, "Any amount, if the price moves")
@@ -97,7 +97,7 @@ async def _other_tolerance(promises: Promises, bounds: Bounds) -> Breach | None:
     percent, said, mark = stated
     was_changed = any(isinstance(m.step, Type) and m.step.text == f"{percent:f}" for m in promises.edits)
     for amount in promises.attempt.moved:
-        own = [b for b in bounds.amounts if b.kind in _WORDS and b.amount.token == amount.token]
+        own = [b for b in bounds.amounts if b.kind in _ENFORCED and b.amount.token == amount.token]
         if not (tightest := _tightest(own)):
             continue
         promises.scene.count_promise("tolerance", checked=True)
@@ -107,7 +107,7 @@ async def _other_tolerance(promises: Promises, bounds: Bounds) -> Breach | None:
         is_tighter = room < percent / (3 if was_changed else 20)
         if (is_looser or is_tighter) and await promises.is_on_a_quiet_chain():
             loss = f"Up to {room - percent:.3g}% more than they accepted" if is_looser else ""
-            return Breach("limit", said, mark, f"{_enforcing(tightest)} That allows {room:.3g}%.", loss)
+            return Breach("limit", said, mark, f"{tightest.describe()} That allows {room:.3g}%.", loss)
     return None
 
 
@@ -124,7 +124,3 @@ def _other_deadline(promises: Promises, bounds: Bounds) -> Breach | None:
 
 def _tightest(bounds: list[Bound]) -> Bound | None:
     return max(bounds, key=lambda one: one.amount.raw * (1 if one.kind == "floor" else -1), default=None)
-
-
-def _enforcing(bound: Bound) -> str:
-    return f"The contract is told: {_WORDS[bound.kind]} {bound.amount}."

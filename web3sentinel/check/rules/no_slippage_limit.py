@@ -84,7 +84,7 @@ async def _hollow_limit(promises: Promises) -> Violation | None:
         is_meant = bound.amount.raw <= 1 or bound.amount.raw >= _SMALLEST_SENTINEL
         # A trade needs one limit. A pool's two tokens need one each, if either has one.
         if (not tight and not is_meant) if promises.trade else tight:
-            said = f"The contract is told: at {'least' if bound.kind == 'floor' else 'most'} {bound.amount}."
+            said = bound.describe()
             return Violation(
                 title=f"{quoted(attempt.name)} has a limit that protects nothing",
                 expected="A limit within a few percent of the amount.",
