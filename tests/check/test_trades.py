@@ -58,6 +58,7 @@ THEN_ALL_OF_IT = [
 ]
 WITH_A_COMMA = [*funded("USDT"), Type(target="You pay", text="25,5"), Submit(target="You pay", optional=True)]
 HALF_AGAIN = [*JOINING, Click(target="50%"), Submit(target="Remove"), Wait(poll=True), Click(target="50%")]
+AFTER_A_TRADE = [*funded("USDT"), Submit(target="Buy some"), Reload(), Wait()]
 HARVESTING = [
     Submit(target="Deposit"),
     MoveTime(seconds=86_400),
@@ -71,6 +72,10 @@ def removing(amount):
 
 
 CASES = [
+    ("wrong-figure", "overview", "reserves-swapped", AFTER_A_TRADE, "The pool holds"),
+    ("wrong-figure", "overview", "reserve-in-18-decimals", AFTER_A_TRADE, "It shows USDT reserve: 0.00"),
+    ("wrong-figure", "overview", "price-upside-down", AFTER_A_TRADE, "OAK for each USDT"),
+    ("wrong-figure", "overview", "fee-at-a-tenth", AFTER_A_TRADE, "kept 0.3% of the last trade"),
     ("preview-mismatch", "rate", "rate-half-as-bad", THEN_ALL_OF_IT, "showed: 1 USDT = 0.31904 OAK"),
     ("preview-mismatch", "kiosk", "quote-overstated", SWAPPING, "You receive: 101.06"),
     ("preview-mismatch", "kiosk", "quote-before-the-fee", SWAPPING, "leaves out the pool's 0.30%"),

@@ -33,6 +33,12 @@ async def times_set_in(chain: Chain, block: int | None, reads: Sequence[ChainRea
     return now, sorted(lead for lead in leads if 0 < lead < _LONGEST_TERM and not lead % _HOUR)
 
 
+async def addresses_answering(chain: Chain, reads: Sequence[ChainRead]) -> list[str]:
+    """As a factory answers with a pool's."""
+    found = (_AN_ADDRESS.fullmatch(f"{word:064x}") for word in await words_answering(chain, reads))
+    return [f"0x{address[1]}" for address in found if address]
+
+
 def addresses_in(reads: Sequence[ChainRead]) -> list[str]:
     """Their targets, and those in their arguments, as in a multicall. The latest first."""
     named = []

@@ -27,13 +27,13 @@ async def pool_fee_of(chain: Chain, effects: Effects, trader: str) -> Decimal | 
         gave, took = min(amounts, key=lambda one: one.raw), max(amounts, key=lambda one: one.raw)
         if len(amounts) == 2 and gave.raw < 0 < took.raw and None not in (gave.decimals, took.decimals):
             reserves = [await _held_before(chain, pool, one, effects.block or 1) for one in (took, gave)]
-            if (fee := _basis_points(took.raw, -gave.raw, reserves)) is None:
+            if (fee := basis_points_kept(took.raw, -gave.raw, reserves)) is None:
                 return None
             left.append(1 - Decimal(fee) / _BASIS_POINTS)
     return 1 - prod(left, start=Decimal(1)) if left else None
 
 
-def _basis_points(paid: int, got: int, reserves: Sequence[int]) -> int | None:
+def basis_points_kept(paid: int, got: int, reserves: Sequence[int]) -> int | None:
     """It is taken from what comes in, or from what goes out."""
     first, second = reserves
     if not first or second <= got:

@@ -6,12 +6,13 @@ from decimal import Decimal
 from typing import Any
 
 from web3sentinel.chain.allowances import shortfall_of
-from web3sentinel.chain.answers import addresses_in, times_set_in, words_answering
+from web3sentinel.chain.answers import addresses_answering, addresses_in, times_set_in, words_answering
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.bounds import bounds_of
 from web3sentinel.chain.forks import Fork
 from web3sentinel.chain.node import Chain
 from web3sentinel.chain.pool_fees import pool_fee_of
+from web3sentinel.chain.pools import pools_among
 from web3sentinel.chain.positions import Position
 from web3sentinel.chain.prices import Feed, call_trace, frames_in
 from web3sentinel.core import either
@@ -22,6 +23,7 @@ from web3sentinel.errors import ChainError
 from web3sentinel.records.bounds import Bounds, Shortfall
 from web3sentinel.records.chain_steps import CheckFigure, MovePrice
 from web3sentinel.records.intent import Effects, TokenAmount
+from web3sentinel.records.pools import Pool
 from web3sentinel.records.requests import SENDING, asks_of
 from web3sentinel.trace import questions
 
@@ -59,6 +61,8 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
         case questions.PoolFee():
             sent, effects = await _mined(chain, question.transaction_hash, driver)
             return await pool_fee_of(chain, effects, sent["from"]) if effects else None
+        case questions.PoolsRead():
+            return await _pools(chain, driver)
         case questions.AllowanceLacking():
             return await _shortfall(chain, question.transaction_hash, driver)
         case questions.HasCalled():
@@ -95,6 +99,14 @@ async def _supply_of(symbol: str, chain: Chain, driver: Driver) -> TokenAmount |
         if unit.symbol == symbol and unit.decimals is not None and (supply := await _supply(address, chain)):
             return replace(unit, raw=supply)
     return None
+
+
+async def _pools(chain: Chain, driver: Driver) -> list[Pool]:
+    timeline = driver.tab.timeline
+    handled = [one.token for changes in timeline.balance_changes() for one in changes if one.token]
+    answered = await addresses_answering(chain, timeline.reads())
+    named = [*handled, *addresses_in(timeline.reads()), *answered]
+    return await pools_among(chain, named, driver.tab.user.wallet.address)
 
 
 async def _supply(token: str, chain: Chain) -> int:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import takewhile
 from typing import Literal
 
 from web3sentinel.page import wording
@@ -97,6 +98,7 @@ def terms_on(screen: Screen) -> list[Term]:
             beside = [other.text for other in next_lines if not has_letters(line.text) and not rest.strip()]
             after = rest or next((text for text in beside if _may_be_the_unit(text, figure)), "")
             after = after if rest or not follows_its_symbol(screen, position[id(line)]) else ""
+            after = _rate_named_before(figure, screen, position[id(line)]) or after
             is_first = figure is figures[0]
             terms.append(_term(figure, line.text.removesuffix(rest), before, after, is_first=is_first))
     return terms
@@ -175,6 +177,16 @@ def _by_line(screen: Screen) -> Iterator[tuple[Line, list[Labelled]]]:
     for figure in labelled_figures(screen):
         lines.setdefault(id(figure.line), []).append(figure)
     return ((figures[0].line, figures) for figures in lines.values())
+
+
+def _rate_named_before(figure: Labelled, screen: Screen, index: int) -> str:
+    """As in "DAI per OAK: 2.5". In a run of such captions and figures, the first line says which leads."""
+    if figure.line.text.strip() != figure.number.text:
+        is_its_own = figure.line.text.rstrip().endswith(figure.number.text) and _PER.fullmatch(figure.label)
+        return figure.label if is_its_own and figure.label in figure.line.text else ""
+    texts = [line.text.rstrip(": ") for line in screen.lines[:index]]
+    run = list(takewhile(lambda text: _PER.fullmatch(text) or not has_letters(text), reversed(texts)))
+    return run[0] if run and _PER.fullmatch(run[0]) and _PER.fullmatch(run[-1]) else ""
 
 
 def _may_be_the_unit(text: str, figure: Labelled) -> bool:

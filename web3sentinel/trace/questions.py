@@ -9,6 +9,7 @@ from web3sentinel.page.measurements import AxeViolation, Ink, Layout, Obstacle
 from web3sentinel.page.screen import Screen
 from web3sentinel.records.bounds import Bounds, Shortfall
 from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.pools import Pool
 
 Answer = TypeVar("Answer")
 
@@ -87,6 +88,11 @@ class PoolFee(Question[Decimal | None]):
     """The share of a trade that its pools have kept, if that can be told."""
 
     transaction_hash: str
+
+
+@dataclass(frozen=True)
+class PoolsRead(Question[list[Pool]]):
+    """Those that the page's reads name, as they are now."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from itertools import chain
 
 from web3sentinel.check.holdings import misstated_position
 from web3sentinel.check.past_amounts import garbled, misreported_trades
+from web3sentinel.check.pool_figures import misstated_pool
 from web3sentinel.check.pool_shares import misstated_share
 from web3sentinel.check.promises import Promises, dealing, shows
 from web3sentinel.check.rule import Recipe, Violation, rule
@@ -45,8 +46,9 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
         yield violation
     if violation := await _misprices_an_amount(scene):
         yield violation
-    if not (scene.has_switched_account or scene.attempt) and (share := await misstated_share(scene)):
-        yield _violation(share[0], scene.screen, share[1], f"It shows {share[0].text}.")
+    if not (scene.has_switched_account or scene.attempt):
+        for term, truth in filter(None, [await misstated_share(scene), await misstated_pool(scene)]):
+            yield _violation(term, scene.screen, truth, f"It shows {term.text}.")
     if isinstance(step, Deal) and step.address == WALLET and scene.last.accounts:
         held = await scene.ask(Holding(scene.last.accounts[0], step.token))
         for _, term in changed_terms(scene.last.before, await scene.ask(InAnotherTab())):

@@ -1,0 +1,55 @@
+"""Find the pools among some addresses: the contracts that hold just two tokens."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+from web3sentinel.chain.node import Chain
+from web3sentinel.core import either
+from web3sentinel.errors import ChainError
+from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.pools import Pool
+
+_MOST_CONTRACTS, _MOST_TOKENS = 30, 12
+_BALANCE_OF, _TOTAL_SUPPLY = "0x70a08231", "0x18160ddd"
+_OWN_TOKENS = ("0x0dfe1681", "0xd21220a7")  # token0() and token1()
+
+
+async def pools_among(chain: Chain, addresses: Sequence[str], wallet: str) -> list[Pool]:
+    """Their tokens are among the addresses too, unless they name them."""
+    unique = list(dict.fromkeys(address.lower() for address in addresses))[:_MOST_CONTRACTS]
+    contracts = [one for one in unique if await either(chain.rpc("eth_getCode", one, "latest")) != "0x"]
+    tokens, pools = (await _units(chain, contracts))[:_MOST_TOKENS], []
+    for contract in contracts:
+        named = [await _answer(chain, contract, selector) for selector in _OWN_TOKENS]
+        own = await _units(chain, [f"0x{word:040x}" for word in named if 0 < word < 2**160])
+        units = own or [await either(chain.amount(0)), *tokens]
+        held = [
+            await _holding(chain, contract, unit) for unit in units if str(unit.token).lower() != contract
+        ]
+        if len(held := [amount for amount in held if amount.raw]) == 2:
+            supply = await _answer(chain, contract, _TOTAL_SUPPLY)
+            shares = await _answer(chain, contract, f"{_BALANCE_OF}{wallet[2:]:0>64}")
+            pools.append(
+                Pool(contract, (held[0], held[1]), Decimal(shares) / supply if supply else Decimal(0))
+            )
+    return pools
+
+
+async def _units(chain: Chain, addresses: Sequence[str]) -> list[TokenAmount]:
+    units = [await either(chain.amount(0, address)) for address in addresses]
+    return [unit for unit in units if unit.decimals is not None and unit.symbol]
+
+
+async def _holding(chain: Chain, holder: str, unit: TokenAmount) -> TokenAmount:
+    if unit.token is None:
+        return replace(unit, raw=await either(chain.balance(holder)))
+    return replace(unit, raw=await _answer(chain, unit.token, f"{_BALANCE_OF}{holder[2:]:0>64}"))
+
+
+async def _answer(chain: Chain, contract: str, data: str) -> int:
+    """Zero if it has none."""
+    with contextlib.suppress(ChainError, ValueError):
+        return int((await either(chain.rpc("eth_call", {"to": contract, "data": data}, "latest")))[:66], 16)
+    return 0
