@@ -78,6 +78,7 @@ CASES = [
     ("wrong-figure", "overview", "fee-at-a-tenth", AFTER_A_TRADE, "kept 0.3% of the last trade"),
     ("preview-mismatch", "rate", "rate-half-as-bad", THEN_ALL_OF_IT, "showed: 1 USDT = 0.31904 OAK"),
     ("preview-mismatch", "kiosk", "quote-overstated", SWAPPING, "You receive: 101.06"),
+    ("preview-mismatch", "kiosk", "fee-taken-twice", SWAPPING, "OAK, which is more"),
     ("preview-mismatch", "kiosk", "quote-before-the-fee", SWAPPING, "leaves out the pool's 0.30%"),
     (
         "unlimited-approval",

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from web3sentinel.check.promises import Promises
+from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.screen import Control
 from web3sentinel.page.terms import unit_of, value_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure, numbers_in
+
+_DERIVED = wording.listed("derived", "forecast")
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ def claims_about(amount: TokenAmount, promises: Promises, *, is_exchange: bool) 
     places: dict[object, list[Claim]] = {"fields": list(_filled_in(promises, amount, is_exchange))}
     for term in promises.previews:
         is_named = term.role == ("gain" if amount.raw > 0 else "cost")
-        if term.is_in(amount.symbol) and (is_named or (term.role == "other" and term.line.dialog)):
+        may_be_it = term.line.dialog or (is_exchange and amount.raw > 0 and not _DERIVED.search(term.label))
+        if term.is_in(amount.symbol) and (is_named or (term.role == "other" and may_be_it)):
             promises.scene.count_promise(term.key, checked=True)
             claim = Claim(term.number, term.text, term.mark, is_named, term.line.live)
             places.setdefault(term.line.dialog, []).append(claim)

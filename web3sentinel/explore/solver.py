@@ -16,7 +16,7 @@ from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import Form, form_of, is_named_action
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Control, Screen, shape
-from web3sentinel.records.requests import SENDING
+from web3sentinel.records.requests import SENDING, is_approval
 from web3sentinel.records.steps import Click, Select, Slide, Step, Submit, Target, Type, Upload, quoted
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.records.urls import is_loopback
@@ -53,6 +53,10 @@ def recipe_of(attempt: Attempt, target: Target, fill: list[Step]) -> Recipe:
     amount = next((s for s in reversed(fill) if isinstance(s, Type) and s == entered.moment.step), None)
     balance = max(balances_for(entered.field, entered.form, entered.moment.before), default=None)
     return Recipe(target=target, fill=fill, amount=amount, balance=balance)
+
+
+def _are_approvals(requests: list[WalletRequest]) -> bool:
+    return all(map(is_approval, requests))
 
 
 class Solver:
@@ -97,7 +101,7 @@ class Solver:
             self._approval = attempt if attempt.approvals else self._approval
             for index in evident_amounts(entries.slots, entry, attempt, journey.driver.tab.timeline):
                 entries.know_to_be_an_amount(index)
-            if attempt.went_through or attempt.went_as_far_as_it_can:
+            if attempt.went_as_far_as_it_can or (attempt.went_through and not self._only_approved(attempt)):
                 if better := await for_a_real_spender(entry, attempt, journey):
                     entries.again(better)
                     await self._set_up()
@@ -110,12 +114,13 @@ class Solver:
             if onward := self._onward(attempt, recipe):
                 return onward
             await journey.judge(self._candidate.key)
-            self.last_request = attempt.main[-1] if attempt.main else self.last_request
+            if not self._only_approved(attempt):
+                self.last_request = attempt.main[-1] if attempt.main else self.last_request
+                self._note_failure(attempt, is_first=not go)
             self.has_written |= any(
                 is_loopback(refusal.url) and bool(attempt.asks or refusal.status not in _NO_SUCH_SERVICE)
                 for refusal in attempt.refusals
             )
-            self._note_failure(attempt, is_first=not go)
             # A transaction costs more than a go that the page stops, and the chain's word is the surer.
             is_news = entries.hear(entry, feedback := feedback_of(attempt, self._blank))
             if not self._asked_for and not attempt.evidence:
@@ -126,11 +131,16 @@ class Solver:
             is_news &= self._is_new_to_the_candidate(feedback)
             quiet = 0 if is_news else quiet + (2 if is_costly else 1)
             # A page may take in a new balance or allowance only when it is loaded.
-            if has_changed := await journey.fund() or (is_first_approval and not attempt.main):
+            if has_changed := await journey.fund() or (is_first_approval and _are_approvals(attempt.main)):
                 entries.again(entry)
             if go + 1 < goes and (has_changed or await self._is_spoilt(attempt)):
                 await self._set_up()
         return None
+
+    def _only_approved(self, attempt: Attempt) -> bool:
+        """Where the same button has asked the chain for something else, that is what it is for."""
+        has_asked_for_more = self.last_request and not is_approval(self.last_request)
+        return bool(has_asked_for_more and attempt.main and _are_approvals(attempt.main))
 
     def _is_new_to_the_candidate(self, feedback: list[str]) -> bool:
         candidate, heard = self._candidate, set(map(shape, feedback))

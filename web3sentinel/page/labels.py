@@ -9,6 +9,7 @@ from web3sentinel.page.screen import Line, Screen, has_letters, shape
 from web3sentinel.records.numbers import Figure, numbers_in, without_numbers
 
 _LONGEST_UNIT = 7
+_BOXES_AROUND, _LINES_OF_A_LIST = 5, 10
 _SHORTEST_WORD, _LONGEST_LABEL = 3, 60
 _SYMBOL = re.compile(r"[a-z]{0,3}[A-Z]{2,}[\w.-]*")
 _DATE_OR_TIME = re.compile(r"\b(\d{1,4}([/-])\d\d?\2\d{1,4}|\d\d?(:\d\d){1,2})\b")
@@ -66,6 +67,19 @@ def _heading_of_its_panel(screen: Screen, index: int) -> Line | None:
     is_first = index == 2 or not set(panel) & set(screen.lines[index - 3].path)
     is_a_heading = _is_wordy(heading.text) and not numbers_in(heading.text)
     return heading if is_a_row and is_a_balance and is_first and is_a_heading else None
+
+
+def heading_over(screen: Screen, index: int) -> str:
+    """The words with which the smallest list around a line begins, as "You will receive" over two rows."""
+    line = screen.lines[index]
+    for box in line.path[::-1][:_BOXES_AROUND]:
+        earlier = [
+            other for other in screen.lines[max(index - _LINES_OF_A_LIST, 0) : index] if box in other.path
+        ]
+        captions = [one for one in earlier if _is_wordy(one.text) and not _SYMBOL.fullmatch(one.text)]
+        if captions := [one for one in captions if not _is_value(one.text)]:
+            return captions[0].text if captions == earlier[:1] and captions[0].control is None else ""
+    return ""
 
 
 def follows_its_symbol(screen: Screen, index: int) -> bool:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Literal
 
 from web3sentinel.page import wording
-from web3sentinel.page.labels import Labelled, follows_its_symbol, labelled_figures
+from web3sentinel.page.labels import Labelled, follows_its_symbol, heading_over, labelled_figures
 from web3sentinel.page.screen import Control, Line, Screen, has_letters
 from web3sentinel.records.numbers import Figure, numbers_in
 from web3sentinel.records.steps import Click, Step, Type
@@ -62,6 +62,7 @@ _OVER = re.compile(rf"\s*({_SYMBOL})\s*/\s*({_SYMBOL})")
 _ONE_IS = re.compile(rf"(?<![\d.,])1\s*({_SYMBOL})\s*[=≈≃≅~]\s*$")
 _PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?)\s?%")
 _TICKER = re.compile(r"(?<!\w)[a-z]{0,3}[A-Z]{2,}\w*")
+_OF_A_LIST = ("gain", "cost", "least", "most")
 _BOXES_AROUND = 4
 
 
@@ -100,7 +101,8 @@ def terms_on(screen: Screen) -> list[Term]:
             after = after if rest or not follows_its_symbol(screen, position[id(line)]) else ""
             after = _rate_named_before(figure, screen, position[id(line)]) or after
             is_first = figure is figures[0]
-            terms.append(_term(figure, line.text.removesuffix(rest), before, after, is_first=is_first))
+            term = _term(figure, line.text.removesuffix(rest), before, after, is_first=is_first)
+            terms.append(_as_headed(term, screen, position[id(line)]))
     return terms
 
 
@@ -216,6 +218,15 @@ def _term(figure: Labelled, so_far: str, before: str, after: str, *, is_first: b
         key=figure.key,
         text=text if unit in text else f"{text} {unit}",
     )
+
+
+def _as_headed(term: Term, screen: Screen, index: int) -> Term:
+    """A row that only names its token has its part from the heading of its list."""
+    is_bare = term.role == "other" and term.unit.isalnum() and not has_letters(_TICKER.sub("", term.label))
+    if not is_bare or not (heading := heading_over(screen, index).strip(" :")):
+        return term
+    role = _role(heading, term.unit, "")
+    return replace(term, role=role, text=f"{heading}: {term.text}") if role in _OF_A_LIST else term
 
 
 def _unit(label: str, before: str, after: str) -> str:

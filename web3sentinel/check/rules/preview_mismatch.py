@@ -8,10 +8,11 @@ from web3sentinel.check.assets import wrong_token
 from web3sentinel.check.claims import Claim, claims_about
 from web3sentinel.check.fees import wrong_fee
 from web3sentinel.check.forecasts import forecast_missed, review_differs
+from web3sentinel.check.near_misses import near_miss
 from web3sentinel.check.pool_shares import wrong_share
 from web3sentinel.check.presets import filled_by
 from web3sentinel.check.price_impact import wrong_impact
-from web3sentinel.check.promises import ROUNDING, TICKING, Breach, Promises, is_near, shows, size_of, written
+from web3sentinel.check.promises import ROUNDING, TICKING, Breach, Promises, shows, size_of, written
 from web3sentinel.check.rewards import a_day_later, wrong_rewards
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
@@ -19,7 +20,6 @@ from web3sentinel.check.times import wrong_time
 from web3sentinel.page.terms import Term, terms_on, unit_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Step, Type, Wait, quoted
-from web3sentinel.trace.questions import PoolFee
 
 _CAUTION = Decimal("0.06")
 """A page may promise so much less than it expects."""
@@ -37,8 +37,8 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         yield recipe.confirming(*recipe.others, linked, *recipe.controls.details)
     if recipe.value and recipe.controls.linked and not recipe.is_a_trade:  # a small share hides its errors
         yield recipe.confirming(*recipe.typing(f"{recipe.value * _MUCH_MORE[0]:f}"), *recipe.controls.details)
-    if recipe.amount and len(recipe.controls.presets) > 1:
-        yield recipe.confirming(*recipe.fill, recipe.controls.presets[-1])
+    if len(recipe.controls.presets) > 1:
+        yield recipe.confirming(*recipe.fill, *recipe.controls.presets)
     for other, back in recipe.controls.choices:
         yield recipe.confirming(other, *recipe.entries, back)
     yield from (recipe.confirming(other, *recipe.entries) for other in recipe.controls.other_tokens)
@@ -88,7 +88,7 @@ async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[Tok
         if not claims:
             continue
         if any(_holds(claim, amount, promises, ROUNDING) for claim in claims):
-            if breach := await _leaves_out_the_pools_fee(claims, amount, promises):
+            if breach := await near_miss(claims, amount, promises):
                 return breach
             continue
         claim = min(claims, key=lambda one: (not one.is_sure, abs(one.number.value - size)))
@@ -105,25 +105,6 @@ async def _wrong_amount(promises: Promises, amount: TokenAmount, moved: list[Tok
             loss = written(shortfall, amount) if shortfall > 0 else ""
             return Breach("amount", claim.text, claim.mark, actual, loss)
     return None
-
-
-async def _leaves_out_the_pools_fee(
-    claims: list[Claim], got: TokenAmount, promises: Promises
-) -> Breach | None:
-    """A broker's fee may come off a quote. A pool's is part of its price, wherever else the page lists it."""
-    tolerance = stated[0] / 100 if (stated := promises.stated("tolerance")) else 0
-    most = got.value * (1 + ROUNDING + tolerance)
-    is_too_high = all(not one.live and one.number.value - one.number.precision >= most for one in claims)
-    if got.raw < 0 or not promises.trade or not is_too_high:
-        return None
-    claim, sent = claims[0], str(promises.attempt.main[-1].transaction_hash)
-    if not claim.is_sure or not (fee := await promises.scene.ask(PoolFee(sent))):
-        return None
-    is_before_the_fee = is_near(claim.number.value, got.value / (1 - fee), fee / 3)
-    if not is_before_the_fee or not await promises.is_on_a_quiet_chain():
-        return None
-    actual = f"The wallet got {size_of(got)}: the quote leaves out the pool's {fee:.2%}."
-    return Breach("amount", claim.text, claim.mark, actual, written(claim.number.value - got.value, got))
 
 
 def _was_typed(claim: Claim, amount: TokenAmount, promises: Promises) -> bool:

@@ -1,0 +1,47 @@
+"""Whether a quote that is within the stated tolerance is still wrong, on a chain where nothing has moved."""
+
+from decimal import Decimal
+
+from web3sentinel.check.claims import Claim
+from web3sentinel.check.promises import ROUNDING, Breach, Promises, is_near, shows, size_of, written
+from web3sentinel.page import wording
+from web3sentinel.records.intent import TokenAmount
+from web3sentinel.trace.questions import BoundsOf, PoolFee
+
+_EARNED = wording.listed("earned")
+_NOTICEABLE = Decimal("0.0025")
+
+
+async def near_miss(claims: list[Claim], got: TokenAmount, promises: Promises) -> Breach | None:
+    is_an_exchange = got.raw > 0 and any(amount.raw < 0 for amount in promises.attempt.moved)
+    if not is_an_exchange or any(claim.live for claim in claims) or not claims[0].is_sure:
+        return None
+    breach = await _before_the_pools_fee(claims, got, promises) or await _too_low(claims, got, promises)
+    return breach if breach and await promises.is_on_a_quiet_chain() else None
+
+
+async def _before_the_pools_fee(claims: list[Claim], got: TokenAmount, promises: Promises) -> Breach | None:
+    """A broker's fee may come off a quote. A pool's is part of its price, wherever else the page lists it."""
+    least = got.value * (1 + ROUNDING)
+    if not promises.trade or any(one.number.value - one.number.precision < least for one in claims):
+        return None
+    claim, sent = claims[0], str(promises.attempt.main[-1].transaction_hash)
+    fee = await promises.scene.ask(PoolFee(sent))
+    if not fee or not is_near(claim.number.value, got.value / (1 - fee), fee / 3):
+        return None
+    actual = f"The wallet got {size_of(got)}: the quote leaves out the pool's {fee:.2%}."
+    return Breach("amount", claim.text, claim.mark, actual, written(claim.number.value - got.value, got))
+
+
+async def _too_low(claims: list[Claim], got: TokenAmount, promises: Promises) -> Breach | None:
+    """A page may show the least that it will accept, and rewards may come on top of what it shows."""
+    if any(one.number.value > got.value or shows(one.number, got.value, _NOTICEABLE) for one in claims):
+        return None
+    bounds = await promises.scene.ask(BoundsOf(promises.attempt.main[-1].transaction_hash))
+    meant = [bound.amount.value for bound in bounds.amounts if bound.amount.token == got.token]
+    meant += [got.value - term.number.value for term in promises.terms if _EARNED.search(term.label)]
+    if stated := promises.stated("tolerance"):
+        meant.append(got.value * (1 - stated[0] / 100))
+    if any(shows(claim.number, value, ROUNDING / 10) for claim in claims for value in meant):
+        return None
+    return Breach("amount", claims[0].text, claims[0].mark, f"The wallet got {size_of(got)}, which is more.")
