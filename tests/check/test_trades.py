@@ -59,6 +59,8 @@ THEN_ALL_OF_IT = [
 WITH_A_COMMA = [*funded("USDT"), Type(target="You pay", text="25,5"), Submit(target="You pay", optional=True)]
 HALF_AGAIN = [*JOINING, Click(target="50%"), Submit(target="Remove"), Wait(poll=True), Click(target="50%")]
 AFTER_A_TRADE = [*funded("USDT"), Submit(target="Buy some"), Reload(), Wait()]
+TURNING_ROUND = [Deal(token="OAK", amount="777.5"), *funded("USDT"), Click(target="⇅"), Wait()]
+BY_A_CUSTOM_LIMIT = [*funded("USDT"), Type(target="Custom %", text="0.1"), *trading("250")]
 HARVESTING = [
     Submit(target="Deposit"),
     MoveTime(seconds=86_400),
@@ -72,6 +74,11 @@ def removing(amount):
 
 
 CASES = [
+    ("preview-mismatch", "counter", "row-overstated", SWAPPING, "You will receive: OAK: 101.06"),
+    ("wrong-figure", "counter", "balance-stays-on-flip", TURNING_ROUND, "holds 777.5 OAK. It is USDT"),
+    ("bound-not-enforced", "counter", "custom-ignored", BY_A_CUSTOM_LIMIT, "That allows 0.500%"),
+    ("unlimited-approval", "counter", "resets-from-zero", SWAPPING, "The allowance was zero already"),
+    ("stale-value", "counter", "allowance-read-on-return", SWAPPING, 'It still offered "Approve USDT"'),
     ("wrong-figure", "overview", "reserves-swapped", AFTER_A_TRADE, "The pool holds"),
     ("wrong-figure", "overview", "reserve-in-18-decimals", AFTER_A_TRADE, "It shows USDT reserve: 0.00"),
     ("wrong-figure", "overview", "price-upside-down", AFTER_A_TRADE, "OAK for each USDT"),

@@ -141,3 +141,11 @@ def test_a_trade_is_turned_round_by_its_switch_and_probed_again(anvil, explore):
         [finding] = explore(url, "bound-not-enforced").findings
     assert finding.control == "Swap Tokens"
     assert "USDT" in finding.actual
+
+
+def test_an_approval_that_shows_only_after_a_reload_comes_before_each_probe(anvil, explore):
+    with exchange_app("counter", anvil, "allowance-read-on-load", "row-overstated") as url:
+        explored = explore(url, "preview-mismatch")
+    assert {action.status for action in explored.actions} == {"tested"}
+    [finding] = explored.findings
+    assert [step.first_request for step in finding.steps if step.do == "submit"] == [True, False]

@@ -1,4 +1,6 @@
-"""Whether a transaction reverts for want of an allowance, which its call trace tells with no ABI."""
+"""Allowances, with no ABI: the one that a transaction has lacked, and the one that an approval replaced."""
+
+import contextlib
 
 from eth_utils.address import to_checksum_address
 
@@ -8,7 +10,7 @@ from web3sentinel.chain.rpc import RpcError
 from web3sentinel.core import either
 from web3sentinel.records.bounds import Shortfall
 
-_TRANSFER_FROM = "0x23b872dd"
+_TRANSFER_FROM, _ALLOWANCE_SELECTOR = "0x23b872dd", "0xdd62ed3e"
 _ALLOWANCE = "allowance(address,address) returns (uint256)"
 
 
@@ -33,4 +35,13 @@ async def shortfall_of(chain: Chain, call: dict[str, str]) -> Shortfall | None:
             allowed = await either(chain.call(token, _ALLOWANCE, owner, spender))
             if allowed < needed.raw:
                 return Shortfall(spender, needed, await either(chain.amount(allowed, token)))
+    return None
+
+
+async def allowance_before(chain: Chain, approval: dict[str, str], block: int) -> int | None:
+    """None for a token that does not say, as an ERC-721 does not."""
+    owner, spender = approval["from"][2:], approval["input"][10:74]
+    call = {"to": approval["to"], "data": f"{_ALLOWANCE_SELECTOR}{owner:0>64}{spender}"}
+    with contextlib.suppress(RpcError, ValueError):
+        return int(await either(chain.rpc("eth_call", call, hex(block - 1))), 16)
     return None

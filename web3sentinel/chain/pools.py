@@ -1,4 +1,4 @@
-"""Find the pools among some addresses: the contracts that hold just two tokens."""
+"""Who holds what, among some addresses. A pool is a contract that holds just two tokens."""
 
 import contextlib
 from collections.abc import Sequence
@@ -35,6 +35,12 @@ async def pools_among(chain: Chain, addresses: Sequence[str], wallet: str) -> li
                 Pool(contract, (held[0], held[1]), Decimal(shares) / supply if supply else Decimal(0))
             )
     return pools
+
+
+async def holdings_of(chain: Chain, holder: str, addresses: Sequence[str]) -> list[TokenAmount]:
+    """Of the chain's own currency, and of those addresses that are tokens."""
+    units = [await either(chain.amount(0)), *await _units(chain, addresses[:_MOST_CONTRACTS])]
+    return [await _holding(chain, holder, unit) for unit in {unit.token: unit for unit in units}.values()]
 
 
 async def _units(chain: Chain, addresses: Sequence[str]) -> list[TokenAmount]:

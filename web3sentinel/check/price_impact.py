@@ -8,10 +8,12 @@ from web3sentinel.check.promises import Breach, Promises
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.page.terms import Term, terms_on, value_of
 from web3sentinel.records.steps import Wait
+from web3sentinel.trace.questions import PoolFee
 
 _NOTICEABLE = Decimal("0.5")
 _LEAST, _MOST = Decimal("0.6"), Decimal("2.6")
 """Some pages mean the move of the pool's price, which is about twice that of the trade's."""
+_EXACT = Decimal("0.04")
 _GRAIN = 2_000
 
 
@@ -22,7 +24,7 @@ class _Quote:
     impact: Term
 
 
-def wrong_impact(promises: Promises) -> Breach | None:
+async def wrong_impact(promises: Promises) -> Breach | None:
     """The two are compared by their difference, which fees have no part in."""
     entered, waits = promises.attempt.entered, [m for m in promises.edits if isinstance(m.step, Wait)]
     if (
@@ -32,11 +34,14 @@ def wrong_impact(promises: Promises) -> Breach | None:
     ):
         return None
     *larger, small = (_quote(moment.after, entered.field, promises) for moment in waits)
-    breaches = (_compared(large, small, promises) for large in larger if large and small)
+    if not small or not any(larger):
+        return None
+    is_known = await promises.scene.ask(PoolFee(str(promises.attempt.main[-1].transaction_hash))) is not None
+    breaches = (_compared(large, small, promises, exactly=is_known) for large in larger if large)
     return next(filter(None, breaches), None)
 
 
-def _compared(large: _Quote, small: _Quote, promises: Promises) -> Breach | None:
+def _compared(large: _Quote, small: _Quote, promises: Promises, *, exactly: bool) -> Breach | None:
     if large.paid <= small.paid or large.got <= small.got:
         return None
     worse_by = (1 - (large.got / large.paid) / (small.got / small.paid)) * 100
@@ -45,11 +50,21 @@ def _compared(large: _Quote, small: _Quote, promises: Promises) -> Breach | None
     promises.scene.count_promise(large.impact.key, checked=True)
     shown = abs(large.impact.number.value) - abs(small.impact.number.value)
     slack = min(large.impact.number.precision, Decimal("0.1")) * 2
-    if worse_by * _LEAST - slack <= shown <= worse_by * _MOST + slack:
+    slack += 200 * Decimal(1).scaleb(int(small.got.as_tuple().exponent)) / small.got
+    ranges = _by_each_definition(large, small) if exactly else [(worse_by * _LEAST, worse_by * _MOST)]
+    if any(least - slack <= shown <= most + slack for least, most in ranges):
         return None
     said = f"{large.impact.text} for {large.paid:f}, and {small.impact.text} for {small.paid:f}"
     actual = f"By its own quotes, the larger trade's price is {worse_by:.3g}% worse."
     return Breach("price impact", said, small.impact.mark, actual)
+
+
+def _by_each_definition(large: _Quote, small: _Quote) -> list[tuple[Decimal, Decimal]]:
+    """For a pool that keeps its product: the change in the trade's price or in the pool's, either way up."""
+    reserve = (large.got - small.got) / (small.got / small.paid - large.got / large.paid)
+    before, after = (reserve / (reserve + quote.paid) for quote in (small, large))
+    rises = [abs(after**power - before**power) * 100 for power in (1, -1, 2, -2)]
+    return [(rise * (1 - _EXACT), rise * (1 + _EXACT)) for rise in rises]
 
 
 def _quote(screen: Screen, field: Control, promises: Promises) -> _Quote | None:

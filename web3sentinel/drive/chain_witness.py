@@ -5,14 +5,14 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from web3sentinel.chain.allowances import shortfall_of
+from web3sentinel.chain.allowances import allowance_before, shortfall_of
 from web3sentinel.chain.answers import addresses_answering, addresses_in, times_set_in, words_answering
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.bounds import bounds_of
 from web3sentinel.chain.forks import Fork
 from web3sentinel.chain.node import Chain
 from web3sentinel.chain.pool_fees import pool_fee_of
-from web3sentinel.chain.pools import pools_among
+from web3sentinel.chain.pools import holdings_of, pools_among
 from web3sentinel.chain.positions import Position
 from web3sentinel.chain.prices import Feed, call_trace, frames_in
 from web3sentinel.core import either
@@ -41,6 +41,13 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
         case questions.Holding():
             raw = await either(chain.balance(question.address, question.token))
             return await either(chain.amount(raw, question.token))
+        case questions.Holdings():
+            return await holdings_of(
+                chain, driver.tab.user.wallet.address, addresses_in(driver.tab.timeline.reads())
+            )
+        case questions.AllowanceBefore():
+            sent, effects = await _mined(chain, question.transaction_hash, driver)
+            return await allowance_before(chain, sent, effects.block) if effects and effects.block else None
         case questions.Supply():
             return await _supply(question.token, chain)
         case questions.SupplyOfSymbol():

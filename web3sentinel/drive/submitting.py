@@ -31,6 +31,11 @@ _SLOW_NETWORK = {"offline": False, "latency": 600, "downloadThroughput": -1, "up
 _MAX_PRESSES = 6
 _CONFIRMATIONS = 3
 _SECOND_OWNER_SECONDS = 1.5
+_COME_BACK = """() => {
+  document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+  dispatchEvent(new Event("focus"));
+}"""
+"""As a user does who has looked at another tab. Query libraries read the chain anew then."""
 
 
 async def submit(tab: Tab, step: Submit, anchor: Control, moment: Moment) -> None:
@@ -136,7 +141,11 @@ class _Submission:
             return len(self._asks(press)) > count or self._next_button(screen)
 
         # One click may approve and then act, with nothing on screen between the two.
-        await tab.until(goes_on, RECEIPT_SECONDS / 2, paced=True)
+        screen = await tab.until(goes_on, RECEIPT_SECONDS / 2, paced=True)
+        if not goes_on(screen) and (stuck := screen.again(press.button)) and is_approval(stuck):
+            await either(tab.page.evaluate(_COME_BACK))
+            if goes_on(await tab.until(goes_on, ENABLING_SECONDS)) and not stuck.disabled:
+                self._moment.approval_overlooked = stuck
         screen = await tab.settle()
         if len(self._asks(press)) > count:
             await self._run_its_course(press)

@@ -53,7 +53,7 @@ async def for_a_real_spender(entry: Entry, attempt: Attempt, journey: Journey) -
         for index, text in entry.items():
             if approved.decimals and approved.raw and _NUMBER.fullmatch(text):
                 per_unit = Decimal(text) / approved.value  # the field may count in base units
-                ample[index] = f"{int(per_unit * int(DEALT_AMOUNT) / 2)}"
+                ample[index] = f"{int(per_unit * DEALT_AMOUNT / 2)}"
     return entry | ample | {index: spender for index, text in entry.items() if text == STRANGER}
 
 

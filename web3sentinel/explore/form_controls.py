@@ -58,7 +58,7 @@ async def controls_of(action: Action, journey: Journey, known: FormControls | No
     controls = replace(
         controls,
         positions=_positions(field, filled),
-        choices=tuple(_choices(action, journey))[:1],
+        choices=tuple(_choices(action, journey))[:2],
         other_tokens=_other_tokens(action, journey),
         settings=_other_settings(filled.reachable, filled),
     )
@@ -202,7 +202,7 @@ def _choices(action: Action, journey: Journey) -> Iterator[tuple[Select, Select]
             continue
         words = set(now.reads.split())
         shown = [option for option in picker.options if option.split()[0] in words]
-        others = [option for option in picker.options if option not in shown and option not in taken]
+        others = [one for one in picker.options if one not in shown and not any(shows(one, t) for t in taken)]
         tokens = {token.symbol for token in journey.exploration.funds.choices}
         on_screen = set(journey.screen.text.split())
         others.sort(key=lambda option: (option.split()[0] in on_screen, option.split()[0] not in tokens))

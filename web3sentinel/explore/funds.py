@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
 
 from eth_utils.address import to_checksum_address
 
@@ -16,7 +17,7 @@ from web3sentinel.records.chain_steps import Deal
 from web3sentinel.records.requests import SENDING, asks_of, is_approval
 from web3sentinel.records.timeline import ChainRead, Timeline, WalletRequest
 
-DEALT_AMOUNT = "100000"
+DEALT_AMOUNT = 100_000
 _KIT = 6
 """Of a list of tokens, this many are dealt before any is chosen."""
 _TRACES_AT_ONCE = 40
@@ -116,7 +117,7 @@ class Funds:
         missing = [address for address in self.kit if address not in dealt]
         for address in missing:
             try:
-                wanted = await chain.amount(DEALT_AMOUNT, address)
+                wanted = await chain.amount(deal_step(address).amount, address)
                 if await chain.balance(wallet, address) < wanted.raw:
                     await chain.deal(address, wallet, wanted.raw)
                 dealt.add(address)
@@ -190,7 +191,8 @@ class Funds:
 
 
 def deal_step(address: str) -> Deal:
-    return Deal(token=address, amount=DEALT_AMOUNT)
+    """Each token has an amount of its own, so that a page cannot show one balance for another unnoticed."""
+    return Deal(token=address, amount=str(DEALT_AMOUNT + 10 * (crc32(address.lower().encode()) % 1_000)))
 
 
 def _calls_about(frame: dict[str, Any], wallet: str) -> Iterator[dict[str, Any]]:

@@ -8,7 +8,7 @@ from web3sentinel.explore.choices import open_choices, ticks_for
 from web3sentinel.explore.clues import clues_for, evident_amounts, for_a_real_spender
 from web3sentinel.explore.effects import fresh_controls
 from web3sentinel.explore.entries import Entries, Entry, Slot
-from web3sentinel.explore.graph import Candidate, Place, State
+from web3sentinel.explore.graph import Candidate, Episode, Place, State
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.reasons import feedback_of, reason_for
 from web3sentinel.explore.variants import Variant, shows
@@ -131,11 +131,26 @@ class Solver:
             is_news &= self._is_new_to_the_candidate(feedback)
             quiet = 0 if is_news else quiet + (2 if is_costly else 1)
             # A page may take in a new balance or allowance only when it is loaded.
-            if has_changed := await journey.fund() or (is_first_approval and _are_approvals(attempt.main)):
+            needs_a_reload = is_first_approval and _are_approvals(attempt.main)
+            if (
+                needs_a_reload
+                and attempt.approvals[-1].outcome == "mined"
+                and not attempt.moment.failed_estimate
+            ):
+                await self._take_as_a_prerequisite(recipe)
+            if has_changed := await journey.fund() or needs_a_reload:
                 entries.again(entry)
             if go + 1 < goes and (has_changed or await self._is_spoilt(attempt)):
                 await self._set_up()
         return None
+
+    async def _take_as_a_prerequisite(self, approving: Recipe) -> None:
+        """Or the action's own steps would take another user no further than the approval."""
+        state, journey = self._state, self._journey
+        steps = (*state.reach, *approving.fill, Submit(target=approving.target, first_request=True))
+        approval = Episode("its approval", state.route, steps, frozenset(journey.needed_tokens))
+        self._state = state.after((*state.history, approval))
+        await journey.save(self._state.history)
 
     def _only_approved(self, attempt: Attempt) -> bool:
         """Where the same button has asked the chain for something else, that is what it is for."""

@@ -45,7 +45,7 @@ def variants_of(place: Place, funds: Funds, native: str) -> list[Variant]:
         variants.append(
             Variant(tuple(chosen.get(i, value) for i, value in enumerate(base)), is_spare=is_spare)
         )
-    if all(_is_set(place.pickers[index]) for index in of_tokens):
+    if not variants or all(_is_set(place.pickers[index]) for index in of_tokens):
         variants.insert(0, Variant(tuple(base)))
     first = list(variants[0].choices)
     for index, picker in enumerate(place.pickers):
@@ -88,13 +88,15 @@ def _token_choices(
 
 def _symbols_in(picker: Picker, funds: Funds, native: str) -> list[str]:
     """Of its plain tokens. The second has other decimals than the first, if any has."""
-    if not (tokens := _tokens_in(picker, funds)):  # a page may read no token until one is chosen
-        symbols = [symbol for option in picker.options if (symbol := symbol_of(option))]
-        is_of_tokens = len(symbols) == len(picker.options) and native in symbols
-        return [symbol for symbol in symbols if is_of_tokens and symbol not in (native, f"W{native}")]
-    unwrapped = [token for token in tokens if not token.wraps_native] or tokens
+    tokens = _tokens_in(picker, funds)
+    unwrapped = [token for token in tokens if not token.wraps_native]
     odd = [token for token in unwrapped if token.decimals != unwrapped[0].decimals][:1]
-    return list(dict.fromkeys(token.symbol for token in [*unwrapped[:1], *odd, *unwrapped]))
+    # A page may read no token until it is chosen.
+    listed = [symbol for option in picker.options if (symbol := symbol_of(option))]
+    is_of_tokens = len(listed) == len(picker.options) and (tokens or native in listed)
+    others = [symbol for symbol in listed if is_of_tokens and symbol not in (native, f"W{native}")]
+    plain = [*(token.symbol for token in [*unwrapped[:1], *odd, *unwrapped]), *others]
+    return list(dict.fromkeys(plain or (token.symbol for token in tokens)))
 
 
 def symbol_of(option: str) -> str | None:

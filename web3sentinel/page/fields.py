@@ -9,6 +9,7 @@ from web3sentinel.page import wording
 from web3sentinel.page.forms import Form
 from web3sentinel.page.labels import Labelled, labelled_figures
 from web3sentinel.page.screen import Control, Line, Screen
+from web3sentinel.page.terms import setting_of
 
 Purpose = Literal[
     "amount",
@@ -59,6 +60,8 @@ _BOXES_AROUND = 3
 def purpose_of(field: Control, screen: Screen) -> Purpose:
     if field.type in _BY_TYPE or field.role == "searchbox":
         return _BY_TYPE.get(field.type, "search")
+    if field.is_field and setting_of(field, screen):
+        return "setting"
     hints = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _COUNTER.sub("", field.hints))
     is_numeric = field.role in ("spinbutton", "slider") or bool(_NUMERIC_HINT.search(field.hints))
     is_numeric |= _has_a_preset(field, screen)

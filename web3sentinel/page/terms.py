@@ -127,18 +127,33 @@ def unit_of(field: Control, screen: Screen) -> str:
     for box in field.path[::-1][: _BOXES_AROUND + 1]:
         if any(box in other.path for other in others):
             break
-        texts = [line.text for line in screen.lines if box in line.path and not numbers_in(line.text)]
-        texts += [c.value or c.name for c in screen.controls if box in c.path and c.options]
-        alone = {word for text in texts if len(re.findall(r"\w+", text)) == 1 for word in _tickers(text)}
-        alone -= {word for word in alone for other in alone if other != word and other.startswith(word)}
-        if units := alone or {term.unit for term in balances if box in term.line.path and term.unit}:
+        named = {term.unit for term in balances if box in term.line.path and term.unit}
+        if units := _lone_symbols_in(box, screen) or named:
             return _only(units)
     return ""
 
 
+def unit_beside(line: Line, others: list[Line], screen: Screen) -> str:
+    """The one token that the smallest box around a line names, if that holds none of the others."""
+    for box in line.path[::-1][: _BOXES_AROUND + 1]:
+        fields = [control for control in screen.controls if control.is_field and box in control.path]
+        if len(fields) > 1 or any(box in other.path for other in others):
+            break
+        if units := _lone_symbols_in(box, screen) or {unit_of(field, screen) for field in fields}:
+            return _only(units)
+    return ""
+
+
+def _lone_symbols_in(box: int, screen: Screen) -> set[str]:
+    texts = [line.text for line in screen.lines if box in line.path and not numbers_in(line.text)]
+    texts += [c.value or c.name for c in screen.controls if box in c.path and c.options]
+    alone = {word for text in texts if len(re.findall(r"\w+", text)) == 1 for word in _tickers(text)}
+    return alone - {word for word in alone for other in alone if other != word and other.startswith(word)}
+
+
 def setting_of(field: Control, screen: Screen) -> Role | None:
     """ "tolerance" for a field that takes a slippage in percent, "deadline" for one that takes minutes."""
-    caption = screen.caption_of(field)
+    caption = screen.caption_of(field) or _words_above(field, screen)
     is_of_another_figure = has_letters(field.name) and numbers_in(caption)
     words = f"{field.name} {field.hints} {'' if is_of_another_figure else caption}"
     beside = " ".join(line.text for line in screen.lines[field.after_lines :][:1])
@@ -165,8 +180,13 @@ def tolerance_offered(control: Control, screen: Screen) -> Decimal | None:
     """By a button such as "0.5%", in the row that follows the word for it."""
     if control.takes_a_value or not (percent := _PERCENTAGE.fullmatch(control.name)):
         return None
+    return Decimal(percent[1]) if TOLERANCE.search(_words_above(control, screen)) else None
+
+
+def _words_above(control: Control, screen: Screen) -> str:
+    """The nearest that are on no button, however long a row of choices lies between."""
     above = (line.text for line in reversed(screen.lines[: control.after_lines]) if line.control is None)
-    return Decimal(percent[1]) if TOLERANCE.search(next(filter(has_letters, above), "")) else None
+    return next(filter(has_letters, above), "")
 
 
 def value_of(field: Control) -> Decimal | None:

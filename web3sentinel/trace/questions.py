@@ -36,6 +36,18 @@ class Holding(Question[TokenAmount]):
 
 
 @dataclass(frozen=True)
+class Holdings(Question[list[TokenAmount]]):
+    """The wallet's balances: of the chain's own currency, and of each token that the page's reads name."""
+
+
+@dataclass(frozen=True)
+class AllowanceBefore(Question[int | None]):
+    """What the spender of a plain approval was allowed already."""
+
+    transaction_hash: str
+
+
+@dataclass(frozen=True)
 class Supply(Question[int]):
     token: str
 

@@ -60,6 +60,8 @@ class Moment:
     """What was seen, if the page froze or never came."""
     upset_at: float | None = None
     """When its mishap befell a transaction that had a hash, or when a rival last traded."""
+    approval_overlooked: Control | None = None
+    """A button that went on asking for a mined approval, until the user left the tab and came back."""
     estimated: dict[str, str] = field(default_factory=dict)
     """A transaction that the page tried out by itself, and that reverts."""
     failed_estimate: str | None = None

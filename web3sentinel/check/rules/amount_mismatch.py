@@ -183,7 +183,8 @@ def _rounded_off(case: _Case) -> str | None:
     roundings = {case.typed.quantize(places, way) for places in _COARSER for way in (ROUND_DOWN, ROUND_UP)}
     for amount in case.attempt.moved if not case.scales else ():
         is_rounded = amount.value % 1 and abs(amount.value) in roundings and abs(amount.raw) in case.numbers
-        if is_rounded and (amount.decimals or 0) >= _FINE_DECIMALS:
+        is_noticeable = abs(abs(amount.value) - case.typed) >= replace(amount, raw=1).value
+        if is_rounded and is_noticeable and (amount.decimals or 0) >= _FINE_DECIMALS:
             return f"It is for {size_of(amount)}: the amount was rounded."
     return None
 

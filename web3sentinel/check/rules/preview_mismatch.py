@@ -61,7 +61,7 @@ async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         scene.count_promise(term.key)
     breaches = [await _wrong_amount(promises, amount, moved) for amount in moved]
     breaches += [await wrong_token(promises, moved), _wrong_rate(promises, moved)]
-    breaches += [await wrong_share(promises), wrong_impact(promises), await wrong_time(promises)]
+    breaches += [await wrong_share(promises), await wrong_impact(promises), await wrong_time(promises)]
     breaches += [await wrong_rewards(promises)]
     if not any(breaches):  # or these may only follow from it
         breaches = [

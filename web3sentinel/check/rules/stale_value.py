@@ -29,6 +29,16 @@ Suspects = dict[tuple[object, ...], tuple[Labelled, str]]
 @rule("stale-value", "medium", needs_a_request=True)
 async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
+    if attempt and attempt.is_fair and (button := attempt.moment.approval_overlooked):
+        yield Violation(
+            title="The page goes on asking for an approval that it has",
+            expected="Once the approval is mined, the form offers its action.",
+            actual=f"It still offered {quoted(button.name)}, until the user left the tab and came back.",
+            control=attempt.name,
+            subject="approval",
+            scope="route",
+            requests=attempt.approvals,
+        )
     if not attempt or not attempt.is_fair or attempt.step.first_request or scene.has_switched_account:
         return
     if not any(request.outcome == "mined" for request in attempt.main):

@@ -1,4 +1,4 @@
-"""An approval is far above the amount, or is for a stranger, and the page did not say so."""
+"""An approval is far above the amount, is for a stranger, or changes nothing."""
 
 from collections.abc import AsyncIterator
 
@@ -7,14 +7,15 @@ from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.labels import labelled_figures
+from web3sentinel.records.destinations import destination_of
 from web3sentinel.records.intent import TokenAmount, short_address
-from web3sentinel.records.requests import SENDING
+from web3sentinel.records.requests import SENDING, asks_of, is_approval
 from web3sentinel.records.steps import quoted
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.trace.attempt import Attempt
-from web3sentinel.trace.questions import HasCalled
+from web3sentinel.trace.questions import AllowanceBefore, HasCalled
 
-_FAR_ABOVE = 10
+_FAR_ABOVE, _AS_GOOD_AS_UNLIMITED = 10, 2**200
 _WORDS_OF_APPROVE = 3
 """With its value. Permit2 has a function of that name, whose first word is a token."""
 _SAYS_SO = wording.words(
@@ -28,7 +29,7 @@ async def unlimited_approval(scene: Scene) -> AsyncIterator[Violation]:
     attempt = scene.attempt
     if not attempt or not attempt.is_fair:
         return
-    if violation := await _for_a_stranger(scene, attempt):
+    if violation := await _for_a_stranger(scene, attempt) or await _changes_nothing(scene, attempt):
         yield violation
     screens = [press.before for press in attempt.moment.presses]
     said = "\n".join(
@@ -71,6 +72,33 @@ async def _for_a_stranger(scene: Scene, attempt: Attempt) -> Violation | None:
                 mark=attempt.mark,
                 subject="spender",
                 requests=[ask, *sent],
+            )
+    return None
+
+
+async def _changes_nothing(scene: Scene, attempt: Attempt) -> Violation | None:
+    """One of two approvals for the same token, or one that follows an unlimited one."""
+    asks = [ask for ask in asks_of(scene.timeline, 0) if is_approval(ask) and ask.outcome == "mined"]
+    plain = [ask for ask in asks if ask.method == SENDING[0] and len(words_of(ask)) == _WORDS_OF_APPROVE]
+    for ask in (ask for ask in plain if ask in attempt.approvals and ask not in attempt.main):
+        allowed, alike = (
+            words_of(ask)[2],
+            [one for one in plain if destination_of(one) == destination_of(ask)],
+        )
+        if len(alike) < 2 or 0 < allowed < _AS_GOOD_AS_UNLIMITED:
+            continue
+        before = await scene.ask(AllowanceBefore(str(ask.transaction_hash)))
+        if before is not None and (before >= _AS_GOOD_AS_UNLIMITED if allowed else before == 0):
+            return Violation(
+                title=f"{quoted(attempt.name)} asks for an approval that changes nothing",
+                expected="No transaction that the action does not need.",
+                actual=f"The allowance was {'unlimited' if allowed else 'zero'} already: {ask.describe()}",
+                control=attempt.name,
+                mark=attempt.mark,
+                subject="needless",
+                scope="site",
+                severity="low",
+                requests=[ask],
             )
     return None
 

@@ -12,10 +12,11 @@ from web3sentinel.check.pool_shares import misstated_share
 from web3sentinel.check.promises import Promises, dealing, shows
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
+from web3sentinel.check.shown_balances import anothers_balance, balances_on
 from web3sentinel.check.worth import contradicted_worth
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Line, Screen, shape
-from web3sentinel.page.terms import Term, changed_terms, terms_on, unit_of
+from web3sentinel.page.terms import Term, changed_terms, terms_on
 from web3sentinel.records.chain_steps import WALLET, Deal
 from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
@@ -25,12 +26,10 @@ from web3sentinel.trace.questions import Holding, InAnotherTab, IsAsset, SupplyO
 
 _MARKED = Decimal("73914.286537")
 """An amount that no other figure has."""
-_OF_MORE_THAN_THE_WALLET = wording.listed("total")
 _DERIVED = wording.listed("derived")
 _HOLDING = wording.listed("put_in", "owed", "wallet_balance", "pooled")
 _DUST, _VAST, _FAR_OVER = Decimal("1e-6"), 10**12, 10**6
 _REDRAWING_SECONDS = 2.0
-_BOXES_AROUND = 4
 _WRONG_POWERS = [power for power in range(-18, 19) if abs(power) > 1]
 
 
@@ -47,17 +46,18 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
     if violation := await _misprices_an_amount(scene):
         yield violation
     if not (scene.has_switched_account or scene.attempt):
-        for term, truth in filter(None, [await misstated_share(scene), await misstated_pool(scene)]):
+        wrong = [await misstated_share(scene), await misstated_pool(scene), await anothers_balance(scene)]
+        for term, truth in filter(None, wrong):
             yield _violation(term, scene.screen, truth, f"It shows {term.text}.")
     if isinstance(step, Deal) and step.address == WALLET and scene.last.accounts:
         held = await scene.ask(Holding(scene.last.accounts[0], step.token))
+        units = {term.key: term.unit for term in balances_on(scene.last.before)}
         for _, term in changed_terms(scene.last.before, await scene.ask(InAnotherTab())):
-            if wording.WALLET_BALANCE.search(term.label) and not _OF_MORE_THAN_THE_WALLET.search(term.label):
+            if term.key in units:
                 scene.count_promise(term.key, checked=term.unit != "$")
-                if await _is_wrong(_with_the_unit_of_its_field(term, scene.last.before), held, scene):
-                    yield _violation(
-                        term, scene.last.before, f"The wallet holds {held}.", f"It shows {term.text}."
-                    )
+                if await _is_wrong(replace(term, unit=term.unit or units[term.key]), held, scene):
+                    truth = f"The wallet holds {held}."
+                    yield _violation(term, scene.last.before, truth, f"It shows {term.text}.")
     elif not scene.has_switched_account and (promises := Promises.kept_by(scene)):
         previews = {term.key for term in promises.previews}
         for old, new in changed_terms(promises.form, scene.screen):
@@ -121,18 +121,6 @@ async def _cannot_be(scene: Scene) -> Violation | None:
                 truth = f"An amount from {smallest}, the smallest, to {supply}, which is all there is."
                 return _violation(term, scene.screen, truth, f"It shows {term.text}.")
     return None
-
-
-def _with_the_unit_of_its_field(term: Term, screen: Screen) -> Term:
-    """A bare "Balance: 5" counts in the token of the one field that shares a box with it."""
-    here = next((other for other in terms_on(screen) if other.key == term.key), None)
-    for box in here.line.path[::-1][:_BOXES_AROUND] if here and not term.unit else ():
-        if fields := [control for control in screen.controls if control.is_field and box in control.path]:
-            balances = [one for one in terms_on(screen) if box in one.line.path and one.label == term.label]
-            return (
-                replace(term, unit=unit_of(fields[0], screen)) if len(fields) == len(balances) == 1 else term
-            )
-    return term
 
 
 async def _is_wrong(term: Term, held: TokenAmount, scene: Scene) -> bool:

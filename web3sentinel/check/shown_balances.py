@@ -1,0 +1,52 @@
+"""Whether each balance that a page shows is the wallet's, and of the token that it stands beside."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from web3sentinel.check.promises import shows
+from web3sentinel.check.scene import Scene
+from web3sentinel.page import wording
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.terms import Term, terms_on, unit_beside
+from web3sentinel.records.intent import TokenAmount
+from web3sentinel.trace.questions import Holdings
+
+_OF_MORE_THAN_THE_WALLET = wording.listed("total")
+_DIGITS = 3
+_REDRAWING_SECONDS = 2.0
+
+
+def balances_on(screen: Screen) -> Iterator[Term]:
+    """A bare "Balance: 5" counts in the token that its box names."""
+    terms = [term for term in terms_on(screen) if wording.WALLET_BALANCE.search(term.label)]
+    for term in (term for term in terms if not _OF_MORE_THAN_THE_WALLET.search(term.label)):
+        others = [other.line for other in terms if other.line is not term.line]
+        yield term if term.unit else replace(term, unit=unit_beside(term.line, others, screen))
+
+
+async def anothers_balance(scene: Scene) -> tuple[Term, str] | None:
+    """As when a balance has not followed its picker, or the two sides of a trade were turned round."""
+    named = [f"{term.text} {term.unit}" for term in balances_on(scene.screen) if term.unit.isalnum()]
+    if not named or not scene.last.accounts or not scene.is_new("balances", scene.screen.route, *named):
+        return None
+    held = await scene.ask(Holdings())
+
+    def misplaced(screen: Screen) -> tuple[Term, str] | None:
+        for term in balances_on(screen):
+            own = [amount for amount in held if term.is_in(amount.symbol)]
+            if not own or term.number.precision * 10**_DIGITS > term.number.value:
+                continue
+            scene.count_promise(term.key, checked=True)
+            others = [one for one in held if shows(term.number, one.value) and not _are_akin(one, own[0])]
+            if others and not any(shows(term.number, amount.value, Decimal("0.0001")) for amount in own):
+                return term, f"The wallet holds {own[0]}. It is {others[0].symbol} of which it has that much."
+        return None
+
+    return await scene.lasting(misplaced, _REDRAWING_SECONDS)
+
+
+def _are_akin(one: TokenAmount, other: TokenAmount) -> bool:
+    """A wrapped token may go by what it wraps, and a local chain's own currency by any name."""
+    symbols = sorted((str(amount.symbol).casefold() for amount in (one, other)), key=len)
+    return symbols[0] in symbols[1] or (one.token is None and not other.raw)
