@@ -94,7 +94,9 @@ function nameOf(element, role) {
       (isInputButton ? element.value : NAMED_BY_CONTENT.has(role) && tidy(spokenText(element))) ||
       element.getAttribute("title") ||
       element.getAttribute("placeholder"),
-  ).slice(0, 200);
+  )
+    .replace(/^(\p{Script=Han}) (\p{Script=Han})$/u, "$1$2") // a word of two characters is often spaced out
+    .slice(0, 200);
 }
 
 /** In each box, for the length of one reading. @type {Map<Element, Element[]>} */
@@ -135,6 +137,18 @@ function isOn(element) {
   return state === null ? null : state === "true";
 }
 
+/** What it shows, where its name does not say. A list that can be searched draws its choice over its field.
+ * @param {Element} element @param {string} role */
+function faceOf(element, role) {
+  const shownBy = (/** @type {Element} */ box) => tidy(/** @type {HTMLElement} */ (box).innerText ?? "").slice(0, 100);
+  if (role === "combobox" && element instanceof HTMLInputElement) {
+    const boxes = lineage(element).slice(1, 4).filter((box) => box.querySelectorAll(INTERACTIVE).length === 1);
+    return element.value || (boxes.map(shownBy).find(Boolean) ?? null);
+  }
+  const isRenamed = element.matches("[aria-label], [aria-labelledby], :has([role=img][aria-label])");
+  return role === "button" && isRenamed ? shownBy(element) : null;
+}
+
 /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style */
 function describeControl(element, role, style) {
   const field = /** @type {HTMLInputElement} */ (element);
@@ -169,7 +183,7 @@ function describeControl(element, role, style) {
     filled: isFilled(style),
     style: `${element.localName} ${element.getAttribute("class") ?? ""}`.slice(0, 300),
     shown: role === "button" && !element.matches("button, input, a") ? tidy(spokenText(element)).slice(0, 100) : "",
-    face: role === "button" && element.matches("[aria-label], [aria-labelledby]") ? tidy(/** @type {HTMLElement} */ (element).innerText ?? "").slice(0, 100) : null,
+    face: faceOf(element, role),
     icon: role === "button" ? iconOf(element) : "",
     covered: isCovered(element),
     landmark: isFurniture(element),

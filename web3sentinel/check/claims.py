@@ -77,12 +77,18 @@ def _filled_in(promises: Promises, amount: TokenAmount, is_exchange: bool) -> It
 
 
 def _unit_left_for(field: Control, promises: Promises) -> str:
-    """Of a trade's two fields, the one that was typed has paid, so the other is what it gives."""
-    fields, entered, trade = amount_fields(promises), promises.attempt.entered, promises.trade
-    if not (trade and entered and len(fields) == 2 and entered.field.ref == fields[0].ref != field.ref):
+    """Of two fields, the one that was typed has paid, so the other is what a trade gives or a pool takes."""
+    attempt, fields = promises.attempt, amount_fields(promises)
+    sides = promises.trade or [amount for amount in attempt.moved if amount.raw < 0]
+    if (
+        not (entered := attempt.entered)
+        or len(sides) != 2
+        or [one.ref for one in fields] != [entered.field.ref, field.ref]
+    ):
         return ""
     is_a_worth = re.search(r"(?i)\$|%|usd|value|worth", promises.form.label_of(field))
-    return str(trade[1].symbol) if entered.value == -trade[0].value and not is_a_worth else ""
+    others = [amount for amount in sides if -amount.value != entered.value]
+    return str(others[0].symbol) if len(others) == 1 and not is_a_worth else ""
 
 
 def amount_fields(promises: Promises) -> list[Control]:

@@ -23,7 +23,7 @@ def after_each_change(recipe: Recipe) -> Iterator[list[Step]]:
     controls = recipe.controls
     changes: list[Sequence[Step]] = [[switch] for switch in controls.detours[::2]]
     changes += [[other] for other, _ in controls.choices] + list(controls.settings[1:2])
-    if recipe.amount and recipe.smaller and (recipe.is_a_trade or controls.linked):
+    if recipe.amount and recipe.smaller and (recipe.is_a_trade or controls.linked or len(recipe.tokens) > 1):
         smaller = recipe.amount.model_copy(update={"text": recipe.smaller})
         for change in changes:
             yield [*recipe.fill, Wait(), *change, Wait(poll=True), smaller, recipe.amount, Wait()]

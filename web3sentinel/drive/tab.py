@@ -240,6 +240,9 @@ class Tab:
         if control.type in ("checkbox", "radio"):  # often hidden behind a styled label
             await either(element.evaluate("box => box.click()"))
             return
+        if control.role == "combobox" and control.face and not control.covered:  # its choice lies over it
+            await either(element.click(force=True, timeout=ACTION_TIMEOUT_MS))
+            return
         position: Position | None = {"x": control.point[0], "y": control.point[1]} if control.point else None
         timeout = ACTION_TIMEOUT_MS
         if self.hurried:

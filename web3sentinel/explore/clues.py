@@ -26,11 +26,13 @@ async def clues_for(
     journey: Journey, state: State, form: Form, candidate: Candidate, variant: Variant
 ) -> Clues:
     config, opener = journey.graph.config, state.via if state.reach else ""
+    funds = journey.exploration.funds
     return Clues(
         hints=config.hints,
         moved=[amount for episode in state.history for amount in episode.amounts],
         holdings=await _holdings(journey) if form.fields else {},
         addresses=await _contracts_in_sight(journey) if form.fields else [],
+        tokens=[token.address for token in funds.choices if token.address in funds.kit],
         names=_names_made_of(state, journey.screen),
         seed=f"{config.seed} {candidate.key}",
         takes_back=bool(wording.UNDOING.search(f"{form.commit.name} {opener}")),

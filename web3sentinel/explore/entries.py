@@ -39,6 +39,7 @@ _LARGEST_FIRST_AMOUNT = 9_000
 _DUST = Decimal("1e-6")
 _BOXES_AROUND = 4
 _WHOLE_ONLY = wording.listed("whole_number_field")
+_TOKEN, _A_PERSON = wording.listed("token_field"), wording.listed("recipient", "account_field")
 _MARKET_PRICE = wording.listed("market_price")
 _DOWN, _UP = Context(prec=2, rounding=ROUND_DOWN), Context(prec=2, rounding=ROUND_UP)
 _NUMERIC = ("amount", "price", "setting", "unknown")
@@ -69,6 +70,8 @@ class Clues:
     """What the wallet has, by symbol."""
     addresses: Sequence[str]
     """Of the contracts that the page shows or reads."""
+    tokens: Sequence[str]
+    """The addresses of those that the wallet is dealt, the likeliest to have a market first."""
     names: Sequence[str]
     """That the user has registered, and that may stand for an address."""
     seed: str
@@ -240,11 +243,21 @@ class Entries:
                         (name for kind, name in _FILES.items() if kind in field.accept.lower()), "sample.png"
                     )
                 ]
+            case "address" if self._clues.tokens and self._is_for_a_token(field):
+                fields = list(filter(self._is_for_a_token, self._form.fields))
+                tokens = deque(self._clues.tokens)
+                tokens.rotate(-fields.index(field))  # the two sides of a pair have to differ
+                return [*tokens, STRANGER]
             case "address":
                 return [STRANGER, *self._clues.names, *self._clues.addresses[:2]]
             case "text" if not field.style.startswith("input"):  # a longer text often has a least length
                 return [" ".join([f"{_TEXT}."] * 3), "Test entry"]
         return _SAMPLES.get(purpose, ["1"])
+
+    def _is_for_a_token(self, field: Control) -> bool:
+        is_an_address = purpose_of(field, self._screen) == "address"
+        words = f"{self._screen.label_of(field)} {self._screen.caption_of(field)}"
+        return is_an_address and bool(_TOKEN.search(words)) and not _A_PERSON.search(words)
 
     def _amounts(self, field: Control, purpose: Purpose) -> list[Decimal]:
         clues, filled = self._clues, _number(field.value)

@@ -28,7 +28,7 @@ from web3sentinel.page.terms import (
 )
 from web3sentinel.records.steps import Click, CloseDialog, Select, Slide, Step, Target, Type
 
-_MOST_PRESSES, _MOST_TOKENS = 7, 7
+_MOST_PRESSES, _MOST_TOKENS, _MOST_CHOICES = 7, 7, 3
 _REACH = 350
 """How far from the form's fields and buttons, in pixels, a control may be and still belong to it."""
 _QUOTE_SECONDS = 1.5
@@ -58,7 +58,7 @@ async def controls_of(action: Action, journey: Journey, known: FormControls | No
     controls = replace(
         controls,
         positions=_positions(field, filled),
-        choices=tuple(_choices(action, journey))[:2],
+        choices=tuple(_choices(action, journey))[:_MOST_CHOICES],
         other_tokens=_other_tokens(action, journey),
         settings=_other_settings(filled.reachable, filled),
     )
@@ -206,11 +206,12 @@ def _choices(action: Action, journey: Journey) -> Iterator[tuple[Select, Select]
         tokens = {token.symbol for token in journey.exploration.funds.choices}
         on_screen = set(journey.screen.text.split())
         others.sort(key=lambda option: (option.split()[0] in on_screen, option.split()[0] not in tokens))
-        if shown and others:
+        # Two for the last, since one may happen to have the same price.
+        for other in others[: 2 if picker is pickers[-1] else 1] if shown else ():
             here = journey.screen.target_for(now)
-            there = here if now.options or now.face else Target(name=others[0].split()[0], role=now.role)
+            there = here if now.options or now.face else Target(name=other.split()[0], role=now.role)
             yield (
-                Select(target=here, option=others[0], optional=True),
+                Select(target=here, option=other, optional=True),
                 Select(target=there, option=shown[0], optional=True),
             )
 

@@ -130,6 +130,8 @@ class Offers:
         page, first = page_of(view.route), form.fields[0]
         card = _card_of(form, view)
         inside = [control for control in view.reachable if card in control.path]
+        has_pickers = any(c.options or (page, c.key) in self._graph.pickers for c in inside)
+        awaits_a_choice = has_pickers and form.commit.disabled and not any(f.value for f in form.fields)
         strays = [
             c
             for c in view.reachable[view.reachable.index(first) :]
@@ -142,7 +144,7 @@ class Offers:
             self._may_try, [*form.actions, *sorted(strays, key=prominence, reverse=True)[:2]]
         ):
             is_commit = button == form.commit
-            if form.is_read_only:  # a press on the others has told what they do
+            if form.is_read_only and not awaits_a_choice:  # a press on the others has told what they do
                 if button.disabled:
                     self._note_locked(state, page, button)
                 continue

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from web3sentinel.explore.funds import Funds, Token
 from web3sentinel.explore.graph import Picker, Place
+from web3sentinel.records.steps import Select
 
 _OPTIONS = 3
 _SPARE_TOKENS = 4
@@ -47,11 +48,25 @@ def variants_of(place: Place, funds: Funds, native: str) -> list[Variant]:
         )
     if not variants or all(_is_set(place.pickers[index]) for index in of_tokens):
         variants.insert(0, Variant(tuple(base)))
+    variants[:0] = _as_chosen_before(place)
     first = list(variants[0].choices)
     for index, picker in enumerate(place.pickers):
         for option in _others(picker)[:_OPTIONS] if index not in of_tokens else ():
             variants.append(Variant((*first[:index], option, *first[index + 1 :]), is_spare=index > 1))
     return list(dict.fromkeys(variants))
+
+
+def _as_chosen_before(place: Place) -> list[Variant]:
+    """What a user has put into one pool is in no other."""
+    for episode in reversed(place.state.history):
+        chosen = tuple(step.option for step in episode.steps if isinstance(step, Select))
+        if len(chosen) == len(place.pickers):
+            pairs = zip(place.pickers, chosen, strict=True)
+            fits = all(
+                one.searches or any(shows(option, choice) for option in one.options) for one, choice in pairs
+            )
+            return [Variant(chosen)] * fits
+    return []
 
 
 def at_other_prices(variant: Variant) -> list[Variant]:

@@ -9,7 +9,7 @@ from web3sentinel.page import wording
 from web3sentinel.page.screen import Control, Line, Screen, has_letters, without_initials
 
 _CLOSING_ICON = wording.words("x|close|times|xmark|cross|dismiss")
-_FLIPS_OR_TRADES = re.compile(r"(?i)\W*swap (tokens|assets)\W*")
+_FLIPS_OR_TRADES = re.compile(r"(?i)\W*swap( tokens| assets)?\W*")
 _A_PRICE = re.compile(r"\b1 ?\w+ ?[=≈] ?\W?\d")
 _A_BALANCE = re.compile(rf"{wording.WALLET_BALANCE.pattern}\W*\d", re.IGNORECASE)
 _SETTINGS = wording.listed("settings")
@@ -119,8 +119,10 @@ def _is_a_figure(button: Control) -> bool:
 
 def is_a_helper(button: Control) -> bool:
     """An icon named "Swap tokens" turns the pair round. With those words spelt out, it makes the trade."""
-    is_spelt_out = _FLIPS_OR_TRADES.fullmatch(button.name) and button.width > button.height * 2
-    return bool(wording.FIELD_HELPER.match(button.name)) and not is_spelt_out
+    if found := _FLIPS_OR_TRADES.fullmatch(button.name):
+        is_an_icon = button.face is not None and not has_letters(button.face)
+        return button.width <= button.height * 2 and bool(is_an_icon or found[1])
+    return bool(wording.FIELD_HELPER.match(button.name))
 
 
 def prominence(button: Control) -> int:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Line, Screen, has_letters, shape
+from web3sentinel.page.screen import Line, Screen, has_letters, letters_in, shape
 from web3sentinel.records.numbers import Figure, numbers_in, without_numbers
 
 _LONGEST_UNIT = 7
@@ -100,11 +100,11 @@ def _has_only_its_unit_after_it(screen: Screen, index: int) -> bool:
 
 def _is_wordy(text: str) -> bool:
     """An address is no word, however many letters it happens to have."""
-    return sum(map(str.isalpha, without_numbers(text))) >= _SHORTEST_WORD
+    return letters_in(without_numbers(text)) >= _SHORTEST_WORD
 
 
 def _is_value(text: str) -> bool:
-    return bool(numbers_in(text)) and sum(map(str.isalpha, text)) <= _LONGEST_UNIT
+    return bool(numbers_in(text)) and letters_in(text) <= _LONGEST_UNIT
 
 
 def _depth_shared(one: Line, other: Line) -> int:

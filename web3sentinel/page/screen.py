@@ -91,7 +91,7 @@ class Control:
     shown: str
     """The text of a button that is made of plain elements, whatever its name is."""
     face: str | None = None
-    """What a button shows, if a label for screen readers has given it its name."""
+    """What it shows, if a label for screen readers has given it its name, or if it is a list's field."""
     covered: bool
     """A dialog or its backdrop lies over it."""
     landmark: bool
@@ -358,7 +358,12 @@ def plain_text(text: str) -> str:
 
 def has_letters(name: str) -> bool:
     """Whether it says more than "25%" or "5x" does."""
-    return sum(letter.isalpha() for letter in shape(name)) > 1
+    return letters_in(shape(name)) > 1
+
+
+def letters_in(text: str) -> int:
+    """A wide character, as in Chinese, says as much as two."""
+    return sum(2 if unicodedata.east_asian_width(one) == "W" else 1 for one in text if one.isalpha())
 
 
 def _precedence(control: Control) -> tuple[bool, bool, bool]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Literal
 
 from web3sentinel.page import wording
@@ -62,6 +62,8 @@ _OVER = re.compile(rf"\s*({_SYMBOL})\s*/\s*({_SYMBOL})")
 _ONE_IS = re.compile(rf"(?<![\d.,])1\s*({_SYMBOL})\s*[=≈≃≅~]\s*$")
 _PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?)\s?%")
 _TICKER = re.compile(r"(?<!\w)[a-z]{0,3}[A-Z]{2,}\w*")
+_NAMED_AFTERWARDS: tuple[Role, ...] = ("fee", "tolerance")
+"""As in "0.5% slippage"."""
 _OF_A_LIST = ("gain", "cost", "least", "most")
 _BOXES_AROUND = 4
 
@@ -166,7 +168,9 @@ def is_in_percent(control: Control, screen: Screen) -> bool:
     """Whether a field or a slider takes a share of something, as opposed to an amount or a slippage."""
     if control.role == "slider":
         return control.most in ("", "100")
-    return bool(re.search("(?i)%|percent", screen.label_of(control))) and not setting_of(control, screen)
+    is_followed_by_the_sign = [line.text for line in screen.lines[control.after_lines :][:1]] == ["%"]
+    is_named_so = re.search("(?i)%|percent", screen.label_of(control))
+    return bool(is_named_so or is_followed_by_the_sign) and not setting_of(control, screen)
 
 
 def tolerance_chosen(step: Step, control: Control, screen: Screen) -> Decimal | None:
@@ -264,7 +268,8 @@ def _unit(label: str, before: str, after: str) -> str:
 def _role(label: str, unit: str, after: str) -> Role:
     if unit == "%":
         fitting = (role for role, words in _PERCENTAGES.items() if words.search(label))
-        return next(fitting, "fee" if _FLOWS["fee"].search(after) else "other")
+        named_after = (role for role in _NAMED_AFTERWARDS if _PERCENTAGES[role].search(after))
+        return next(chain(fitting, named_after), "other")
     if _MINUTES.fullmatch(unit):
         return "deadline" if DEADLINE.search(label) else "other"
     if re.match(r"\s*\S*\s*[=≈≃≅~]", after):  # the 1 of a rate

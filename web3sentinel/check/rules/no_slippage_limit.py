@@ -83,7 +83,7 @@ async def _hollow_limit(promises: Promises) -> Violation | None:
     for bound in (bound for bound in limits if bound.amount.token not in tight):
         is_meant = bound.amount.raw <= 1 or bound.amount.raw >= _SMALLEST_SENTINEL
         # A trade needs one limit. A pool's two tokens need one each, if either has one.
-        if (not tight and not is_meant) if promises.trade else tight:
+        if (not promises.trade) if tight else not is_meant:
             said = bound.describe()
             return Violation(
                 title=f"{quoted(attempt.name)} has a limit that protects nothing",

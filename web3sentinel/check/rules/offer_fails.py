@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from web3sentinel.check import presets
 from web3sentinel.check.promises import Breach, Promises, dealing, views_of
+from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.presets import share_of
@@ -20,7 +21,8 @@ from web3sentinel.trace.questions import BoundsOf
 _ODD = Decimal("1.61803398875")
 """A balance with many digits, which a page that rounds to the nearest will round up."""
 _CENT = Decimal("0.01")
-_DAY = 86_400
+_DAY, _SECONDS_APART = 86_400, 2
+_TIMES = range(16 * 10**8, 26 * 10**8)
 _TINY, _PLACES_FOR_IT = "0.0000003", 9
 """JavaScript writes it as 3e-7."""
 _EXPONENT = re.compile(r"(?<![\w.])\d(\.\d+)?e-\d+\b")
@@ -73,7 +75,7 @@ async def offer_fails(scene: Scene) -> AsyncIterator[Violation]:
         breach = presets.out_of_proportion(scene) or presets.of_an_old_balance(scene)
         breach = breach or await presets.not_the_maximum(scene)
     elif promises := Promises.kept_by(scene):
-        breach = await presets.another_share_taken(promises)
+        breach = await presets.another_share_taken(promises) or await _deadline_stands_still(promises)
     elif attempt.undisturbed and not attempt.went_through and not attempt.went_as_far_as_it_can:
         breach = (
             _approval_reverts(scene, attempt)
@@ -93,7 +95,7 @@ async def offer_fails(scene: Scene) -> AsyncIterator[Violation]:
             control=attempt.name if attempt else None,
             mark=breach.mark,
             subject=breach.subject,
-            severity="high" if attempt and attempt.went_through else None,
+            severity="high" if attempt and breach.subject == "share" else None,
             requests=attempt.asks if attempt else (),
             views=views_of(attempt, breach.said, loss) if attempt else unsent,
         )
@@ -124,6 +126,24 @@ async def _deadline_has_passed(scene: Scene, attempt: Attempt) -> Breach | None:
     actual = (
         f"Its deadline had passed {-left // 60:,} minutes before it was sent. With a later one it succeeds."
     )
+    return Breach("deadline", _ON_OFFER, attempt.mark, actual)
+
+
+async def _deadline_stands_still(promises: Promises) -> Breach | None:
+    """For an app whose clock cannot be moved: a second go carries the deadline of the first."""
+    attempt, earlier = promises.attempt, promises.scene.earlier_attempt
+    has_polled = any(isinstance(moment.step, Wait) and moment.step.poll for moment in promises.edits)
+    if not (earlier and earlier.main and earlier.went_through and has_polled):
+        return None
+    first, second = earlier.main[-1], attempt.main[-1]
+    kept = [word for word in set(words_of(first)) & set(words_of(second)) if word in _TIMES]
+    # A page may round its deadline to the minute.
+    if not any(word % 60 for word in kept) or second.at - first.at < _SECONDS_APART:
+        return None
+    left = (await promises.scene.ask(BoundsOf(second.transaction_hash))).seconds_left
+    if left is None or left > _DAY:
+        return None
+    actual = f"A second go has the same deadline as the first, so in {left // 60:,} minutes each will revert."
     return Breach("deadline", _ON_OFFER, attempt.mark, actual)
 
 
