@@ -74,6 +74,8 @@ def removing(amount):
 
 
 CASES = [
+    ("no-slippage-limit", "basket", "limits-at-a-twentieth", SUPPLYING, "at least 5 USDT"),
+    ("wrong-figure", "counter", "balance-in-18-decimals", SWAPPING, "The wallet held 1000 USDT"),
     ("preview-mismatch", "counter", "row-overstated", SWAPPING, "You will receive: OAK: 101.06"),
     ("wrong-figure", "counter", "balance-stays-on-flip", TURNING_ROUND, "holds 777.5 OAK. It is USDT"),
     ("bound-not-enforced", "counter", "custom-ignored", BY_A_CUSTOM_LIMIT, "That allows 0.500%"),

@@ -149,3 +149,10 @@ def test_an_approval_that_shows_only_after_a_reload_comes_before_each_probe(anvi
     assert {action.status for action in explored.actions} == {"tested"}
     [finding] = explored.findings
     assert [step.first_request for step in finding.steps if step.do == "submit"] == [True, False]
+
+
+def test_two_amounts_are_put_in_the_ratio_of_the_pool_that_turned_them_down(anvil, explore):
+    with exchange_app("basket", anvil, "limits-by-the-amounts") as url:
+        explored = explore(url, "amount-mismatch")
+    assert ("Supply", "tested") in [(action.control, action.status) for action in explored.actions]
+    assert explored.findings == []

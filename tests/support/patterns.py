@@ -15,6 +15,8 @@ EXPECTED = {
     "token-picker": {_SWAP},
     "status-button": {_SWAP},
     "spoken-labels": {_SWAP},
+    "searchable-list": {_SWAP},
+    "token-addresses": {_SWAP},
     "slow-polling": {_DEPOSIT},
     "minimum-amount": {"openLoan(uint256,uint256)"},
     "plain-captions": {"buyTokens()", "sellTokens(uint256)", _DEPOSIT, "withdraw(uint256)"},
@@ -49,6 +51,13 @@ EXPECTED = {
 }
 
 _STABLECOINS = ["DAI", "FRAX", "LUSD", "GHO", "MIM", "DOLA", "TUSD", "USDP", "RAI", "FEI", "BOLD", "USDS"]
+_TOKENS_LISTED = {
+    "status-button": 2,
+    "token-addresses": 2,
+    "spoken-labels": 3,
+    "searchable-list": 3,
+    "many-routes": 4,
+}
 _ROUTES = {"many-routes": ["/swap", "/pool", "/pool/add/{first}/{second}"]}
 
 
@@ -65,11 +74,10 @@ def pattern_app(name, chain):
 
 def _set_up(name, on):
     match name:
-        case "token-picker" | "status-button" | "many-routes" | "spoken-labels":
+        case _ if _SWAP in EXPECTED[name]:
             desk = on.contract("desk", "SwapDesk")
-            listed = {"status-button": _STABLECOINS[:2], "many-routes": _STABLECOINS[:4]}
-            listed["spoken-labels"] = _STABLECOINS[:3]
-            for symbol in listed.get(name, _STABLECOINS + [f"x{coin}" for coin in _STABLECOINS]):
+            many = _STABLECOINS + [f"x{coin}" for coin in _STABLECOINS]
+            for symbol in many[: _TOKENS_LISTED.get(name)]:
                 on.token(symbol, holder=desk.address)
         case "minimum-amount":
             pledged, lent = on.token("WETH"), on.token("LUSD")

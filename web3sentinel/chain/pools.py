@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from web3sentinel.chain.node import Chain
+from web3sentinel.chain.prices import frames_in
 from web3sentinel.core import either
 from web3sentinel.errors import ChainError
 from web3sentinel.records.intent import TokenAmount
@@ -35,6 +36,17 @@ async def pools_among(chain: Chain, addresses: Sequence[str], wallet: str) -> li
                 Pool(contract, (held[0], held[1]), Decimal(shares) / supply if supply else Decimal(0))
             )
     return pools
+
+
+async def pools_called_by(chain: Chain, call: dict[str, str], tokens: Sequence[str]) -> list[Pool]:
+    """Whether or not the call succeeds."""
+    sent = {name: call[name] for name in ("from", "to", "data", "input", "value") if call.get(name)}
+    try:
+        trace = await either(chain.rpc("debug_traceCall", sent, "latest", {"tracer": "callTracer"}))
+    except ChainError:  # it cannot even start
+        return []
+    called = [frame["to"] for frame in frames_in(trace) if frame.get("to")]
+    return await pools_among(chain, [*called, *tokens], call["from"])
 
 
 async def holdings_of(chain: Chain, holder: str, addresses: Sequence[str]) -> list[TokenAmount]:

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from web3sentinel.check.promises import Breach, Promises, is_near, shows
 from web3sentinel.check.scene import Scene
-from web3sentinel.page.ownership import is_the_users
+from web3sentinel.page.ownership import is_about_the_user, is_the_users
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on
 from web3sentinel.records.intent import is_one_for_another
@@ -89,8 +89,9 @@ def _shares_on(screen: Screen) -> list[Term]:
     """The user's own. Beside a field that is filled, a share is a preview."""
     if any(c.value.strip("0.,") for c in screen.reachable if c.is_field and "%" not in c.name):
         return []
-    shares = (term for term in terms_on(screen) if term.role == "share" and term.number.value > 0)
-    return [term for term in shares if is_the_users(term.label, term.line, screen)]
+    shares = [term for term in terms_on(screen) if term.role == "share" and term.number.value > 0]
+    is_its_only_subject = len(shares) == 1 and is_about_the_user(shares[0].line, screen)
+    return [term for term in shares if is_its_only_subject or is_the_users(term.label, term.line, screen)]
 
 
 def _unexplained(screen: Screen, truths: list[Decimal], scene: Scene) -> Term | None:

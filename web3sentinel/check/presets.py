@@ -130,7 +130,7 @@ async def maximum_fails(scene: Scene, attempt: Attempt, failure: str | None) -> 
         reason = f"and the wallet holds {held}."
     elif shown is not None and entry > _before_rounding(shown) and not attempt.asks:
         reason = f"and the page allows {shown:f}."
-    elif failure:
+    elif failure and (is_all_it_takes or (held and not held.token and is_near(entry, held.value))):
         reason = f"which fails: {failure}"
     elif refusals and is_all_it_takes and not attempt.asks:
         reason = f"and the page then says: {refusals[0]}"

@@ -9,7 +9,7 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.findings import Severity, Views
 from web3sentinel.records.intent import TokenAmount
-from web3sentinel.records.numbers import numbers_in
+from web3sentinel.records.numbers import numbers_in, written_for
 from web3sentinel.records.steps import (
     Click,
     CloseDialog,
@@ -25,7 +25,7 @@ from web3sentinel.records.steps import (
 )
 from web3sentinel.records.timeline import Entry
 
-_NATIVE_PLACES = 18
+_NATIVE_PLACES, _FINEST_PARTNER = 18, 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +103,8 @@ class Recipe:
     """The same, for one after which the page shows a loan's health."""
     is_a_trade: bool = False
     """It pays one token for another that exists already."""
+    keeps_a_ratio: bool = False
+    """Its last entry is a second amount, which has to change with the first."""
     controls: FormControls = field(default_factory=FormControls)
 
     @property
@@ -162,7 +164,12 @@ class Recipe:
     def typing(self, amount: str | None = None) -> list[Step]:
         """The form's entries, with another amount if one is given. A field may refuse them."""
         other = {"text": amount} if amount else {}
-        return [step.model_copy(update=other) if step is self.amount else step for step in self.fill]
+        steps = [step.model_copy(update=other) if step is self.amount else step for step in self.fill]
+        figures, last = numbers_in(amount or ""), self.fill[-1] if self.keeps_a_ratio else None
+        if isinstance(last, Type) and self.value and len(figures) == 1 and figures[0].value > 0:
+            partner = Decimal(last.text or 0) * figures[0].value / self.value
+            steps[-1] = last.model_copy(update={"text": written_for(partner, _FINEST_PARTNER)})
+        return steps
 
     def submitting(self, amount: str | None = None, *, mishap: Mishap | None = None) -> list[Step]:
         submit = Submit(target=self.target, mishap=mishap, optional=True, first_request=self.first_request)

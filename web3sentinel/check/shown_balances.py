@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
+from itertools import takewhile
 
-from web3sentinel.check.promises import shows
+from web3sentinel.check.balances import balance_of
+from web3sentinel.check.promises import Promises, shows
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
+from web3sentinel.page.fields import lines_around
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on, unit_beside
+from web3sentinel.records.chain_steps import Deal
 from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.steps import Open, Reload, Submit
 from web3sentinel.trace.questions import Holdings
 
 _OF_MORE_THAN_THE_WALLET = wording.listed("total")
@@ -44,6 +49,26 @@ async def anothers_balance(scene: Scene) -> tuple[Term, str] | None:
         return None
 
     return await scene.lasting(misplaced, _REDRAWING_SECONDS)
+
+
+async def shown_as_nothing(promises: Promises) -> tuple[Term, str] | None:
+    """A form has paid or given a token of which it said that the wallet had none."""
+    attempt, scene, form = promises.attempt, promises.scene, promises.form
+    since_load = takewhile(
+        lambda m: not isinstance(m.step, Open | Reload), reversed(scene.trace.moments[:-1])
+    )
+    has_changed = any(isinstance(moment.step, Deal | Submit) for moment in since_load)
+    if not attempt.entered or has_changed or len(attempt.moved) < 2:
+        return None
+    around = {tuple(line.path) for line in lines_around(attempt.entered.field, attempt.entered.form, form)}
+    for amount in (amount for amount in attempt.moved if amount.token and amount.decimals is not None):
+        own = [term for term in balances_on(form) if term.is_in(amount.symbol)]
+        beside = [term for term in own if tuple(term.line.path) in around]
+        if beside and not any(term.number.value for term in own) and (promises.trade or amount.raw < 0):
+            now = await balance_of(scene, str(attempt.main[0].account), amount)
+            if (before := replace(now, raw=now.raw - amount.raw)).value >= 1:
+                return beside[0], f"The wallet held {before}."
+    return None
 
 
 def _are_akin(one: TokenAmount, other: TokenAmount) -> bool:

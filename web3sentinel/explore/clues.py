@@ -2,7 +2,9 @@
 
 import re
 from decimal import Decimal
+from itertools import permutations
 
+from web3sentinel.chain.pools import pools_called_by
 from web3sentinel.check.request_numbers import numbers_carried, power_of_ten
 from web3sentinel.explore.entries import STRANGER, Clues, Entry, Slot
 from web3sentinel.explore.funds import DEALT_AMOUNT
@@ -12,6 +14,9 @@ from web3sentinel.explore.variants import Variant
 from web3sentinel.page import wording
 from web3sentinel.page.forms import Form
 from web3sentinel.page.screen import Screen
+from web3sentinel.page.terms import unit_of
+from web3sentinel.records.numbers import written_for
+from web3sentinel.records.requests import SENDING
 from web3sentinel.records.steps import Type
 from web3sentinel.records.timeline import Timeline
 from web3sentinel.trace.attempt import Attempt
@@ -57,6 +62,27 @@ async def for_a_real_spender(entry: Entry, attempt: Attempt, journey: Journey) -
                 per_unit = Decimal(text) / approved.value  # the field may count in base units
                 ample[index] = f"{int(per_unit * DEALT_AMOUNT / 2)}"
     return entry | ample | {index: spender for index, text in entry.items() if text == STRANGER}
+
+
+async def in_a_pools_ratio(
+    slots: list[Slot], entry: Entry, attempt: Attempt, journey: Journey
+) -> list[Entry]:
+    """For two amounts that the chain has turned down: the second as the pool which it asked would have it."""
+    amounts = [i for i, text in entry.items() if slots[i].purpose == "amount" and _NUMBER.fullmatch(text)]
+    reverted = [
+        ask.params[0] for ask in attempt.main if ask.outcome == "reverted" and ask.method == SENDING[0]
+    ]
+    call = reverted[-1] if reverted else attempt.moment.estimated
+    if len(amounts) != 2 or not call or not (chain := journey.anvil):
+        return []
+    (first, second), screen, found = amounts, attempt.moment.before, []
+    unit = unit_of(screen.counterpart(slots[first].field) or slots[first].field, screen)
+    for pool in (await pools_called_by(chain, call, journey.exploration.funds.kit))[:1]:
+        ways = sorted(permutations(pool.reserves), key=lambda way: way[0].symbol not in (unit, f"W{unit}"))
+        for own, other in ways:
+            partner = Decimal(entry[first]) * other.value / own.value
+            found.append(entry | {second: written_for(partner, other.decimals or 0)})
+    return found
 
 
 def evident_amounts(slots: list[Slot], entry: Entry, attempt: Attempt, timeline: Timeline) -> list[int]:

@@ -72,14 +72,18 @@ async def try_as_picker(journey: Journey, opener: Control, before: Screen) -> Pi
     picker = Picker(
         opener, tuple(dict.fromkeys(map(_option_of, rows))), any(control.is_field for control in new)
     )
-    if any(len(set(known.options) & set(picker.options)) > 1 for known in journey.graph.pickers.values()):
+    is_declared = opener.role == "combobox"
+    if is_declared or any(
+        len(set(known.options) & set(picker.options)) > 1 for known in journey.graph.pickers.values()
+    ):
         return picker
     await journey.fund()  # while the list is open, it has read the balance of each row
     with contextlib.suppress(StepFailed):
         if await press(journey, row) is Effect.COMMITS:
             return None
         after = journey.screen
-        now, is_closed = after.again(opener), after.at(row.ref) not in after.reachable
+        now, left = after.again(opener), after.at(row.ref)
+        is_closed = not left or left.disabled or left not in after.reachable  # it may still be fading out
         nearby = " ".join(
             f"{c.reads} {c.value}" for c in after.reachable if c == now or c.distance(opener) < _NEAR
         )

@@ -11,6 +11,7 @@ from zlib import crc32
 
 from web3sentinel.check.rule import Recipe
 from web3sentinel.config.schema import ExploreConfig
+from web3sentinel.page.forms import is_approval
 from web3sentinel.page.routes import page_of, route_pattern
 from web3sentinel.page.screen import Control, ControlKey, Screen, plain_name
 from web3sentinel.records.findings import finding_id
@@ -264,9 +265,11 @@ class AppGraph:
         """Without those whose namesake has been pressed or tried, in another row or another state."""
         tried = {plain_name(place.button.name) for one in self.candidates.values() for place in one.places}
         tried |= {plain_name(action.name) for action in self.actions}
+        approved_on = {action.state.page for action in self.actions if action.recipe.first_request}
         return {
             (page, name): place
             for (page, name), place in self.locked.items()
+            if not (is_approval(place.button) and page in approved_on)  # as in "Approve first"
             if not {name, _title_in(name)} & tried and (page, place.button.key) not in self.effects
         }
 

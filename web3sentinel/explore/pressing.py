@@ -158,6 +158,8 @@ def is_promising(control: Control, view: View) -> bool:
     """As opposed to the header's controls and to icons, which seldom lead to an action."""
     if is_named_action(control) or wording.SIGN_IN.search(control.name) or control.role == "tab":
         return True
+    if control.role == "combobox" and not _is_on_top(control):
+        return True
     if view.screen.dialog_controls and not view.state.reach:
         return True
     is_crowded = len(view.screen.reachable) > _FEW_CONTROLS

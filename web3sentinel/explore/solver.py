@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from web3sentinel.check.rule import Recipe
 from web3sentinel.errors import StepFailed
 from web3sentinel.explore.choices import open_choices, ticks_for
-from web3sentinel.explore.clues import clues_for, evident_amounts, for_a_real_spender
+from web3sentinel.explore.clues import clues_for, evident_amounts, for_a_real_spender, in_a_pools_ratio
 from web3sentinel.explore.effects import fresh_controls
 from web3sentinel.explore.entries import Entries, Entry, Slot
 from web3sentinel.explore.graph import Candidate, Episode, Place, State
@@ -88,6 +88,7 @@ class Solver:
         clues = await clues_for(journey, self._state, self._form, self._candidate, self._variant)
         entries = Entries(self._form, self._blank, clues)
         quiet, self._linked = 0, entries.linked
+        in_ratio: list[Entry] = []
         for go in range(goes):
             if (
                 self._candidate.is_ruled_out
@@ -108,6 +109,7 @@ class Solver:
                     continue
                 purposes = {slot.purpose for slot in entries.slots}
                 recipe = recipe if "amount" in purposes else replace(recipe, amount=None)
+                recipe = replace(recipe, keeps_a_ratio=entry in in_ratio)
                 return Solution(
                     self._state, recipe, attempt, self._blank, self._approval, "price" in purposes
                 )
@@ -123,6 +125,11 @@ class Solver:
             )
             # A transaction costs more than a go that the page stops, and the chain's word is the surer.
             is_news = entries.hear(entry, feedback := feedback_of(attempt, self._blank))
+            if not in_ratio:
+                in_ratio = await in_a_pools_ratio(entries.slots, entry, attempt, journey)
+                for suggested in reversed(in_ratio):
+                    entries.again(suggested)
+                is_news |= bool(in_ratio)
             if not self._asked_for and not attempt.evidence:
                 self._asked_for = open_choices(self._form, self._raw, journey.graph, feedback)
                 if self._asked_for:

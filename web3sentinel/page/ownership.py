@@ -17,9 +17,18 @@ def is_the_users(label: str, line: Line, screen: Screen) -> bool:
     return any(_is_a_heading_over(line, *screen.lines[at : at + 2]) for at in above)
 
 
+def is_about_the_user(line: Line, screen: Screen) -> bool:
+    """Whether it stands under a heading such as "Your positions", however far down and whatever its label."""
+    return any(map(_is_a_title, screen.lines[: screen.index_of(line)]))
+
+
+def _is_a_title(heading: Line) -> bool:
+    is_short = len(heading.text.split()) <= _WORDS_OF_A_HEADING and not numbers_in(heading.text)
+    return is_short and heading.control is None and bool(_OWN.match(heading.text))
+
+
 def _is_a_heading_over(line: Line, heading: Line, beneath: Line) -> bool:
     """A heading stands over the smallest box that it shares with the next line."""
-    is_short = len(heading.text.split()) <= _WORDS_OF_A_HEADING and not numbers_in(heading.text)
-    if not is_short or heading.control is not None or not _OWN.match(heading.text):
-        return False
-    return any(box in line.path for box in [box for box in heading.path if box in beneath.path][-1:])
+    return _is_a_title(heading) and any(
+        box in line.path for box in [box for box in heading.path if box in beneath.path][-1:]
+    )

@@ -63,6 +63,11 @@ def numbers_in(text: str) -> list[Figure]:
     return figures
 
 
+def written_for(amount: Decimal, decimals: int) -> str:
+    """To six digits, or to as many places as a token with those decimals has."""
+    return f"{round(Decimal(f'{amount:.6g}'), min(decimals, 8)).normalize():f}"
+
+
 def without_numbers(text: str) -> str:
     """`text` with each number and address as `#`, so that a ticking price is no change."""
     return _NUMBER.sub("#", text)
