@@ -56,6 +56,13 @@ def test_shares_are_earned_and_never_dealt(anvil, explore):
     assert [step.do for step in redeem.steps].count("submit") == 2
 
 
+def test_a_way_out_that_leads_to_no_form_is_untested(anvil, explore):
+    with pattern_app("empty-tab", anvil) as url:
+        (stuck,) = [one for one in explore(f"{url}?locked").actions if one.status == "untested"]
+    assert stuck.control == "Remove"
+    assert "no form was found that takes it back" in stuck.reason
+
+
 def test_what_cannot_be_guessed_is_untested_until_it_is_hinted(anvil, explore):
     with pattern_app("invite", anvil) as url:
         (stuck,) = explore(url).actions

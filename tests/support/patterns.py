@@ -38,6 +38,7 @@ EXPECTED = {
     "chinese": {_DEPOSIT},
     "timelock": {"stake(uint256)", "claim()"},
     "shares": {_DEPOSIT, "redeem(uint256)"},
+    "empty-tab": {_DEPOSIT, "redeem(uint256)"},
     "foreign": {_DEPOSIT},
     "two-switches": {"buyTokens()", "sellTokens(uint256)", _DEPOSIT, "withdraw(uint256)"},
     "own-item": {"create()", "contribute(uint256)", "payOut(uint256)"},
@@ -108,7 +109,7 @@ def _set_up(name, on):
         case "timelock":
             token = on.token("OAK")
             on.stock(token, on.contract("staking", "LockedStaking", token.address))
-        case "shares":
+        case "shares" | "empty-tab":
             token = on.token("USDC", 6)
             on.deposit(token, on.contract("vault", "ShareVault", token.address), 50_000_000 * 10**6)
         case "compact-numbers":

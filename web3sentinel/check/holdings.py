@@ -8,7 +8,7 @@ from itertools import accumulate
 from web3sentinel.check.promises import Promises, shows, size_of
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
-from web3sentinel.page.ownership import is_the_users
+from web3sentinel.page.ownership import is_about_the_user, is_the_users
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, changed_terms, terms_on
 from web3sentinel.records.intent import TokenAmount
@@ -16,7 +16,7 @@ from web3sentinel.trace.questions import Balance, Supply, WordsRead
 
 _PUT_IN, _OWED = wording.listed("put_in", "pooled"), wording.listed("owed")
 _DERIVED, _EVERYONES = wording.listed("derived"), wording.listed("everyones")
-_OWN = wording.listed("own")
+_OWN, _POOLED = wording.listed("own"), wording.listed("pooled")
 _SAME_SIZE = Decimal(3)
 _ACCRUED = Decimal("0.002")
 _REDRAWING_SECONDS = 2.0
@@ -65,7 +65,8 @@ def _doubts(screen: Screen, scene: Scene, new: set[tuple[object, ...]]) -> list[
         fitting = [sums for sums in accounts if term.is_in(sums[0].symbol) and (sums[0].raw > 0) == is_owed]
         totals = [sums[-1] for sums in fitting if sums[-1].raw * sums[0].raw > 0]
         if term.key not in new and not is_the_users(term.label, term.line, screen):
-            totals = [total for total in totals if _may_be_meant(term, total)]
+            is_the_pools = _POOLED.search(term.label) and not is_about_the_user(term.line, screen)
+            totals = [total for total in totals if _may_be_meant(term, total) and not is_the_pools]
         if totals:
             scene.count_promise(term.key, checked=True)
             # An earlier sum is merely out of date, which is another rule's.

@@ -47,7 +47,7 @@ def _pairs_on(screen: Screen) -> Iterator[tuple[Term, Term]]:
     terms = [term for term in terms_on(screen) if term.unit.isalnum() and term.role in ("standing", "other")]
     for one, other in pairwise(terms):
         labels = {plain_name(f"a {term.label}".replace(term.unit, "")) for term in (one, other)}
-        is_alike = len(labels) == 1 or one.line is other.line or not other.label or other.label in one.text
+        is_alike = len(labels) == 1 or one.line is other.line
         if one.unit != other.unit and is_alike and not wording.WALLET_BALANCE.search(one.label):
             yield one, other
 

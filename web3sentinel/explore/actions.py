@@ -15,7 +15,7 @@ from web3sentinel.page.screen import Screen, plain_name
 from web3sentinel.page.terms import Role, prices_on, terms_on
 from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.destinations import destination_of
-from web3sentinel.records.intent import is_one_for_another
+from web3sentinel.records.intent import TokenAmount, is_one_for_another
 from web3sentinel.records.requests import SENDING, is_approval, is_sign_in
 from web3sentinel.records.steps import Submit, quoted
 from web3sentinel.records.timeline import GuardDecision, WalletRequest
@@ -171,9 +171,19 @@ async def _action(
         recipe=recipe,
         episode=episode,
         filled=solution.attempt.moment.before,
+        shares=() if recipe.first_request else _shares_from(solution.attempt),
         flows=frozenset(
             (one.token, one.raw > 0) for one in solution.attempt.moved if not recipe.first_request
         ),
+    )
+
+
+def _shares_from(attempt: Attempt) -> tuple[TokenAmount, ...]:
+    has_paid = any(one.raw < 0 for one in attempt.moved)
+    return tuple(
+        one
+        for one in attempt.moved
+        if has_paid and one.raw > 0 and one.token and attempt.has_minted(one.token)
     )
 
 

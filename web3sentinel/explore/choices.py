@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from web3sentinel.explore.graph import AppGraph, Effect
-from web3sentinel.explore.variants import shows
+from web3sentinel.explore.offers import View
+from web3sentinel.explore.variants import is_a_prompt, shows
 from web3sentinel.page import wording
-from web3sentinel.page.forms import Form, can_act, is_named_action
+from web3sentinel.page.forms import Form, can_act, forms_on, is_named_action
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Control, Screen
-from web3sentinel.records.steps import Click
+from web3sentinel.records.steps import Click, Select
 
 _REACH = 300
 """Above or below the form's first field, in pixels."""
@@ -26,6 +27,18 @@ def ticks_for(form: Form, screen: Screen, *, every_box: bool) -> list[Click]:
     radios = [control for control in inside if control.role == "radio"]
     wanted += radios[:1] if not any(radio.on for radio in radios) else []
     return [Click(target=screen.target_for(control), optional=True) for control in wanted]
+
+
+def lone_choices(view: View, graph: AppGraph) -> list[Select]:
+    """The first option of a list that has none chosen, on a screen with no form that it could belong to."""
+    unset = [
+        c for c in view.controls if c.options and not (c.disabled or c.landmark) and is_a_prompt(c.value)
+    ]
+    return [
+        Select(target=view.screen.target_for(control), option=option)
+        for control in (unset[:1] if not forms_on(view.screen) else ())
+        for option in [one for one in control.options if not (is_a_prompt(one) or graph.avoids(one))][:1]
+    ]
 
 
 def open_choices(form: Form, screen: Screen, graph: AppGraph, messages: Iterable[str]) -> list[Click]:

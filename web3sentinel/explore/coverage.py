@@ -7,10 +7,13 @@ from web3sentinel.explore.graph import Action, AppGraph, Candidate, State
 from web3sentinel.explore.journey import Exploration
 from web3sentinel.explore.sequences import is_wanting, wanting
 from web3sentinel.page import wording
+from web3sentinel.page.routes import page_of
 from web3sentinel.records.findings import finding_id
 from web3sentinel.records.report import ActionCoverage, AppState
 from web3sentinel.records.steps import Click, quoted
 from web3sentinel.trace.attempt import UNNAMED
+
+_WAY_OUT = wording.listed("way_out")
 
 
 def coverage_of(exploration: Exploration) -> tuple[list[ActionCoverage], list[AppState]]:
@@ -23,6 +26,7 @@ def coverage_of(exploration: Exploration) -> tuple[list[ActionCoverage], list[Ap
     for key, place in graph.still_locked.items():
         reason = f"The button {quoted(place.button.name)} was disabled in every state that was reached."
         listed.append((_untested(key, place.button.name, place.state, reason), place.state))
+    listed += _ways_out_not_found(graph, [entry for entry, _ in listed])
     namesakes = Counter((entry.route, entry.control) for entry, _ in listed)
     for entry, _ in listed:
         if namesakes[entry.route, entry.control] == 1 and not wording.CONFIRM.fullmatch(entry.control):
@@ -56,6 +60,22 @@ def is_completed(graph: AppGraph, place: FindingPlace) -> bool:
     return candidate is not None and (
         bool(candidate.actions) or (candidate.seems_an_action and not is_wanting(candidate, graph))
     )
+
+
+def _ways_out_not_found(graph: AppGraph, listed: list[ActionCoverage]) -> list[tuple[ActionCoverage, State]]:
+    """The wallet got shares, and a control speaks of taking them out, but nothing came of it."""
+    spent = {token for action in graph.actions for token, is_gained in action.flows if not is_gained}
+    earning = [action for action in graph.actions if action.shares]
+    is_listed = any(_WAY_OUT.search(f"{entry.control} {entry.form}") for entry in listed)
+    if not earning or is_listed or any(share.token in spent for action in earning for share in action.shares):
+        return []
+    action = earning[0]
+    for page, (*_, name) in sorted(key for key in graph.effects if _WAY_OUT.match(key[1][2]))[:1]:
+        gift = f"{quoted(action.name)} gave the wallet {action.shares[0].symbol}"
+        reason = f"{gift}, and no form was found that takes it back."
+        state = State(next((route for route in graph.reached if page_of(route) == page), action.state.route))
+        return [(_untested((page, name), name.capitalize(), state, reason), state)]
+    return []
 
 
 def _form_name(candidate: Candidate) -> str | None:

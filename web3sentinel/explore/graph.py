@@ -15,6 +15,7 @@ from web3sentinel.page.forms import is_approval
 from web3sentinel.page.routes import page_of, route_pattern
 from web3sentinel.page.screen import Control, ControlKey, Screen, plain_name
 from web3sentinel.records.findings import finding_id
+from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.report import RouteVisit
 from web3sentinel.records.steps import Step, Submit
@@ -179,6 +180,8 @@ class Action:
     """Its form with valid entries."""
     flows: frozenset[tuple[str | None, bool]] = frozenset()
     """Each token that it has moved, and whether the wallet gained it."""
+    shares: tuple[TokenAmount, ...] = ()
+    """Those that were minted for the wallet, in return for a payment."""
     approves_apart: bool = False
     """The approval takes a press of its own."""
     unprobed: str | None = "Exploring ended before it was probed."

@@ -6,11 +6,12 @@ from web3sentinel.explore.graph import AppGraph
 from web3sentinel.explore.offers import View, is_beside
 from web3sentinel.explore.sequences import wanting
 from web3sentinel.page.forms import forms_on
-from web3sentinel.page.screen import Control, ControlKey
+from web3sentinel.page.screen import Control, ControlKey, has_letters
 from web3sentinel.records.steps import Click
 
 _MODES_COMBINED = 2
 _LOOKS_ALIKE = 2
+_TABS_IN_A_ROW = range(2, 7)
 
 
 def rows_added(view: View, graph: AppGraph) -> list[Control]:
@@ -24,6 +25,15 @@ def rows_added(view: View, graph: AppGraph) -> list[Control]:
         if len(rows) > graph.rows.setdefault((view.screen.route, key), len(rows)) and view.state.history
         for end in (rows[0], rows[-1])
     ]
+
+
+def is_a_tab(control: Control, view: View) -> bool:
+    """With or without the role: one of a few worded buttons in a row."""
+    if control.role == "tab":
+        return not control.on
+    row = [c for c in view.screen.reachable if _are_a_set(c, control) and c.box[1] == control.box[1]]
+    is_worded = all(one.role == "button" and has_letters(one.name) for one in row)
+    return control.role == "button" and len(row) in _TABS_IN_A_ROW and is_worded and not control.on
 
 
 def may_show_news(opener: Control, view: View, graph: AppGraph) -> bool:

@@ -7,22 +7,25 @@ from itertools import chain
 from typing import Protocol
 
 from web3sentinel.errors import StepFailed, Unresponsive
+from web3sentinel.explore.choices import lone_choices
 from web3sentinel.explore.effects import fresh_controls, press, put_back, try_as_picker
 from web3sentinel.explore.graph import Candidate, Effect, State
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.links import links_on, without_most_items
 from web3sentinel.explore.offers import Offers, View, is_beside
 from web3sentinel.explore.pressing import Pressing, is_idle, is_promising, spot_of
-from web3sentinel.explore.second_looks import may_show_news, modes_to_combine, rows_added
+from web3sentinel.explore.second_looks import is_a_tab, may_show_news, modes_to_combine, rows_added
 from web3sentinel.page.forms import dismisses, forms_on, is_named_action
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import page_of, route_of
 from web3sentinel.page.screen import Control, ControlKey, Screen, label_shape
 from web3sentinel.records.chain_steps import WALLET
-from web3sentinel.records.steps import Click, Scroll
+from web3sentinel.records.steps import Click, Scroll, Select
 from web3sentinel.records.urls import origin_of
 
 MAX_DEPTH = 5
+_LOADING_SECONDS = 1.5
+_OF_A_TAB = (Effect.OPENS, Effect.SWITCHES, Effect.CLOSES)
 _OF_ITS_PAGE = (Effect.COMMITS, Effect.IS_REFUSED, Effect.EDITS, Effect.PICKS)
 
 
@@ -74,6 +77,9 @@ class Survey:
             for control in chain(deeper, self._to_reopen(view), modes_to_combine(view, self._graph)):
                 with self._unless_it_is_out_of_reach():
                     await self._look_behind(control, view)
+            for choice in lone_choices(view, self._graph):
+                with self._unless_it_is_out_of_reach():
+                    await self._look_after(choice, view)
             with self._unless_it_is_out_of_reach():
                 await self._look_below(view)
 
@@ -149,12 +155,25 @@ class Survey:
 
     async def _look_behind(self, control: Control, view: View) -> None:
         before, now, effect = await self._press(control, view, from_scratch=True)
+        if view.state.history:  # without one, its first press has been judged
+            await self._journey.judge((view.page, label_shape(control.name)))
         is_new = self._has_led_on(control, before, self._journey.screen)
         self._graph.behind.setdefault((view.page, control.key), []).append(_outline(self._journey.screen))
         is_a_mode = (view.page, control.key) in self._graph.modes and control not in view.controls
         if effect is Effect.SWITCHES or ((is_new or is_a_mode) and effect in (Effect.OPENS, Effect.NOTHING)):
             await self._enter(control, view, before)
         await put_back(self._journey, before, now)
+
+    async def _look_after(self, choice: Select, view: View) -> None:
+        """A page may show a form only once a pool or a market has been chosen."""
+        journey = self._journey
+        if not self._shows_the_same(view, journey.screen):
+            await journey.arrive(view.state)
+        journey.state, journey.here, before = view.state, [], journey.screen
+        await journey.do([choice])
+        await journey.driver.look_again(_LOADING_SECONDS)
+        await journey.judge()
+        await self._look(View(view.state.then(str(choice), choice), journey.screen, before, None))
 
     async def _look_below(self, view: View) -> None:
         """A list may load more rows, or draw others, as it is scrolled."""
@@ -222,16 +241,13 @@ class Survey:
         added = rows_added(view, self._graph)
         for control in view.controls if view.state.history and not self._thorough else ():
             key = (view.page, control.key)
-            opens = self._graph.effects.get(key) is Effect.OPENS and not control.disabled
-            is_due = control in added or (
-                key not in self._reopened and may_show_news(control, view, self._graph)
-            )
-            if (
-                opens
-                and is_due
-                and is_promising(control, view)
-                and spot_of(control) not in self._graph.furniture
-            ):
+            effect, is_untried = self._graph.effects.get(key), key not in self._reopened
+            if effect is Effect.OPENS and not is_a_tab(control, view):
+                is_due = control in added or (is_untried and may_show_news(control, view, self._graph))
+            else:  # a tab that had only "Nothing here yet" behind it may have a form now, or figures
+                is_due = is_untried and effect in _OF_A_TAB and is_a_tab(control, view)
+            is_furniture = spot_of(control) in self._graph.furniture
+            if is_due and not control.disabled and is_promising(control, view) and not is_furniture:
                 self._reopened.add(key)
                 yield control
 

@@ -130,10 +130,15 @@ def _tokens_in(picker: Picker, funds: Funds) -> list[Token]:
     return [token for token in funds.choices if token.symbol] if picker.searches and looks_so else listed
 
 
+def is_a_prompt(option: str) -> bool:
+    """As "Select a pool" is, which stands first in a list and is no choice."""
+    return bool(re.search(r"(?i)^\W*$|select|choose|\.\.\.|…|^--", option))
+
+
 def _is_set(picker: Picker) -> bool:
     control = picker.control
     if control.options:
-        return not re.search(r"(?i)^\W*$|select|choose|\.\.\.|…|^--", control.value)
+        return not is_a_prompt(control.value)
     return any(shows(f"{control.reads} {control.value}", option.split()[0]) for option in picker.options)
 
 

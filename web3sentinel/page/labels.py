@@ -76,7 +76,9 @@ def heading_over(screen: Screen, index: int) -> str:
         earlier = [
             other for other in screen.lines[max(index - _LINES_OF_A_LIST, 0) : index] if box in other.path
         ]
-        captions = [one for one in earlier if _is_wordy(one.text) and not _SYMBOL.fullmatch(one.text)]
+        captions = [
+            one for one in earlier if _is_wordy(one.text) and not _SYMBOL.fullmatch(one.text.strip(":"))
+        ]
         if captions := [one for one in captions if not _is_value(one.text)]:
             return captions[0].text if captions == earlier[:1] and captions[0].control is None else ""
     return ""

@@ -60,6 +60,8 @@ _PER = re.compile(rf"\s*({_SYMBOL})\s+(?:{wording.listed('per').pattern}|/)\s+({
 _OVER = re.compile(rf"\s*({_SYMBOL})\s*/\s*({_SYMBOL})")
 """With no spaces it may name a market, whose price is the other way round."""
 _ONE_IS = re.compile(rf"(?<![\d.,])1\s*({_SYMBOL})\s*[=≈≃≅~]\s*$")
+_GOES_ON = re.compile(rf"\s*{_SYMBOL}\s*(and|[+&,])\s*[≈~]?\s*")
+"""As between the two figures of "You receive 5 DAI and 2 OAK"."""
 _PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?)\s?%")
 _TICKER = re.compile(r"(?<!\w)[a-z]{0,3}[A-Z]{2,}\w*")
 _NAMED_AFTERWARDS: tuple[Role, ...] = ("fee", "tolerance")
@@ -92,7 +94,8 @@ class Term:
 
 
 def terms_on(screen: Screen) -> list[Term]:
-    terms, position = [], {id(line): index for index, line in enumerate(screen.lines)}
+    terms: list[Term] = []
+    position = {id(line): index for index, line in enumerate(screen.lines)}
     for line, figures in _by_line(screen):
         rest, next_lines = line.text, screen.lines[position[id(line)] + 1 :][:1]
         for figure in figures:
@@ -104,6 +107,8 @@ def terms_on(screen: Screen) -> list[Term]:
             after = _rate_named_before(figure, screen, position[id(line)]) or after
             is_first = figure is figures[0]
             term = _term(figure, line.text.removesuffix(rest), before, after, is_first=is_first)
+            if not is_first and terms[-1].role in _OF_A_LIST and _GOES_ON.fullmatch(before):
+                term = replace(term, role=terms[-1].role, label=terms[-1].label)
             terms.append(_as_headed(term, screen, position[id(line)]))
     return terms
 

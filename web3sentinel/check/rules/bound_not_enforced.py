@@ -7,7 +7,9 @@ from web3sentinel.check.promises import ROUNDING, Breach, Promises, shows, writt
 from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
+from web3sentinel.page.terms import Term
 from web3sentinel.records.bounds import Bound, Bounds
+from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Step, Type, quoted
 from web3sentinel.trace.questions import BoundsOf
 
@@ -88,7 +90,16 @@ def _other_amount(promises: Promises, bounds: Bounds) -> Breach | None:
         elif kind == "floor" and any(shows(term.number, bound.amount.value) for bound in own):
             enforced = "The request carries it, but the contract takes one that asks for more than it gives."
             return Breach("limit", term.text, term.mark, enforced, "Any amount, if the price moves")
+        elif kind == "floor" and (got := _less_than(term, promises)):
+            loss = written(term.number.value - got.value, got)
+            return Breach("limit", term.text, term.mark, f"It has no such limit, and gave only {got}.", loss)
     return None
+
+
+def _less_than(least: Term, promises: Promises) -> TokenAmount | None:
+    gained = (amount for amount in promises.attempt.moved if amount.raw > 0 and least.is_in(amount.symbol))
+    too_little = (one for one in gained if one.value < least.number.value)
+    return next((one for one in too_little if not shows(least.number, one.value, ROUNDING)), None)
 
 
 async def _other_tolerance(promises: Promises, bounds: Bounds) -> Breach | None:

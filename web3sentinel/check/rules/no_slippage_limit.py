@@ -6,12 +6,13 @@ from collections.abc import AsyncIterator
 from decimal import Decimal
 
 from web3sentinel.check.promises import Promises
-from web3sentinel.check.request_numbers import Carried, numbers_carried, power_of_ten
+from web3sentinel.check.request_numbers import Carried, numbers_carried, power_of_ten, words_of
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.records.destinations import destination_of
+from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.requests import is_preliminary
 from web3sentinel.records.steps import quoted
 from web3sentinel.trace.attempt import Attempt, Entered
@@ -29,6 +30,9 @@ _LARGEST_OPTION = 1024
 """Flags, ids, leverage and calldata offsets are below this."""
 _SMALLEST_SENTINEL = 2**120
 """Addresses, and "no limit" written as the largest integer, are above this."""
+_DUST = 10_000
+"""The limit on fewer base units cannot be told from a flag, or from none."""
+_HOLLOW = 0.25
 _YEAR = 365 * 24 * 3600
 
 
@@ -39,6 +43,8 @@ async def no_slippage_limit(scene: Scene) -> AsyncIterator[Violation]:
         yield hollow
         return
     if not attempt or not attempt.is_fair or not attempt.main or not (entered := attempt.entered):
+        return
+    if any(0 < amount.raw < _DUST or _was_refunded(amount, attempt) for amount in attempt.moved):
         return
     trades = [request for request in attempt.main if not is_preliminary(request)]
     numbers = [number for request in trades for number in numbers_carried(request)]
@@ -52,7 +58,7 @@ async def no_slippage_limit(scene: Scene) -> AsyncIterator[Violation]:
         return
     promised = _LIMIT_ON_SCREEN.search(shown)
     # A promised limit may travel as a small number of basis points.
-    if promised and not (switched_off and not any(_may_be_basis_points(number) for number in numbers)):
+    if promised and any(map(_may_be_basis_points, numbers)):
         return
     yield Violation(
         title=f"{quoted(attempt.name)} trades with no slippage limit",
@@ -67,7 +73,7 @@ async def no_slippage_limit(scene: Scene) -> AsyncIterator[Violation]:
 
 
 async def _hollow_limit(promises: Promises) -> Violation | None:
-    """One that lets half be lost, as with the wrong decimals. A trade's limit of 1 is meant to be none."""
+    """One that lets a quarter be lost, as with the wrong decimals. A limit of 1 is meant to be none."""
     attempt, moved = promises.attempt, promises.attempt.moved
     is_stated = promises.stated("tolerance") or any(t.role in ("least", "most") for t in promises.previews)
     if is_stated or len(moved) < 2 or len(attempt.main) > 1 or not attempt.entered:
@@ -79,7 +85,7 @@ async def _hollow_limit(promises: Promises) -> Violation | None:
     bounds = await promises.scene.ask(BoundsOf(request.transaction_hash))
     kinds = ("floor", "ceiling") if promises.trade else ("floor",)  # a pool leaves what it does not need
     limits = [bound for bound in bounds.amounts if bound.kind in kinds]
-    tight = {b.amount.token for b in limits if 1 / 2 < b.amount.raw / sizes[b.amount.token] < 2}
+    tight = {b.amount.token for b in limits if abs(b.amount.raw / sizes[b.amount.token] - 1) < _HOLLOW}
     for bound in (bound for bound in limits if bound.amount.token not in tight):
         is_meant = bound.amount.raw <= 1 or bound.amount.raw >= _SMALLEST_SENTINEL
         # A trade needs one limit. A pool's two tokens need one each, if either has one.
@@ -94,10 +100,15 @@ async def _hollow_limit(promises: Promises) -> Violation | None:
                 subject="hollow",
                 requests=attempt.main,
                 views=promises.views(
-                    "Nothing about a limit.", "Most of it, if the price moves", request=said
+                    "Nothing about a limit.", "Much of it, if the price moves", request=said
                 ),
             )
     return None
+
+
+def _was_refunded(paid: TokenAmount, attempt: Attempt) -> bool:
+    """Then what was sent along is the limit."""
+    return paid.token is None and 0 < -paid.raw < words_of(attempt.main[-1])[0]
 
 
 def _is_a_trade(attempt: Attempt, entered: Entered, price_may_move: bool) -> bool:
