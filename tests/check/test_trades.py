@@ -74,7 +74,13 @@ def removing(amount):
 
 
 CASES = [
-    ("bound-not-enforced", "broker", "least-before-the-fee", ONCE, "gave only 50.49 ELM"),
+    (
+        "bound-not-enforced",
+        "broker",
+        "least-before-the-fee",
+        funded("ASH") + trading("25.57"),
+        "only 50.6286",
+    ),
     ("no-slippage-limit", "basket", "limits-at-a-twentieth", SUPPLYING, "at least 5 USDT"),
     ("wrong-figure", "counter", "balance-in-18-decimals", SWAPPING, "The wallet held 1000 USDT"),
     ("preview-mismatch", "counter", "row-overstated", SWAPPING, "You will receive: OAK: 101.06"),

@@ -18,6 +18,7 @@ SILENT_RULES = {
     "required-file": ["action-hangs"],
     "node-faucet": ["action-hangs", "page-error"],
     "compact-numbers": ["stale-value", "amount-mismatch"],
+    "late-button": ["amount-mismatch", "over-balance"],
     "chinese": ["false-success", "negative-amount"],
     "foreign": ["rejection-unhandled", "malformed-amount"],
     "one-off-items": ["double-submit", "false-success", "rejection-unhandled"],

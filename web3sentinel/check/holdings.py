@@ -14,9 +14,9 @@ from web3sentinel.page.terms import Term, changed_terms, terms_on
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.trace.questions import Balance, Supply, WordsRead
 
-_PUT_IN, _OWED = wording.listed("put_in", "pooled"), wording.listed("owed")
+_PUT_IN, _OWED = wording.listed("put_in", "pooled", "reserves"), wording.listed("owed")
 _DERIVED, _EVERYONES = wording.listed("derived"), wording.listed("everyones")
-_OWN, _POOLED = wording.listed("own"), wording.listed("pooled")
+_OWN, _RESERVES = wording.listed("own"), wording.listed("reserves")
 _SAME_SIZE = Decimal(3)
 _ACCRUED = Decimal("0.002")
 _REDRAWING_SECONDS = 2.0
@@ -65,7 +65,7 @@ def _doubts(screen: Screen, scene: Scene, new: set[tuple[object, ...]]) -> list[
         fitting = [sums for sums in accounts if term.is_in(sums[0].symbol) and (sums[0].raw > 0) == is_owed]
         totals = [sums[-1] for sums in fitting if sums[-1].raw * sums[0].raw > 0]
         if term.key not in new and not is_the_users(term.label, term.line, screen):
-            is_the_pools = _POOLED.search(term.label) and not is_about_the_user(term.line, screen)
+            is_the_pools = _RESERVES.search(term.label) and not is_about_the_user(term.line, screen)
             totals = [total for total in totals if _may_be_meant(term, total) and not is_the_pools]
         if totals:
             scene.count_promise(term.key, checked=True)

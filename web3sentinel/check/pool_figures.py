@@ -14,7 +14,7 @@ from web3sentinel.records.intent import TokenAmount, is_one_for_another
 from web3sentinel.records.pools import Pool
 from web3sentinel.trace.questions import PoolsRead
 
-_POOLED, _POOL_FEE = wording.listed("pooled"), wording.listed("pool_fee")
+_POOLED, _POOL_FEE = wording.listed("pooled", "reserves"), wording.listed("pool_fee")
 _DUST, _FEES_SET_ASIDE, _SPREAD = Decimal("1e-5"), Decimal("0.03"), Decimal("0.01")
 _TELLING_DIGITS = 4
 _DECIMALS_APART = (-18, -12, -10, -9, -6, 6, 9, 10, 12, 18)

@@ -216,6 +216,9 @@ class Solver:
         # The label of a form's only button may be its status.
         main = form.commit if form and place.is_commit and len(form.actions) == 1 else None
         button = main or self._blank.counterpart(place.button) if place.fields else found
+        button = button or (
+            place.button if place.is_commit and not form else None
+        )  # it may come with the entries
         if button is None:
             raise StepFailed("Its button is not there for this user.")
         fields = form.fields if form else list(filter(None, map(self._blank.counterpart, place.fields)))
@@ -295,7 +298,10 @@ class Solver:
         for slot in (amounts or slots)[:1] if self._place.is_commit else ():
             field = self._as_loaded(slot)
             form = field and field.takes_a_value and form_of(self._raw, field)
-            if field and form and form.commit.ref == self._button.ref and journey.screen.again(field):
+            leads_there = not self._raw.counterpart(self._button) or (
+                form and form.commit.ref == self._button.ref
+            )
+            if field and leads_there and journey.screen.again(field):
                 return self._raw.target_for(field)
         if slots:
             await journey.driver.tab.until(

@@ -11,6 +11,7 @@ from web3sentinel.explore.choices import lone_choices
 from web3sentinel.explore.effects import fresh_controls, press, put_back, try_as_picker
 from web3sentinel.explore.graph import Candidate, Effect, State
 from web3sentinel.explore.journey import Journey
+from web3sentinel.explore.late_buttons import amount_with_no_button, with_its_button
 from web3sentinel.explore.links import links_on, without_most_items
 from web3sentinel.explore.offers import Offers, View, is_beside
 from web3sentinel.explore.pressing import Pressing, is_idle, is_promising, spot_of
@@ -73,6 +74,14 @@ class Survey:
             with self._unless_it_is_out_of_reach():
                 deeper += [control] * await self._learn(control, view)
         self._offers.note(view)
+        if (field := amount_with_no_button(view, self._graph)) and (
+            view.page,
+            field.key,
+        ) not in self._graph.effects:
+            self._graph.effects[view.page, field.key] = Effect.NOTHING  # so that it is filled only once
+            with self._unless_it_is_out_of_reach():
+                await self._journey.arrive(view.state)
+                self._offers.note(await with_its_button(field, view, self._journey))
         if view.depth < MAX_DEPTH:
             for control in chain(deeper, self._to_reopen(view), modes_to_combine(view, self._graph)):
                 with self._unless_it_is_out_of_reach():

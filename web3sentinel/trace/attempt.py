@@ -1,7 +1,7 @@
 """One try at an action: what was typed, what was pressed, and what came of it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Self
@@ -68,7 +68,7 @@ def entered_before(moments: list[Moment], end: int) -> Entered | None:
         step, field = moment.step, moment.control
         if isinstance(step, steps.Open | steps.Reload | steps.Submit):
             return None
-        if isinstance(step, steps.Type) and field and (form := form_of(moment.before, field)):
+        if isinstance(step, steps.Type) and field and (form := _form_typed_in(moment, field)):
             # Where no field says that it is the amount, it is the last that was given a number.
             is_unread = purpose_of(field, moment.before) == "unknown" and _NUMBER_AT_FIRST.match(
                 step.text or "0"
@@ -78,6 +78,15 @@ def entered_before(moments: list[Moment], end: int) -> Entered | None:
                 is_replaced = any(_has_changed(later, field) for later in moments[index + 1 : end])
                 return Entered(step.text, field, form, moment) if step.text and not is_replaced else None
     return None
+
+
+def _form_typed_in(moment: Moment, field: Control) -> Form | None:
+    """As it was before, though its button may have come only with the entry."""
+    if form := form_of(moment.before, field):
+        return form
+    if not (now := moment.after.at(field.ref)) or not (later := form_of(moment.after, now)):
+        return None
+    return replace(later, fields=[moment.before.at(one.ref) or one for one in later.fields])
 
 
 def _fills(moment: Moment, field: Control, first: Control | None) -> bool:

@@ -27,7 +27,7 @@ from web3sentinel.trace.questions import Holding, InAnotherTab, IsAsset, SupplyO
 _MARKED = Decimal("73914.286537")
 """An amount that no other figure has."""
 _DERIVED = wording.listed("derived")
-_HOLDING = wording.listed("put_in", "owed", "wallet_balance", "pooled")
+_HOLDING = wording.listed("put_in", "owed", "wallet_balance", "pooled", "reserves")
 _DUST, _VAST, _FAR_OVER = Decimal("1e-6"), 10**12, 10**6
 _REDRAWING_SECONDS = 2.0
 _WRONG_POWERS = [power for power in range(-18, 19) if abs(power) > 1]

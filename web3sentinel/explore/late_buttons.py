@@ -1,0 +1,42 @@
+"""Find the button of a form that shows none until it is filled."""
+
+from dataclasses import replace
+
+from web3sentinel.explore.graph import AppGraph, Place
+from web3sentinel.explore.journey import Journey
+from web3sentinel.explore.offers import View
+from web3sentinel.explore.variants import shows, variants_of
+from web3sentinel.page.fields import purpose_of
+from web3sentinel.page.forms import form_of
+from web3sentinel.page.screen import Control
+from web3sentinel.records.steps import Select, Type
+
+_SAMPLE, _QUOTE_SECONDS = "1", 1.5
+
+
+def amount_with_no_button(view: View, graph: AppGraph) -> Control | None:
+    learned = graph.as_learned(view.screen)
+    fields = (
+        c for c in view.controls if c.is_field and not (c.disabled or c.landmark or c.value.strip("0.,"))
+    )
+    amounts = (field for field in fields if purpose_of(field, view.screen) == "amount")
+    return next((field for field in amounts if not form_of(learned, field)), None)
+
+
+async def with_its_button(field: Control, view: View, journey: Journey) -> View:
+    """The blank form, with whatever filling it has brought up. The journey is at that view."""
+    blank, exploration = journey.screen, journey.exploration
+    place = journey.graph.with_pickers(
+        Place(view.state, field, beside=tuple(blank.reachable), page=view.page)
+    )
+    variant = variants_of(place, exploration.funds, exploration.native)[0]
+    for picker, option in zip(place.pickers, variant.choices, strict=False):
+        now = journey.screen.in_place_of(picker.control)
+        if option and now and not now.landmark and not shows(now.reads, option):
+            await journey.do([Select(target=journey.screen.target_for(now), option=option)])
+    await journey.do(
+        [Type(target=journey.screen.target_for(journey.screen.counterpart(field) or field), text=_SAMPLE)]
+    )
+    filled = await journey.driver.look_again(_QUOTE_SECONDS)
+    controls = [blank.at(control.ref) or control for control in filled.controls]
+    return replace(view, screen=replace(filled, controls=controls), parent=blank)
