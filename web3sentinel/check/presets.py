@@ -8,7 +8,7 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import form_of
-from web3sentinel.page.presets import share_of
+from web3sentinel.page.presets import field_of, share_of
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.page.terms import is_in_percent, terms_on, value_of
 from web3sentinel.records.intent import TokenAmount
@@ -29,7 +29,7 @@ def filled_by(moment: Moment) -> tuple[Decimal, Control] | None:
         return None
     fields = (control for control in moment.after.controls if control.takes_a_value and value_of(control))
     changed = (field for field in fields if field.value != (moment.before.at(field.ref) or field).value)
-    return (share, field) if (field := min(changed, key=moment.control.distance, default=None)) else None
+    return (share, field) if (field := field_of(moment.control, changed)) else None
 
 
 def out_of_proportion(scene: Scene) -> Breach | None:

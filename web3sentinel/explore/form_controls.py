@@ -15,7 +15,7 @@ from web3sentinel.explore.variants import shows, symbol_of
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import Form, dismisses, form_of, forms_on, is_approval, is_named_action
-from web3sentinel.page.presets import share_of
+from web3sentinel.page.presets import presets_of, share_of
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import FIELD_ROLES, Control, Screen, has_letters
 from web3sentinel.page.terms import (
@@ -157,16 +157,11 @@ def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Contro
 
 def _presets(field: Control, blank: Screen, filled: Screen) -> tuple[Click, ...]:
     """The largest of the field's own, and one other."""
-    found = {}
-    for screen in (filled, blank):
-        for control in screen.reachable:
-            share = (
-                control.role == "button" and control.distance(field) < _REACH * 2 and share_of(control.name)
-            )
-            fields = (c for c in screen.reachable if c.takes_a_value and c.distance(field) < _REACH * 2)
-            nearest = min(fields, key=lambda other: abs(other.box[1] - control.box[1]), default=None)
-            if share and nearest and nearest.ref == field.ref and not is_named_action(control):
-                found[share] = Click(target=screen.target_for(control), optional=True)
+    found = {
+        share: Click(target=screen.target_for(preset), optional=True)
+        for screen in (filled, blank)
+        for share, preset in presets_of(field, screen).items()
+    }
     shares = sorted(found, reverse=True)
     return tuple(found[share] for share in shares[:1] + shares[1:][-1:])
 

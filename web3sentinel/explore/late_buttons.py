@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from web3sentinel.explore.graph import AppGraph, Place
 from web3sentinel.explore.journey import Journey
-from web3sentinel.explore.offers import View
+from web3sentinel.explore.offers import View, stands_out
 from web3sentinel.explore.variants import shows, variants_of
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import form_of
@@ -20,7 +20,8 @@ def amount_with_no_button(view: View, graph: AppGraph) -> Control | None:
         c for c in view.controls if c.is_field and not (c.disabled or c.landmark or c.value.strip("0.,"))
     )
     amounts = (field for field in fields if purpose_of(field, view.screen) == "amount")
-    return next((field for field in amounts if not form_of(learned, field)), None)
+    forms = ((field, form_of(learned, field)) for field in amounts)
+    return next((field for field, form in forms if not form or not stands_out(form.commit)), None)
 
 
 async def with_its_button(field: Control, view: View, journey: Journey) -> View:

@@ -153,7 +153,7 @@ class Offers:
             labels = " ".join(plain_name(view.label_of(field)) for field in form.fields[:3])
             key = (page, mode, shape(first.section), labels, name, str(number))
             place = Place(state, button, tuple(form.fields), tuple(inside), page, is_commit=is_commit)
-            seems = is_named_action(button) or (is_commit and _stands_out(button))
+            seems = is_named_action(button) or (is_commit and stands_out(button))
             self._add(key, button.name, place, seems_an_action=seems and not self._has_only_grown(key, place))
 
     def _has_only_grown(self, key: tuple[str, ...], place: Place) -> bool:
@@ -209,7 +209,7 @@ def _is_named_like_an_action(button: Control) -> bool:
     )
 
 
-def _stands_out(button: Control) -> bool:
+def stands_out(button: Control) -> bool:
     return prominence(button) >= _PROMINENT or (button.disabled and has_letters(button.name))
 
 

@@ -1,6 +1,7 @@
 """Complete a form or a button, trying other entries as the page and the chain turn the first ones down."""
 
 from dataclasses import dataclass, replace
+from decimal import ROUND_DOWN, Context
 
 from web3sentinel.check.rule import Recipe
 from web3sentinel.errors import StepFailed
@@ -14,8 +15,10 @@ from web3sentinel.explore.reasons import feedback_of, reason_for
 from web3sentinel.explore.variants import Variant, shows
 from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import Form, form_of, is_named_action
+from web3sentinel.page.presets import presets_of
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Control, Screen, shape
+from web3sentinel.page.terms import value_of
 from web3sentinel.records.requests import SENDING, is_approval
 from web3sentinel.records.steps import Click, Select, Slide, Step, Submit, Target, Type, Upload, quoted
 from web3sentinel.records.timeline import WalletRequest
@@ -26,6 +29,7 @@ _NO_SUCH_SERVICE = (404, 405, 501)
 """What a server of plain files answers to a write."""
 _GOES_WITH_NO_NEWS = 6
 _QUOTE_SECONDS = 1.0
+_TWO_DIGITS, _PARTS = Context(prec=2, rounding=ROUND_DOWN), 7
 
 
 @dataclass(frozen=True)
@@ -149,7 +153,29 @@ class Solver:
                 entries.again(entry)
             if go + 1 < goes and (has_changed or await self._is_spoilt(attempt)):
                 await self._set_up()
+            if not go and goes > 1 and not in_ratio and (offered := await self._by_a_preset(entries.slots)):
+                entries.again(entry | offered)
         return None
+
+    async def _by_a_preset(self, slots: list[Slot]) -> Entry:
+        """A part of what "Max" enters, since the page may know of a balance that it does not show."""
+        journey = self._journey
+        amounts = [
+            index for index, slot in enumerate(slots) if slot.purpose == "amount" and slot.field.is_field
+        ]
+        field = self._now(slots[amounts[0]]) if amounts else None
+        presets = (
+            {share: one for share, one in presets_of(field, journey.screen).items() if not one.disabled}
+            if field
+            else {}
+        )
+        if not field or not presets:
+            return {}
+        await journey.do([Click(target=journey.screen.target_for(presets[max(presets)]), optional=True)])
+        self._typed.pop(amounts[0], None)
+        now = journey.screen.again(field)
+        whole = now and now.value != field.value and value_of(now)
+        return {amounts[0]: f"{_TWO_DIGITS.divide(whole, _PARTS):f}"} if whole else {}
 
     async def _take_as_a_prerequisite(self, approving: Recipe) -> None:
         """Or the action's own steps would take another user no further than the approval."""

@@ -38,8 +38,12 @@ def variants_of(place: Place, funds: Funds, native: str) -> list[Variant]:
         :2
     ]
     base: list[str | None] = []
+    shown = " ".join(picker.control.reads for picker in place.pickers)
     for picker in place.pickers:  # two lists of the same options are seldom to have the same choice
-        base.append(None if _is_set(picker) else min(_others(picker), key=lambda option: option in base))
+        options = sorted(
+            _others(picker), key=lambda option: option in base or shows(shown, option.split()[0])
+        )
+        base.append(None if _is_set(picker) else options[0])
     variants = []
     for values, is_spare in _token_choices([place.pickers[index] for index in of_tokens], funds, native):
         chosen = dict(zip(of_tokens, values, strict=False))
@@ -108,7 +112,7 @@ def _symbols_in(picker: Picker, funds: Funds, native: str) -> list[str]:
     odd = [token for token in unwrapped if token.decimals != unwrapped[0].decimals][:1]
     # A page may read no token until it is chosen.
     listed = [symbol for option in picker.options if (symbol := symbol_of(option))]
-    is_of_tokens = len(listed) == len(picker.options) and (tokens or native in listed)
+    is_of_tokens = len(listed) == len(picker.options) and (tokens or native in listed or picker.searches)
     others = [symbol for symbol in listed if is_of_tokens and symbol not in (native, f"W{native}")]
     plain = [*(token.symbol for token in [*unwrapped[:1], *odd, *unwrapped]), *others]
     return list(dict.fromkeys(plain or (token.symbol for token in tokens)))
