@@ -74,6 +74,7 @@ def removing(amount):
 
 
 CASES = [
+    ("wrong-figure", "counter", "balance-cut-at-the-comma", [*funded("USDT"), Wait()], "shows Balance: 1.00"),
     (
         "bound-not-enforced",
         "broker",

@@ -19,6 +19,7 @@ SILENT_RULES = {
     "node-faucet": ["action-hangs", "page-error"],
     "compact-numbers": ["stale-value", "amount-mismatch"],
     "late-button": ["amount-mismatch", "over-balance"],
+    "late-quote": ["false-success"],
     "chinese": ["false-success", "negative-amount"],
     "foreign": ["rejection-unhandled", "malformed-amount"],
     "one-off-items": ["double-submit", "false-success", "rejection-unhandled"],

@@ -40,6 +40,7 @@ EXPECTED = {
     "shares": {_DEPOSIT, "redeem(uint256)"},
     "empty-tab": {_DEPOSIT, "redeem(uint256)"},
     "late-button": {_DEPOSIT},
+    "late-quote": {_DEPOSIT},
     "foreign": {_DEPOSIT},
     "two-switches": {"buyTokens()", "sellTokens(uint256)", _DEPOSIT, "withdraw(uint256)"},
     "own-item": {"create()", "contribute(uint256)", "payOut(uint256)"},

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import pairwise, permutations
 
-from web3sentinel.check.promises import shows, size_of
+from web3sentinel.check.promises import DECIMALS_APART, shows, size_of
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on, value_of
@@ -19,7 +19,6 @@ _NEIGHBOURS = 2
 _SLIPPAGE = Decimal("0.05")
 """A history may keep the quote, or the limit."""
 _FOR, _SWAP = re.compile(r"\s*\w+\s*(for|to|→)\s*"), wording.words("swap(ped)?")
-_DECIMALS_APART = (-18, -12, -10, -9, -6, 6, 9, 10, 12, 18)
 
 
 def garbled(screen: Screen, transactions: list[list[TokenAmount]]) -> Iterator[tuple[Term, str]]:
@@ -79,7 +78,7 @@ def _are_swapped(term: Term, near: list[Term], own: TokenAmount, other: TokenAmo
 def _has_a_misplaced_point(term: Term, amount: TokenAmount) -> bool:
     if not term.is_in(amount.symbol) or not _is_telling(term):
         return False
-    return any(shows(term.number, abs(amount.value).scaleb(power)) for power in _DECIMALS_APART)
+    return any(shows(term.number, abs(amount.value).scaleb(power)) for power in DECIMALS_APART)
 
 
 def _is(term: Term, amount: TokenAmount) -> bool:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import pairwise, permutations
 
 from web3sentinel.chain.pool_fees import basis_points_kept
-from web3sentinel.check.promises import shows, written
+from web3sentinel.check.promises import DECIMALS_APART, shows, written
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Screen, plain_name
@@ -17,7 +17,6 @@ from web3sentinel.trace.questions import PoolsRead
 _POOLED, _POOL_FEE = wording.listed("pooled", "reserves"), wording.listed("pool_fee")
 _DUST, _FEES_SET_ASIDE, _SPREAD = Decimal("1e-5"), Decimal("0.03"), Decimal("0.01")
 _TELLING_DIGITS = 4
-_DECIMALS_APART = (-18, -12, -10, -9, -6, 6, 9, 10, 12, 18)
 _REDRAWING_SECONDS = 2.0
 
 Misstatement = tuple[Term, str]
@@ -94,7 +93,7 @@ def _wrong_price(rate: Term, pools: list[Pool], scene: Scene) -> Misstatement | 
         scene.count_promise(rate.key, checked=True)
         return None
     for ratio, priced in ratios if rate.number.precision * 20 < rate.number.value else ():
-        garbled = [1 / ratio, *(ratio.scaleb(power) for power in _DECIMALS_APART)]
+        garbled = [1 / ratio, *(ratio.scaleb(power) for power in DECIMALS_APART)]
         if any(shows(rate.number, value, _SPREAD) for value in garbled):
             return rate, f"The pool holds {written(ratio, priced)} for each {rate.per}."
     return None

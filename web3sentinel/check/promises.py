@@ -23,6 +23,8 @@ from web3sentinel.trace.trace import Moment
 ROUNDING = Decimal("0.001")
 TICKING = Decimal("0.03")
 """How far a figure that changes by itself may have moved."""
+DECIMALS_APART = (-18, -12, -10, -9, -6, 6, 9, 10, 12, 18)
+"""By how many places the point moves when one token's decimals are taken for another's."""
 _IN_THE_PAST = wording.words("received")
 _NO_TOKEN, _SHARES = wording.listed("no_token"), wording.listed("shares")
 _GAS = wording.listed("gas")

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import takewhile
 
 from web3sentinel.check.balances import balance_of
-from web3sentinel.check.promises import Promises, shows
+from web3sentinel.check.promises import DECIMALS_APART, Promises, shows
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.fields import lines_around
@@ -14,11 +14,12 @@ from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on, unit_beside
 from web3sentinel.records.chain_steps import Deal
 from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.numbers import Figure
 from web3sentinel.records.steps import Open, Reload, Submit
 from web3sentinel.trace.questions import Holdings
 
 _OF_MORE_THAN_THE_WALLET = wording.listed("total")
-_DIGITS = 3
+_DIGITS, _ROUNDING = 2, Decimal("0.0001")
 _REDRAWING_SECONDS = 2.0
 
 
@@ -30,8 +31,8 @@ def balances_on(screen: Screen) -> Iterator[Term]:
         yield term if term.unit else replace(term, unit=unit_beside(term.line, others, screen))
 
 
-async def anothers_balance(scene: Scene) -> tuple[Term, str] | None:
-    """As when a balance has not followed its picker, or the two sides of a trade were turned round."""
+async def misstated_balance(scene: Scene) -> tuple[Term, str] | None:
+    """It may not be the wallet's at all, so it must be that garbled, or the wallet's of another token."""
     named = [f"{term.text} {term.unit}" for term in balances_on(scene.screen) if term.unit.isalnum()]
     if not named or not scene.last.accounts or not scene.is_new("balances", scene.screen.route, *named):
         return None
@@ -43,9 +44,14 @@ async def anothers_balance(scene: Scene) -> tuple[Term, str] | None:
             if not own or term.number.precision * 10**_DIGITS > term.number.value:
                 continue
             scene.count_promise(term.key, checked=True)
-            others = [one for one in held if shows(term.number, one.value) and not _are_akin(one, own[0])]
-            if others and not any(shows(term.number, amount.value, Decimal("0.0001")) for amount in own):
-                return term, f"The wallet holds {own[0]}. It is {others[0].symbol} of which it has that much."
+            if any(shows(term.number, amount.value, _ROUNDING) for amount in own):
+                continue
+            if any(_is_garbled(term.number, amount.value) for amount in own):
+                return term, f"The wallet holds {own[0]}."
+            for other in (
+                one for one in held if shows(term.number, one.value) and not _are_akin(one, own[0])
+            ):
+                return term, f"The wallet holds {own[0]}. It is {other.symbol} of which it has that much."
         return None
 
     return await scene.lasting(misplaced, _REDRAWING_SECONDS)
@@ -69,6 +75,13 @@ async def shown_as_nothing(promises: Promises) -> tuple[Term, str] | None:
             if (before := replace(now, raw=now.raw - amount.raw)).value >= 1:
                 return beside[0], f"The wallet held {before}."
     return None
+
+
+def _is_garbled(figure: Figure, held: Decimal) -> bool:
+    """With its point in the wrong place, or cut off at its first separator of thousands."""
+    first_group, *others = f"{held:,.0f}".split(",")
+    is_cut = others and figure.value == Decimal(first_group)
+    return bool(held and (is_cut or any(shows(figure, held.scaleb(power)) for power in DECIMALS_APART)))
 
 
 def _are_akin(one: TokenAmount, other: TokenAmount) -> bool:

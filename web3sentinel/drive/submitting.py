@@ -13,7 +13,7 @@ from web3sentinel.drive.upsets import let_a_rival_trade, undo_by_reorg, upset_pe
 from web3sentinel.errors import StepFailed
 from web3sentinel.page import wording
 from web3sentinel.page.forms import Form, form_of, is_approval, is_named_action
-from web3sentinel.page.progress import confirmation, may_be_working, next_step
+from web3sentinel.page.progress import confirmation, may_be_working, next_step, was_ahead_of_a_quote
 from web3sentinel.page.screen import Control, Screen, shape
 from web3sentinel.records.requests import asks_of, is_ask, is_for_a_typed_spender, is_preliminary, writes_of
 from web3sentinel.records.steps import AFTER_THE_HASH, DOUBLE_CLICK_HOLD_SECONDS, Submit, quoted
@@ -126,7 +126,8 @@ class _Submission:
         was_undone = twice and self._led_nowhere(press)
         # An "Approve" that turns the amount down does not speak for the button beside it.
         has_neighbour = press.button.ref != self._anchor.ref and is_approval(press.button) and press.reacted
-        if was_undone or (has_neighbour and len(self._presses) == 1 and self._led_nowhere(press)):
+        is_worth_another = has_neighbour or was_ahead_of_a_quote(press.before, screen)
+        if was_undone or (is_worth_another and len(self._presses) == 1 and self._led_nowhere(press)):
             return await self._await_button(ENABLING_SECONDS)
         return screen, None
 

@@ -40,6 +40,19 @@ def may_be_working(before: Screen, screen: Screen, button: Control) -> bool:
     return is_working(before, screen, button) or (is_off and is_mute and _values(screen) == _values(before))
 
 
+def was_ahead_of_a_quote(before: Screen, screen: Screen) -> bool:
+    """Whether a figure that was still blank at the press has come since, and nothing else has."""
+    blanks = [c for c in before.controls if c.is_field and not c.value.strip("0.,")]
+    has_filled = any((now := screen.at(field.ref)) and now.value.strip("0.,") for field in blanks)
+    zeros = {tuple(line.path) for line in before.lines if not _digits(line.text).strip("0") and not line.live}
+    has_risen = any(tuple(one.path) in zeros and _digits(one.text).strip("0") for one in screen.lines)
+    news = " ".join(line.text for line in screen.lines_since(before))
+    has_answered = (
+        screen.new_controls(before) or wording.OUTCOME.search(news) or wording.COMPLAINT.search(news)
+    )
+    return bool(any(_values(before)) and (has_filled or has_risen) and not has_answered)
+
+
 def confirmation(before: Screen, screen: Screen) -> Control | None:
     """The main button of a review step that has appeared since `before`. It may be disabled as yet."""
     known = {(control.ref, shape(control.name)) for control in before.controls}

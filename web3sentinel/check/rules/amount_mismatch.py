@@ -17,7 +17,7 @@ from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import is_in_percent, unit_of, value_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure, numbers_in
-from web3sentinel.records.steps import CloseDialog, Step, Wait, quoted
+from web3sentinel.records.steps import CloseDialog, Step, Type, Wait, quoted
 from web3sentinel.trace.attempt import Attempt, Entered
 
 _USUAL_DECIMALS = {0, 6, 8, 9, 18, 30}
@@ -66,7 +66,7 @@ class _Case:
 
 
 def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
-    """Nearly all of a position while it is whole, one over another, a second go, and other spellings."""
+    """Nearly all of a whole position, one over another, a second go, other spellings and orders."""
     if recipe.amount and not recipe.prepares:
         if recipe.balance and not recipe.spends and recipe.balance > (recipe.value or 0):
             yield recipe.confirming(
@@ -82,10 +82,13 @@ def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
             yield recipe.submitting(smaller[1:] if smaller.startswith("0.") else _WITH_NO_ZERO)
         if re.fullmatch(r"\d+\.\d{1,2}", text := recipe.amount.text or ""):
             yield recipe.submitting(text.replace(".", ","))
-            if recipe.smaller and recipe.places >= _FINE_DECIMALS:
-                yield recipe.submitting(f"{Decimal(recipe.smaller):.2f}{_FINE_DIGITS}")
             if Decimal(text) < _GROUPED < (recipe.balance or 0) and recipe.spends:
                 yield recipe.submitting(str(_GROUPED))
+        takes_fractions = "." in text or (recipe.spends and "," not in text)
+        if takes_fractions and recipe.smaller and recipe.places >= _FINE_DECIMALS:
+            yield recipe.submitting(f"{Decimal(recipe.smaller):.2f}{_FINE_DIGITS}")
+        if len(recipe.tokens) > 1 and any(isinstance(step, Type) for step in recipe.others):
+            yield recipe.confirming(*reversed(recipe.entries))
 
 
 @rule("amount-mismatch", "high", probes=_other_amounts, needs_a_request=True)

@@ -12,7 +12,7 @@ from web3sentinel.check.pool_shares import misstated_share
 from web3sentinel.check.promises import Promises, dealing, shows
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.check.shown_balances import anothers_balance, balances_on, shown_as_nothing
+from web3sentinel.check.shown_balances import balances_on, misstated_balance, shown_as_nothing
 from web3sentinel.check.worth import contradicted_worth
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Line, Screen, shape
@@ -46,7 +46,7 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
     if violation := await _misprices_an_amount(scene):
         yield violation
     if not (scene.has_switched_account or scene.attempt):
-        wrong = [await misstated_share(scene), await misstated_pool(scene), await anothers_balance(scene)]
+        wrong = [await misstated_share(scene), await misstated_pool(scene), await misstated_balance(scene)]
         for term, truth in filter(None, wrong):
             yield _violation(term, scene.screen, truth, f"It shows {term.text}.")
     if isinstance(step, Deal) and step.address == WALLET and scene.last.accounts:
