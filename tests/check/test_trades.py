@@ -74,6 +74,14 @@ def removing(amount):
 
 
 CASES = [
+    ("double-submit", "rate", "sent-twice", SWAPPING, "Two that are the same"),
+    (
+        "offer-fails",
+        "rate",
+        "deadline-from-load",
+        [*SWAPPING, Wait(poll=True), *trading("9")],
+        "same deadline",
+    ),
     ("wrong-figure", "counter", "balance-cut-at-the-comma", [*funded("USDT"), Wait()], "shows Balance: 1.00"),
     (
         "bound-not-enforced",

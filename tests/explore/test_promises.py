@@ -58,7 +58,7 @@ APPS = [
         "pool",
         {
             "share-of-the-old-pool": ("preview-mismatch", "share"),
-            "no-least-amounts": ("bound-not-enforced", "limit"),
+            "no-least-amounts": ("bound-not-enforced", "no limit"),
         },
     ),
     ("savings", {"rewards-forfeited": ("value-lost", ""), "old-maximum": ("offer-fails", "maximum")}),

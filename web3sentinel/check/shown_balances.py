@@ -1,5 +1,6 @@
 """Whether each balance that a page shows is the wallet's, and of the token that it stands beside."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -19,13 +20,14 @@ from web3sentinel.records.steps import Open, Reload, Submit
 from web3sentinel.trace.questions import Holdings
 
 _OF_MORE_THAN_THE_WALLET = wording.listed("total")
+_MAY_BE_HELD = wording.words(wording.WALLET_BALANCE.pattern, "^(max|available)$")
 _DIGITS, _ROUNDING = 2, Decimal("0.0001")
 _REDRAWING_SECONDS = 2.0
 
 
-def balances_on(screen: Screen) -> Iterator[Term]:
+def balances_on(screen: Screen, label: re.Pattern[str] = wording.WALLET_BALANCE) -> Iterator[Term]:
     """A bare "Balance: 5" counts in the token that its box names."""
-    terms = [term for term in terms_on(screen) if wording.WALLET_BALANCE.search(term.label)]
+    terms = [term for term in terms_on(screen) if label.search(term.label)]
     for term in (term for term in terms if not _OF_MORE_THAN_THE_WALLET.search(term.label)):
         others = [other.line for other in terms if other.line is not term.line]
         yield term if term.unit else replace(term, unit=unit_beside(term.line, others, screen))
@@ -33,13 +35,15 @@ def balances_on(screen: Screen) -> Iterator[Term]:
 
 async def misstated_balance(scene: Scene) -> tuple[Term, str] | None:
     """It may not be the wallet's at all, so it must be that garbled, or the wallet's of another token."""
-    named = [f"{term.text} {term.unit}" for term in balances_on(scene.screen) if term.unit.isalnum()]
+    named = [
+        f"{term.text} {term.unit}" for term in balances_on(scene.screen, _MAY_BE_HELD) if term.unit.isalnum()
+    ]
     if not named or not scene.last.accounts or not scene.is_new("balances", scene.screen.route, *named):
         return None
     held = await scene.ask(Holdings())
 
     def misplaced(screen: Screen) -> tuple[Term, str] | None:
-        for term in balances_on(screen):
+        for term in balances_on(screen, _MAY_BE_HELD):
             own = [amount for amount in held if term.is_in(amount.symbol)]
             if not own or term.number.precision * 10**_DIGITS > term.number.value:
                 continue

@@ -68,12 +68,17 @@ async def in_a_pools_ratio(
     slots: list[Slot], entry: Entry, attempt: Attempt, journey: Journey
 ) -> list[Entry]:
     """For two amounts that the chain has turned down: the second as the pool which it asked would have it."""
-    amounts = [i for i, text in entry.items() if slots[i].purpose == "amount" and _NUMBER.fullmatch(text)]
+    amounts = [index for index, slot in enumerate(slots) if slot.purpose == "amount" and slot.field.is_field]
     reverted = [
         ask.params[0] for ask in attempt.main if ask.outcome == "reverted" and ask.method == SENDING[0]
     ]
     call = reverted[-1] if reverted else attempt.moment.estimated
-    if len(amounts) != 2 or not call or not (chain := journey.anvil):
+    is_a_pair = (
+        len(amounts) == 2
+        and _NUMBER.fullmatch(entry.get(amounts[0], ""))
+        and not wording.TRADE.search(attempt.name)
+    )
+    if not is_a_pair or not call or not (chain := journey.anvil):
         return []
     (first, second), screen, found = amounts, attempt.moment.before, []
     unit = unit_of(screen.counterpart(slots[first].field) or slots[first].field, screen)

@@ -5,7 +5,7 @@ from collections import Counter
 from web3sentinel.confirm.findings import Place as FindingPlace
 from web3sentinel.explore.graph import Action, AppGraph, Candidate, State
 from web3sentinel.explore.journey import Exploration
-from web3sentinel.explore.sequences import is_wanting, wanting
+from web3sentinel.explore.sequences import has_done_only_another_thing, is_wanting, wanting
 from web3sentinel.page import wording
 from web3sentinel.page.routes import page_of
 from web3sentinel.records.findings import finding_id
@@ -19,7 +19,8 @@ _WAY_OUT = wording.listed("way_out")
 def coverage_of(exploration: Exploration) -> tuple[list[ActionCoverage], list[AppState]]:
     graph = exploration.graph
     listed = [(_completed(action, exploration), action.state) for action in graph.actions]
-    for candidate in wanting(graph):
+    astray = [one for one in graph.candidates.values() if has_done_only_another_thing(one, graph)]
+    for candidate in [*wanting(graph), *astray]:
         state = candidate.places[0].state
         entry = _untested(candidate.key, candidate.name, state, candidate.reason)
         listed.append((entry.model_copy(update={"form": _form_name(candidate)}), state))

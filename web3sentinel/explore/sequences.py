@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from web3sentinel.explore.graph import Action, AppGraph, Candidate, History, Place
 from web3sentinel.page import wording
-from web3sentinel.page.forms import can_act, is_named_action
+from web3sentinel.page.forms import can_act, is_approval, is_named_action
 from web3sentinel.page.routes import page_of, with_ids_of
 from web3sentinel.page.screen import Control, has_letters, plain_name
 
@@ -100,6 +100,14 @@ def wanting(graph: AppGraph) -> list[Candidate]:
     """Of namesakes that have failed in the same way, the first stands for all."""
     found = sorted((c for c in graph.candidates.values() if is_wanting(c, graph)), key=lambda c: c.key)
     return [c for index, c in enumerate(found) if not any(_fail_alike(c, other) for other in found[:index])]
+
+
+def has_done_only_another_thing(candidate: Candidate, graph: AppGraph) -> bool:
+    """As "Add liquidity" has, if it only ever went through while it said "Create pool"."""
+    done = {plain_name(action.name) for action in graph.actions}
+    is_unmet = candidate.asked_for - {action.function for action in graph.actions}
+    is_named = is_named_action(candidate.places[0].button) and not is_approval(candidate.places[0].button)
+    return bool(candidate.actions and is_unmet and is_named) and plain_name(candidate.name) not in done
 
 
 def _fail_alike(one: Candidate, other: Candidate) -> bool:

@@ -80,6 +80,7 @@ class Solver:
         self._state = replace(self._state, history=place.state.history)
         self._typed: Entry = {}
         self._asked_for: list[Click] = []
+        self._types_all = False
         self._approval: Attempt | None = None
         self.last_request: WalletRequest | None = None
         self.has_heard_news = False
@@ -134,6 +135,9 @@ class Solver:
                 for suggested in reversed(in_ratio):
                     entries.again(suggested)
                 is_news |= bool(in_ratio)
+                if in_ratio:  # even over what the page has filled in
+                    entries.linked.clear()
+                    self._types_all = True
             if not self._asked_for and not attempt.evidence:
                 self._asked_for = open_choices(self._form, self._raw, journey.graph, feedback)
                 if self._asked_for:
@@ -277,7 +281,7 @@ class Solver:
             if text is None and index in self._typed and slot.field.is_field:
                 await journey.do([self._step(slot, slot.field.value)])
                 del self._typed[index]
-            if text is None or await self._is_filled_by_the_page(index, slots):
+            if text is None or (not self._types_all and await self._is_filled_by_the_page(index, slots)):
                 continue
             fill.append(step := self._step(slot, text))
             now = self._now(slot)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_UP, Decimal
 
 # Apostrophes and non-breaking spaces group digits in Switzerland and France. A plain space splits numbers.
 _GROUPERS = "'\u2019\u00a0\u202f\u2009"
@@ -64,8 +64,9 @@ def numbers_in(text: str) -> list[Figure]:
 
 
 def written_for(amount: Decimal, decimals: int) -> str:
-    """To six digits, or to as many places as a token with those decimals has."""
-    return f"{round(Decimal(f'{amount:.6g}'), min(decimals, 8)).normalize():f}"
+    """Rounded up: to six digits, or to as many places as a token with those decimals has."""
+    places = min(5 - amount.adjusted(), decimals)
+    return f"{amount.quantize(Decimal(1).scaleb(-places), ROUND_UP).normalize():f}"
 
 
 def without_numbers(text: str) -> str:

@@ -121,8 +121,16 @@ async def amount_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         or (promises and not case.scales and await other_shares_spent(promises, entered))
     ):
         said = f"{label}: {entered.text}"
-        kind = "rounded" if actual == _rounded_off(case) else "comma" if "," in entered.text else ""
-        yield _violation(attempt, Breach(entered.text, said, entered.field.ref, actual, _excess(case)), kind)
+        yield _violation(
+            attempt, Breach(entered.text, said, entered.field.ref, actual, _excess(case)), _kind_of(case)
+        )
+
+
+def _kind_of(case: _Case) -> str:
+    """Each kind has a cause of its own, so one form may have a finding of each."""
+    if _rounded_off(case):
+        return "rounded"
+    return "comma" if "," in case.entered.text else "whole balance" if _takes_all(case) else ""
 
 
 def _violation(attempt: Attempt, breach: Breach, kind: str) -> Violation:

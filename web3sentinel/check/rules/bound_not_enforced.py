@@ -52,10 +52,15 @@ async def bound_not_enforced(scene: Scene) -> AsyncIterator[Violation]:
             actual=found.actual,
             control=attempt.name,
             mark=found.mark,
-            subject=found.subject,
+            subject="no limit" if found is breach and _accepts_anything(bounds) else found.subject,
             requests=attempt.main,
             views=promises.views(found.said, found.loss, request=found.actual),
         )
+
+
+def _accepts_anything(bounds: Bounds) -> bool:
+    """That has another cause than a limit which is only wrong."""
+    return all(bound.amount.raw <= 1 for bound in bounds.amounts)
 
 
 def _never_expires(promises: Promises) -> Violation:

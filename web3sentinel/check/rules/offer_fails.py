@@ -21,7 +21,7 @@ from web3sentinel.trace.questions import BoundsOf
 _ODD = Decimal("1.61803398875")
 """A balance with many digits, which a page that rounds to the nearest will round up."""
 _CENT = Decimal("0.01")
-_DAY, _SECONDS_APART = 86_400, 2
+_DAY = 86_400
 _TIMES = range(16 * 10**8, 26 * 10**8)
 _TINY, _PLACES_FOR_IT = "0.0000003", 9
 """JavaScript writes it as 3e-7."""
@@ -138,7 +138,7 @@ async def _deadline_stands_still(promises: Promises) -> Breach | None:
     first, second = earlier.main[-1], attempt.main[-1]
     kept = [word for word in set(words_of(first)) & set(words_of(second)) if word in _TIMES]
     # A page may round its deadline to the minute.
-    if not any(word % 60 for word in kept) or second.at - first.at < _SECONDS_APART:
+    if not any(word % 60 for word in kept):
         return None
     left = (await promises.scene.ask(BoundsOf(second.transaction_hash))).seconds_left
     if left is None or left > _DAY:

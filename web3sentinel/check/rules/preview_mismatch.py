@@ -39,7 +39,7 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         yield recipe.confirming(*recipe.typing(f"{recipe.value * _MUCH_MORE[0]:f}"), *recipe.controls.details)
     if len(recipe.controls.presets) > 1:
         yield recipe.confirming(*recipe.fill, *recipe.controls.presets)
-    for other, back in recipe.controls.choices[:1]:
+    for other, back in recipe.controls.choices[:2]:
         yield recipe.confirming(other, *recipe.entries, back)
     yield from (recipe.confirming(other, *recipe.entries) for other in recipe.controls.other_tokens)
     if switches := recipe.controls.detours[::2]:
