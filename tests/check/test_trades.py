@@ -61,6 +61,7 @@ HALF_AGAIN = [*JOINING, Click(target="50%"), Submit(target="Remove"), Wait(poll=
 AFTER_A_TRADE = [*funded("USDT"), Submit(target="Buy some"), Reload(), Wait()]
 TURNING_ROUND = [Deal(token="OAK", amount="777.5"), *funded("USDT"), Click(target="⇅"), Wait()]
 BY_A_CUSTOM_LIMIT = [*funded("USDT"), Type(target="Custom %", text="0.1"), *trading("250")]
+DEPOSITING = [*funded("USDT", "OAK"), Type(target="USDT amount", text="100"), Wait(), Submit(target="Supply")]
 HARVESTING = [
     Submit(target="Deposit"),
     MoveTime(seconds=86_400),
@@ -74,6 +75,8 @@ def removing(amount):
 
 
 CASES = [
+    ("wrong-figure", "counter", "zeros-dropped", funded("USDT") + trading("249.97"), "holds 750.03 USDT"),
+    ("value-lost", "deposit", "second-amount-padded", DEPOSITING, "kept 0.4 OAK"),
     ("double-submit", "rate", "sent-twice", SWAPPING, "Two that are the same"),
     (
         "offer-fails",

@@ -2,7 +2,8 @@
 
 from decimal import Decimal
 
-from web3sentinel.check.promises import Breach, Promises, is_near, shows
+from web3sentinel.check.claims import amount_fields
+from web3sentinel.check.promises import Breach, Promises, is_near, shows, written
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.ownership import is_about_the_user, is_the_users
 from web3sentinel.page.screen import Screen
@@ -11,6 +12,7 @@ from web3sentinel.records.intent import is_one_for_another
 from web3sentinel.trace.questions import Balance, Supply, WordsRead
 
 _ROUNDING, _UNEVEN = Decimal("0.005"), Decimal("0.05")
+_EXACT, _OFF_THE_RATIO = Decimal("0.0005"), Decimal("0.0025")
 _REDRAWING_SECONDS = 2.0
 
 
@@ -54,6 +56,28 @@ async def _by_the_reserves(promises: Promises) -> tuple[list[Decimal], str] | No
         parts.append([Decimal(part * 100) / max(reserve, 1) for part in (in_all, -amount.raw)])
     is_one_pool = is_near(parts[0][1], parts[1][1], _UNEVEN)
     return ([*parts[0], *parts[1]], "the pool's reserves") if is_one_pool else None
+
+
+async def excess_paid(promises: Promises) -> str | None:
+    """The page has filled in one of two amounts, and the pool has counted only the other in full."""
+    attempt, scene = promises.attempt, promises.scene
+    minted = [one for one in attempt.moved if one.raw > 0 and one.token and attempt.has_minted(one.token)]
+    gains = [change for change in attempt.changes if change.amount.raw > 0 and change.amount not in minted]
+    typed = [field for field in amount_fields(promises) if promises.was_typed(field)]
+    is_one_pool = len(gains) == 2 and gains[0].holder == gains[1].holder
+    if len(minted) != 1 or not is_one_pool or len(typed) != 1 or not promises.were_read_at_leisure:
+        return None
+    share = Decimal(minted[0].raw) / max(await scene.ask(Supply(str(minted[0].token))), 1)
+    parts = {
+        gain.amount: Decimal(gain.amount.raw)
+        / max(await scene.ask(Balance(gain.holder, gain.amount.token)), 1)
+        for gain in gains
+    }
+    less, more = sorted(parts, key=parts.__getitem__)
+    if not is_near(parts[less], share, _EXACT) or is_near(parts[more], share, _OFF_THE_RATIO):
+        return None
+    fair = share / (1 - share) * (1 - parts[more]) / parts[more]
+    return written(more.value * (1 - fair), more) if await promises.is_on_a_quiet_chain() else None
 
 
 async def misstated_share(scene: Scene) -> tuple[Term, str] | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from itertools import takewhile
 
 from web3sentinel.check.balances import balance_of
@@ -17,6 +18,7 @@ from web3sentinel.records.chain_steps import Deal
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure
 from web3sentinel.records.steps import Open, Reload, Submit
+from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import Holdings
 
 _OF_MORE_THAN_THE_WALLET = wording.listed("total")
@@ -45,7 +47,7 @@ async def misstated_balance(scene: Scene) -> tuple[Term, str] | None:
     def misplaced(screen: Screen) -> tuple[Term, str] | None:
         for term in balances_on(screen, _MAY_BE_HELD):
             own = [amount for amount in held if term.is_in(amount.symbol)]
-            if not own or term.number.precision * 10**_DIGITS > term.number.value:
+            if not own or not _is_fine(term.number):
                 continue
             scene.count_promise(term.key, checked=True)
             if any(shows(term.number, amount.value, _ROUNDING) for amount in own):
@@ -61,24 +63,67 @@ async def misstated_balance(scene: Scene) -> tuple[Term, str] | None:
     return await scene.lasting(misplaced, _REDRAWING_SECONDS)
 
 
-async def shown_as_nothing(promises: Promises) -> tuple[Term, str] | None:
-    """A form has paid or given a token of which it said that the wallet had none."""
+async def not_what_was_held(promises: Promises) -> tuple[Term, str] | None:
+    """A trade or a pool takes from the wallet, so a balance in its form can be no other than the wallet's."""
     attempt, scene, form = promises.attempt, promises.scene, promises.form
     since_load = takewhile(
         lambda m: not isinstance(m.step, Open | Reload), reversed(scene.trace.moments[:-1])
     )
     has_changed = any(isinstance(moment.step, Deal | Submit) for moment in since_load)
-    if not attempt.entered or has_changed or len(attempt.moved) < 2:
+    shares = [
+        one
+        for one in attempt.moved
+        if one.token and (attempt.has_minted(one.token) or attempt.has_burnt(one.token))
+    ]
+    is_from_the_wallet = (promises.trade and not shares) or sum(one.raw < 0 for one in attempt.moved) > 1
+    if not (attempt.entered and promises.were_read_at_leisure and is_from_the_wallet) or has_changed:
         return None
     around = {tuple(line.path) for line in lines_around(attempt.entered.field, attempt.entered.form, form)}
-    for amount in (amount for amount in attempt.moved if amount.token and amount.decimals is not None):
+    for amount in (one for one in _plain_tokens_of(attempt) if one not in shares):
         own = [term for term in balances_on(form) if term.is_in(amount.symbol)]
-        beside = [term for term in own if tuple(term.line.path) in around]
-        if beside and not any(term.number.value for term in own) and (promises.trade or amount.raw < 0):
-            now = await balance_of(scene, str(attempt.main[0].account), amount)
-            if (before := replace(now, raw=now.raw - amount.raw)).value >= 1:
+        if beside := [term for term in own if tuple(term.line.path) in around]:
+            scene.count_promise(beside[0].key, checked=True)
+            before = await _held_before(amount, promises)
+            if not any(shows(term.number, before.value, _ROUNDING, digits=3) for term in own):
                 return beside[0], f"The wallet held {before}."
     return None
+
+
+async def lost_by_an_action(promises: Promises) -> tuple[Term, str] | None:
+    """A balance that was right has changed to something else than the wallet's. One that stays is stale."""
+    attempt, scene = promises.attempt, promises.scene
+    for amount in _plain_tokens_of(attempt):
+        if not (terms := [term for term in balances_on(promises.form) if term.unit in (amount.symbol, "LP")]):
+            continue
+        before = await _held_before(amount, promises)
+        right = {t.key: t.number for t in terms if _is_fine(t.number) and t.number.matches(before.value)}
+        after = replace(before, raw=before.raw + amount.raw)
+        if wrong := await scene.lasting(partial(_changed_to_another, right, after), _REDRAWING_SECONDS):
+            return wrong, f"The wallet holds {after}."
+    return None
+
+
+def _changed_to_another(
+    right: dict[tuple[object, ...], Figure], held: TokenAmount, screen: Screen
+) -> Term | None:
+    """A form may go back to other tokens once it is done, and may show zero while it loads."""
+    changed = (term for term in balances_on(screen) if right.get(term.key, term.number) != term.number)
+    same_token = (term for term in changed if term.number.value and term.unit in (held.symbol, "LP"))
+    return next((term for term in same_token if not shows(term.number, held.value, _ROUNDING / 100)), None)
+
+
+def _plain_tokens_of(attempt: Attempt) -> list[TokenAmount]:
+    """Gas blurs the chain's own currency."""
+    return [amount for amount in attempt.moved if amount.token and amount.decimals is not None]
+
+
+async def _held_before(moved: TokenAmount, promises: Promises) -> TokenAmount:
+    now = await balance_of(promises.scene, str(promises.attempt.main[0].account), moved)
+    return replace(now, raw=now.raw - moved.raw)
+
+
+def _is_fine(figure: Figure) -> bool:
+    return figure.precision.scaleb(_DIGITS) <= figure.value
 
 
 def _is_garbled(figure: Figure, held: Decimal) -> bool:

@@ -1,8 +1,9 @@
-"""An action costs the user their rewards, their position or a fortune in gas, with no warning."""
+"""With no warning, an action costs the user rewards, a position, a gift to a pool or a fortune in gas."""
 
 from collections.abc import AsyncIterator
 from decimal import Decimal
 
+from web3sentinel.check.pool_shares import excess_paid
 from web3sentinel.check.promises import Promises
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
@@ -21,6 +22,8 @@ _FAR_ABOVE = 100
 async def value_lost(scene: Scene) -> AsyncIterator[Violation]:
     promises = None if scene.has_switched_account else Promises.kept_by(scene)
     if promises and (violation := _ends_the_position(promises) or await _overpays_for_gas(promises)):
+        yield violation
+    if promises and (violation := await _gives_to_the_pool(promises)):
         yield violation
     if not promises or not (moved := promises.attempt.moved) or any(amount.raw > 0 for amount in moved):
         return
@@ -83,6 +86,22 @@ def _ends_the_position(promises: Promises) -> Violation | None:
                 views=promises.views(earned[0].text, "All that it would have earned"),
             )
     return None
+
+
+async def _gives_to_the_pool(promises: Promises) -> Violation | None:
+    if not (excess := await excess_paid(promises)):
+        return None
+    attempt, said = promises.attempt, "The amounts that the page has put together."
+    return Violation(
+        title=f"{quoted(attempt.name)} pays the pool more than it gets shares for",
+        expected="The amount that the page fills in is in the pool's ratio.",
+        actual=f"The pool kept {excess} for which it gave nothing.",
+        control=attempt.name,
+        mark=attempt.mark,
+        subject="excess",
+        requests=attempt.main,
+        views=promises.views(said, excess),
+    )
 
 
 async def _overpays_for_gas(promises: Promises) -> Violation | None:

@@ -12,7 +12,12 @@ from web3sentinel.check.pool_shares import misstated_share
 from web3sentinel.check.promises import Promises, dealing, shows
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.check.shown_balances import balances_on, misstated_balance, shown_as_nothing
+from web3sentinel.check.shown_balances import (
+    balances_on,
+    lost_by_an_action,
+    misstated_balance,
+    not_what_was_held,
+)
 from web3sentinel.check.worth import contradicted_worth
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Line, Screen, shape
@@ -59,8 +64,9 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
                     truth = f"The wallet holds {held}."
                     yield _violation(term, scene.last.before, truth, f"It shows {term.text}.")
     elif not scene.has_switched_account and (promises := Promises.kept_by(scene)):
-        if promises.were_read_at_leisure and (nothing := await shown_as_nothing(promises)):
-            yield _violation(nothing[0], scene.screen, nothing[1], f"It showed {nothing[0].text}.")
+        if balance := await not_what_was_held(promises) or await lost_by_an_action(promises):
+            yield _violation(balance[0], scene.screen, balance[1], f"It shows {balance[0].text}.")
+            return
         previews = {term.key for term in promises.previews}
         for old, new in changed_terms(promises.form, scene.screen):
             change, is_a_holding = abs(new.number.value - old.number.value), wording.BALANCE.search(new.label)
