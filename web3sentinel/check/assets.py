@@ -19,7 +19,7 @@ async def wrong_token(promises: Promises, moved: list[TokenAmount]) -> Breach | 
         return None
     is_a_trade = is_one_for_another(moved)
     for amount in (one for one in moved if str(one.symbol).casefold() not in units):
-        is_a_share = amount.token and (attempt.has_minted(amount.token) or attempt.has_burnt(amount.token))
+        is_a_share = attempt.is_a_share(amount)
         for claim in (one for one in claims if one.unit.casefold() not in symbols and not is_a_share):
             is_its_place = (is_a_trade and claim.is_sure) or shows(claim.number, abs(amount.value), ROUNDING)
             if is_its_place and await _stands_for(claim, amount, promises):

@@ -44,23 +44,25 @@ async def misstated_balance(scene: Scene) -> tuple[Term, str] | None:
         return None
     held = await scene.ask(Holdings())
 
-    def misplaced(screen: Screen) -> tuple[Term, str] | None:
-        for term in balances_on(screen, _MAY_BE_HELD):
-            own = [amount for amount in held if term.is_in(amount.symbol)]
-            if not own or not _is_fine(term.number):
-                continue
-            scene.count_promise(term.key, checked=True)
-            if any(shows(term.number, amount.value, _ROUNDING) for amount in own):
-                continue
-            if any(_is_garbled(term.number, amount.value) for amount in own):
-                return term, f"The wallet holds {own[0]}."
-            for other in (
-                one for one in held if shows(term.number, one.value) and not _are_akin(one, own[0])
-            ):
-                return term, f"The wallet holds {own[0]}. It is {other.symbol} of which it has that much."
-        return None
+    def misstated(screen: Screen) -> tuple[Term, str] | None:
+        terms = (term for term in balances_on(screen, _MAY_BE_HELD) if _is_fine(term.number))
+        return next(((term, truth) for term in terms if (truth := _in_place_of(term, held, scene))), None)
 
-    return await scene.lasting(misplaced, _REDRAWING_SECONDS)
+    return await scene.lasting(misstated, _REDRAWING_SECONDS)
+
+
+def _in_place_of(term: Term, held: list[TokenAmount], scene: Scene) -> str | None:
+    """The truth, if it is plain what the figure has made of it."""
+    if not (own := [amount for amount in held if term.is_in(amount.symbol)]):
+        return None
+    if any(shows(term.number, amount.value, _ROUNDING) for amount in own):
+        scene.count_promise(term.key, checked=True)
+        return None
+    truth = f"The wallet holds {own[0]}."
+    if any(_is_garbled(term.number, amount.value) for amount in own):
+        return truth
+    others = (one for one in held if shows(term.number, one.value) and not _are_akin(one, own[0]))
+    return next((f"{truth} It is {other.symbol} of which it has that much." for other in others), None)
 
 
 async def not_what_was_held(promises: Promises) -> tuple[Term, str] | None:
@@ -70,11 +72,7 @@ async def not_what_was_held(promises: Promises) -> tuple[Term, str] | None:
         lambda m: not isinstance(m.step, Open | Reload), reversed(scene.trace.moments[:-1])
     )
     has_changed = any(isinstance(moment.step, Deal | Submit) for moment in since_load)
-    shares = [
-        one
-        for one in attempt.moved
-        if one.token and (attempt.has_minted(one.token) or attempt.has_burnt(one.token))
-    ]
+    shares = [one for one in attempt.moved if attempt.is_a_share(one)]
     is_from_the_wallet = (promises.trade and not shares) or sum(one.raw < 0 for one in attempt.moved) > 1
     if not (attempt.entered and promises.were_read_at_leisure and is_from_the_wallet) or has_changed:
         return None
@@ -83,21 +81,20 @@ async def not_what_was_held(promises: Promises) -> tuple[Term, str] | None:
         own = [term for term in balances_on(form) if term.is_in(amount.symbol)]
         if beside := [term for term in own if tuple(term.line.path) in around]:
             scene.count_promise(beside[0].key, checked=True)
-            before = await _held_before(amount, promises)
+            before, _ = await _held_around(amount, promises)
             if not any(shows(term.number, before.value, _ROUNDING, digits=3) for term in own):
                 return beside[0], f"The wallet held {before}."
     return None
 
 
-async def lost_by_an_action(promises: Promises) -> tuple[Term, str] | None:
+async def wrong_afterwards(promises: Promises) -> tuple[Term, str] | None:
     """A balance that was right has changed to something else than the wallet's. One that stays is stale."""
     attempt, scene = promises.attempt, promises.scene
     for amount in _plain_tokens_of(attempt):
         if not (terms := [term for term in balances_on(promises.form) if term.unit in (amount.symbol, "LP")]):
             continue
-        before = await _held_before(amount, promises)
+        before, after = await _held_around(amount, promises)
         right = {t.key: t.number for t in terms if _is_fine(t.number) and t.number.matches(before.value)}
-        after = replace(before, raw=before.raw + amount.raw)
         if wrong := await scene.lasting(partial(_changed_to_another, right, after), _REDRAWING_SECONDS):
             return wrong, f"The wallet holds {after}."
     return None
@@ -117,9 +114,11 @@ def _plain_tokens_of(attempt: Attempt) -> list[TokenAmount]:
     return [amount for amount in attempt.moved if amount.token and amount.decimals is not None]
 
 
-async def _held_before(moved: TokenAmount, promises: Promises) -> TokenAmount:
+async def _held_around(moved: TokenAmount, promises: Promises) -> tuple[TokenAmount, TokenAmount]:
+    """Before the action, which may have taken several transactions, and after it."""
     now = await balance_of(promises.scene, str(promises.attempt.main[0].account), moved)
-    return replace(now, raw=now.raw - moved.raw)
+    change = sum(one.raw for one in promises.attempt.moved if one.token == moved.token)
+    return replace(now, raw=now.raw - change), now
 
 
 def _is_fine(figure: Figure) -> bool:

@@ -122,6 +122,8 @@ class Place:
     pickers: tuple[Picker, ...] = ()
     is_commit: bool = True
     """It is the form's main button, whatever its label turns into."""
+    comes_late: bool = False
+    """The button is there only once the form is filled."""
     opener: Control | None = None
     """For the button of a review step: the control that brings that up, and stands for the action."""
 

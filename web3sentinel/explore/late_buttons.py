@@ -5,11 +5,12 @@ from dataclasses import replace
 from web3sentinel.explore.graph import AppGraph, Place
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.offers import View, stands_out
-from web3sentinel.explore.variants import shows, variants_of
+from web3sentinel.explore.open_form import set_pickers
+from web3sentinel.explore.variants import variants_of
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.screen import Control
-from web3sentinel.records.steps import Select, Type
+from web3sentinel.records.steps import Type
 
 _SAMPLE, _QUOTE_SECONDS = "1", 1.5
 
@@ -27,17 +28,11 @@ def amount_with_no_button(view: View, graph: AppGraph) -> Control | None:
 async def with_its_button(field: Control, view: View, journey: Journey) -> View:
     """The blank form, with whatever filling it has brought up. The journey is at that view."""
     blank, exploration = journey.screen, journey.exploration
-    place = journey.graph.with_pickers(
-        Place(view.state, field, beside=tuple(blank.reachable), page=view.page)
-    )
-    variant = variants_of(place, exploration.funds, exploration.native)[0]
-    for picker, option in zip(place.pickers, variant.choices, strict=False):
-        now = journey.screen.in_place_of(picker.control)
-        if option and now and not now.landmark and not shows(now.reads, option):
-            await journey.do([Select(target=journey.screen.target_for(now), option=option)])
-    await journey.do(
-        [Type(target=journey.screen.target_for(journey.screen.counterpart(field) or field), text=_SAMPLE)]
-    )
+    beside = tuple(control for control in blank.reachable if not control.landmark)
+    place = journey.graph.with_pickers(Place(view.state, field, beside=beside, page=view.page))
+    await set_pickers(place, variants_of(place, exploration.funds, exploration.native)[0], journey)
+    target = journey.screen.target_for(journey.screen.counterpart(field) or field)
+    await journey.do([Type(target=target, text=_SAMPLE)])
     filled = await journey.driver.look_again(_QUOTE_SECONDS)
     controls = [blank.at(control.ref) or control for control in filled.controls]
-    return replace(view, screen=replace(filled, controls=controls), parent=blank)
+    return replace(view, screen=replace(filled, controls=controls), parent=blank, is_filled=True)

@@ -33,6 +33,8 @@ class View:
     opener: Control | None
     earlier_mode: str = ""
     """A tab or a switch that was set before the opener, which is one too."""
+    is_filled: bool = False
+    """Its new controls are those that entries in a form bring up."""
 
     @property
     def mode(self) -> str:
@@ -74,7 +76,7 @@ class Offers:
                     kind := (*(shape(learned.label_of(f)) for f in form.fields), shape(form.commit.name))
                 ] += 1
                 if kinds[kind] <= _FORMS_OF_A_KIND:
-                    self._note_form(state, learned, form, self._mode_of(form, view, learned), kinds[kind])
+                    self._note_form(view, learned, form, kinds[kind])
                     if opener and _has_turned_a_form(view, form):
                         self._graph.modes.add((page, opener.key))
         of_forms = {button.ref for form in forms for button in form.buttons}
@@ -126,16 +128,17 @@ class Offers:
         if (candidate := self._graph.candidates.get((page, "", plain_name(button.name)))) and state.history:
             self._add(candidate.key, candidate.name, Place(state, button), seems_an_action=False)
 
-    def _note_form(self, state: State, view: Screen, form: Form, mode: str, number: int) -> None:
-        page, first = page_of(view.route), form.fields[0]
-        card = _card_of(form, view)
-        inside = [control for control in view.reachable if card in control.path]
+    def _note_form(self, view: View, screen: Screen, form: Form, number: int) -> None:
+        state, mode = view.state, self._mode_of(form, view, screen)
+        page, first = page_of(screen.route), form.fields[0]
+        card = _card_of(form, screen)
+        inside = [control for control in screen.reachable if card in control.path]
         has_pickers = any(c.options or (page, c.key) in self._graph.pickers for c in inside)
         awaits_a_choice = has_pickers and form.commit.disabled and not any(f.value for f in form.fields)
         strays = [
             c
-            for c in view.reachable[view.reachable.index(first) :]
-            if (form.box in c.path or (c.dialog and len(forms_on(view)) == 1)) and c not in form.buttons
+            for c in screen.reachable[screen.reachable.index(first) :]
+            if (form.box in c.path or (c.dialog and len(forms_on(screen)) == 1)) and c not in form.buttons
             if can_act(c) and has_letters(c.name)
             if self._graph.effects.get((page, c.key)) in _UNDECIDED
             and (c.disabled or not form.commit.disabled)
@@ -150,9 +153,17 @@ class Offers:
                 continue
             # The label of a form's main button is often its status, so the fields name it.
             name = "" if is_commit and not is_named_action(button) else plain_name(button.name)
-            labels = " ".join(plain_name(view.label_of(field)) for field in form.fields[:3])
+            labels = " ".join(plain_name(screen.label_of(field)) for field in form.fields[:3])
             key = (page, mode, shape(first.section), labels, name, str(number))
-            place = Place(state, button, tuple(form.fields), tuple(inside), page, is_commit=is_commit)
+            place = Place(
+                state,
+                button,
+                tuple(form.fields),
+                tuple(inside),
+                page,
+                is_commit=is_commit,
+                comes_late=view.is_filled,
+            )
             seems = is_named_action(button) or (is_commit and stands_out(button))
             self._add(key, button.name, place, seems_an_action=seems and not self._has_only_grown(key, place))
 

@@ -74,14 +74,8 @@ class Survey:
             with self._unless_it_is_out_of_reach():
                 deeper += [control] * await self._learn(control, view)
         self._offers.note(view)
-        if (field := amount_with_no_button(view, self._graph)) and (
-            view.page,
-            field.key,
-        ) not in self._graph.effects:
-            self._graph.effects[view.page, field.key] = Effect.NOTHING  # so that it is filled only once
-            with self._unless_it_is_out_of_reach():
-                await self._journey.arrive(view.state)
-                self._offers.note(await with_its_button(field, view, self._journey))
+        with self._unless_it_is_out_of_reach():
+            await self._look_for_a_late_button(view)
         if view.depth < MAX_DEPTH:
             for control in chain(deeper, self._to_reopen(view), modes_to_combine(view, self._graph)):
                 with self._unless_it_is_out_of_reach():
@@ -173,6 +167,13 @@ class Survey:
             await self._enter(control, view, before)
         await put_back(self._journey, before, now)
 
+    async def _look_for_a_late_button(self, view: View) -> None:
+        field, effects = amount_with_no_button(view, self._graph), self._graph.effects
+        if field and (view.page, field.key) not in effects:
+            effects[view.page, field.key] = Effect.NOTHING  # so that it is filled only once
+            await self._journey.arrive(view.state)
+            self._offers.note(await with_its_button(field, view, self._journey))
+
     async def _look_after(self, choice: Select, view: View) -> None:
         """A page may show a form only once a pool or a market has been chosen."""
         journey = self._journey
@@ -251,10 +252,10 @@ class Survey:
         for control in view.controls if view.state.history and not self._thorough else ():
             key = (view.page, control.key)
             effect, is_untried = self._graph.effects.get(key), key not in self._reopened
-            if effect is Effect.OPENS and not is_a_tab(control, view):
-                is_due = control in added or (is_untried and may_show_news(control, view, self._graph))
-            else:  # a tab that had only "Nothing here yet" behind it may have a form now, or figures
-                is_due = is_untried and effect in _OF_A_TAB and is_a_tab(control, view)
+            # A tab that had only "Nothing here yet" behind it may have a form now, or figures.
+            is_due = is_untried and effect in _OF_A_TAB and is_a_tab(control, view)
+            if effect is Effect.OPENS:
+                is_due |= control in added or (is_untried and may_show_news(control, view, self._graph))
             is_furniture = spot_of(control) in self._graph.furniture
             if is_due and not control.disabled and is_promising(control, view) and not is_furniture:
                 self._reopened.add(key)

@@ -247,6 +247,10 @@ class Attempt:
         """What anyone gained and lost by it."""
         return [change for ask in self.main if ask.effects for change in ask.effects.balance_changes]
 
+    def is_a_share(self, amount: TokenAmount) -> bool:
+        """Whether its token was minted or burnt on the way, as a pool's or a vault's is."""
+        return bool(amount.token and (self.has_minted(amount.token) or self.has_burnt(amount.token)))
+
     def has_minted(self, token: str) -> bool:
         return self._has_a_transfer_of(token, with_nobody_as="from")
 

@@ -14,9 +14,9 @@ from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.check.shown_balances import (
     balances_on,
-    lost_by_an_action,
     misstated_balance,
     not_what_was_held,
+    wrong_afterwards,
 )
 from web3sentinel.check.worth import contradicted_worth
 from web3sentinel.page import wording
@@ -64,7 +64,7 @@ async def wrong_figure(scene: Scene) -> AsyncIterator[Violation]:
                     truth = f"The wallet holds {held}."
                     yield _violation(term, scene.last.before, truth, f"It shows {term.text}.")
     elif not scene.has_switched_account and (promises := Promises.kept_by(scene)):
-        if balance := await not_what_was_held(promises) or await lost_by_an_action(promises):
+        if balance := await not_what_was_held(promises) or await wrong_afterwards(promises):
             yield _violation(balance[0], scene.screen, balance[1], f"It shows {balance[0].text}.")
             return
         previews = {term.key for term in promises.previews}
