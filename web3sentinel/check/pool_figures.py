@@ -8,6 +8,7 @@ from web3sentinel.chain.pool_fees import basis_points_kept
 from web3sentinel.check.promises import DECIMALS_APART, shows, written
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
+from web3sentinel.page.forms import forms_on
 from web3sentinel.page.screen import Screen, plain_name
 from web3sentinel.page.terms import Term, terms_on
 from web3sentinel.records.intent import TokenAmount, is_one_for_another
@@ -78,7 +79,9 @@ def _wrong_reserve(one: Term, other: Term, pools: list[Pool], scene: Scene) -> M
 
 
 def _rates_on(screen: Screen) -> list[Term]:
-    return [term for term in terms_on(screen) if term.role == "rate" and term.number.value > 0]
+    """Beside a form, a rate is held against the action."""
+    rates = [term for term in terms_on(screen) if term.role == "rate" and term.number.value > 0]
+    return [] if rates and forms_on(screen) else rates
 
 
 def _wrong_price(rate: Term, pools: list[Pool], scene: Scene) -> Misstatement | None:

@@ -158,7 +158,7 @@ def _violation(
 ) -> Violation:
     here = next((other for other in terms_on(screen) if other.key == term.key), term)
     return Violation(
-        title=f"{quoted(term.label)} {ending}",
+        title=f"{f'The price of {term.per}' if term.per else quoted(term.label)} {ending}",
         expected=truth,
         actual=actual,
         mark=here.mark,
