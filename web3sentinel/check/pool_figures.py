@@ -45,7 +45,10 @@ async def misstated_pool(scene: Scene) -> Misstatement | None:
 def _pairs_on(screen: Screen) -> Iterator[tuple[Term, Term]]:
     """Neighbours in two tokens that are labelled alike, as "Pooled DAI" and "Pooled OAK" are."""
     terms = [term for term in terms_on(screen) if term.unit.isalnum() and term.role in ("standing", "other")]
-    for one, other in pairwise(terms):
+    depths = [0, *(len(set(one.line.path) & set(other.line.path)) for one, other in pairwise(terms)), 0]
+    for index, (one, other) in enumerate(pairwise(terms), 1):
+        if depths[index] < max(depths[index - 1], depths[index + 1]):  # they are in two cards
+            continue
         labels = {plain_name(f"a {term.label}".replace(term.unit, "")) for term in (one, other)}
         is_alike = len(labels) == 1 or one.line is other.line
         if one.unit != other.unit and is_alike and not wording.WALLET_BALANCE.search(one.label):
@@ -65,6 +68,9 @@ def _wrong_reserve(one: Term, other: Term, pools: list[Pool], scene: Scene) -> M
         scene.count_promise(one.key, checked=True)
         scene.count_promise(other.key, checked=True)
         return None
+    # They may be the last figure of one pool and the first of the next.
+    if all(_is_some_pools(term, pools) for term in (one, other)):
+        return None
     for first, second, part in readings:
         whose = "The pool holds" if part == 1 else "The wallet's part of the pool is"
         truth = f"{whose} {written(first.value * part, first)} and {written(second.value * part, second)}."
@@ -76,6 +82,13 @@ def _wrong_reserve(one: Term, other: Term, pools: list[Pool], scene: Scene) -> M
             if any(_tells(term, value * part) for value in misplaced):
                 return term, truth
     return None
+
+
+def _is_some_pools(term: Term, pools: list[Pool]) -> bool:
+    own = ((amount, pool) for pool in pools for amount in pool.reserves if _is_in(term, amount))
+    return any(
+        _is_near(term, amount.value * part) for amount, pool in own for part in (1, pool.share) if part
+    )
 
 
 def _rates_on(screen: Screen) -> list[Term]:
