@@ -75,6 +75,7 @@ def removing(amount):
 
 
 CASES = [
+    ("preview-mismatch", "position", "bare-figure-overstated", SWAPPING, "showed: OAK: 104.25"),
     ("wrong-figure", "counter", "zeros-dropped", funded("USDT") + trading("249.97"), "holds 750.03 USDT"),
     ("value-lost", "deposit", "second-amount-padded", DEPOSITING, "kept 0.4 OAK"),
     ("double-submit", "rate", "sent-twice", SWAPPING, "Two that are the same"),

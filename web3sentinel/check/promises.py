@@ -10,6 +10,7 @@ from typing import Self
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.forms import is_approval, is_named_action
+from web3sentinel.page.ownership import is_the_users
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.page.terms import Role, Term, setting_of, terms_on, tolerance_chosen, value_of
 from web3sentinel.records import steps
@@ -28,6 +29,7 @@ DECIMALS_APART = (-18, -12, -10, -9, -6, 6, 9, 10, 12, 18)
 _IN_THE_PAST = wording.words("received")
 _NO_TOKEN, _SHARES = wording.listed("no_token"), wording.listed("shares")
 _GAS = wording.listed("gas")
+_OF_A_POSITION: tuple[Role, ...] = ("share", "other")
 _MOST_FEES = 5
 _MOST_PLACES = 6
 
@@ -121,9 +123,18 @@ class Promises:
         return [
             term
             for term in last.values()
-            if term.number.value > 0
+            if term.number.value > 0 and not self._is_of_a_position(term)
             if any(known.get(term.key) != term.number for known in earlier) or self._is_the_buttons(term)
         ]
+
+    def _is_of_a_position(self, term: Term) -> bool:
+        """A card such as "Your position" may finish loading while the user types."""
+        entered, screen = self.attempt.entered, self.form
+        is_outside = entered and entered.form.box not in term.line.path and not term.line.dialog
+        is_on_the_form = any(line is term.line for line in screen.lines)
+        return bool(is_outside and is_on_the_form and term.role in _OF_A_POSITION) and is_the_users(
+            "", term.line, screen
+        )
 
     def _is_the_buttons(self, term: Term) -> bool:
         """With nothing to enter, a figure such as "You will receive" shares a box with no other action."""

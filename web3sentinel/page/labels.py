@@ -72,7 +72,10 @@ def _heading_of_its_panel(screen: Screen, index: int) -> Line | None:
 def heading_over(screen: Screen, index: int) -> str:
     """The words with which the smallest list around a line begins, as "You will receive" over two rows."""
     line = screen.lines[index]
+    fields = [control for control in screen.controls if control.takes_a_value]
     for box in line.path[::-1][:_BOXES_AROUND]:
+        if any(box in field.path for field in fields):  # its first words are that field's
+            break
         earlier = [
             other for other in screen.lines[max(index - _LINES_OF_A_LIST, 0) : index] if box in other.path
         ]

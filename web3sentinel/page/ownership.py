@@ -1,5 +1,7 @@
 """Whether a page presents a figure as the user's own."""
 
+import re
+
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Line, Screen
 from web3sentinel.records.numbers import numbers_in
@@ -24,7 +26,7 @@ def is_about_the_user(line: Line, screen: Screen) -> bool:
 
 def _is_a_title(heading: Line) -> bool:
     is_short = len(heading.text.split()) <= _WORDS_OF_A_HEADING and not numbers_in(heading.text)
-    return is_short and heading.control is None and bool(_OWN.match(heading.text))
+    return is_short and heading.control is None and bool(_OWN.match(re.sub(r"^\W+", "", heading.text)))
 
 
 def _is_a_heading_over(line: Line, heading: Line, beneath: Line) -> bool:
