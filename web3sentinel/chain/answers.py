@@ -15,6 +15,13 @@ _HOUR, _LONGEST_TERM = 3_600, 10 * 365 * 86_400
 _AN_ADDRESS = re.compile(r"0{24}((?!0{8})[0-9a-f]{40})")
 
 
+async def number_answering(chain: Chain, contract: str, data: str) -> int:
+    """The first word of its answer, or zero if it has none."""
+    with contextlib.suppress(ChainError, ValueError):
+        return int((await either(chain.rpc("eth_call", {"to": contract, "data": data}, "latest")))[:66], 16)
+    return 0
+
+
 async def words_answering(chain: Chain, reads: Sequence[ChainRead]) -> list[int]:
     """As of now. Those inside a multicall's answer are among them."""
     words: list[int] = []

@@ -1,10 +1,10 @@
 """Who holds what, among some addresses. A pool is a contract that holds just two tokens."""
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from web3sentinel.chain.answers import number_answering
 from web3sentinel.chain.node import Chain
 from web3sentinel.chain.prices import frames_in
 from web3sentinel.core import either
@@ -23,15 +23,15 @@ async def pools_among(chain: Chain, addresses: Sequence[str], wallet: str) -> li
     contracts = [one for one in unique if await either(chain.rpc("eth_getCode", one, "latest")) != "0x"]
     tokens, pools = (await _units(chain, contracts))[:_MOST_TOKENS], []
     for contract in contracts:
-        named = [await _answer(chain, contract, selector) for selector in _OWN_TOKENS]
+        named = [await number_answering(chain, contract, selector) for selector in _OWN_TOKENS]
         own = await _units(chain, [f"0x{word:040x}" for word in named if 0 < word < 2**160])
         units = own or [await either(chain.amount(0)), *tokens]
         held = [
             await _holding(chain, contract, unit) for unit in units if str(unit.token).lower() != contract
         ]
         if len(held := [amount for amount in held if amount.raw]) == 2:
-            supply = await _answer(chain, contract, _TOTAL_SUPPLY)
-            shares = await _answer(chain, contract, f"{_BALANCE_OF}{wallet[2:]:0>64}")
+            supply = await number_answering(chain, contract, _TOTAL_SUPPLY)
+            shares = await number_answering(chain, contract, f"{_BALANCE_OF}{wallet[2:]:0>64}")
             pools.append(
                 Pool(contract, (held[0], held[1]), Decimal(shares) / supply if supply else Decimal(0))
             )
@@ -63,11 +63,4 @@ async def _units(chain: Chain, addresses: Sequence[str]) -> list[TokenAmount]:
 async def _holding(chain: Chain, holder: str, unit: TokenAmount) -> TokenAmount:
     if unit.token is None:
         return replace(unit, raw=await either(chain.balance(holder)))
-    return replace(unit, raw=await _answer(chain, unit.token, f"{_BALANCE_OF}{holder[2:]:0>64}"))
-
-
-async def _answer(chain: Chain, contract: str, data: str) -> int:
-    """Zero if it has none."""
-    with contextlib.suppress(ChainError, ValueError):
-        return int((await either(chain.rpc("eth_call", {"to": contract, "data": data}, "latest")))[:66], 16)
-    return 0
+    return replace(unit, raw=await number_answering(chain, unit.token, f"{_BALANCE_OF}{holder[2:]:0>64}"))

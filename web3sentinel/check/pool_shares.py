@@ -61,7 +61,7 @@ async def _by_the_reserves(promises: Promises) -> tuple[list[Decimal], str] | No
 async def excess_paid(promises: Promises) -> str | None:
     """The page has filled in one of two amounts, and the pool has counted only the other in full."""
     attempt, scene = promises.attempt, promises.scene
-    minted = [one for one in attempt.moved if one.raw > 0 and one.token and attempt.has_minted(one.token)]
+    minted = attempt.minted
     gains = [change for change in attempt.changes if change.amount.raw > 0 and change.amount not in minted]
     typed = [field for field in amount_fields(promises) if promises.was_typed(field)]
     is_one_pool = len(gains) == 2 and gains[0].holder == gains[1].holder

@@ -179,12 +179,7 @@ async def _action(
 
 
 def _shares_from(attempt: Attempt) -> tuple[TokenAmount, ...]:
-    has_paid = any(one.raw < 0 for one in attempt.moved)
-    return tuple(
-        one
-        for one in attempt.moved
-        if has_paid and one.raw > 0 and one.token and attempt.has_minted(one.token)
-    )
+    return tuple(attempt.minted) if any(one.raw < 0 for one in attempt.moved) else ()
 
 
 def _is_same(one: Action, other: Action) -> bool:

@@ -9,6 +9,7 @@ from zlib import crc32
 
 from eth_utils.address import to_checksum_address
 
+from web3sentinel.chain.answers import number_answering
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.node import Chain
 from web3sentinel.chain.transfers import is_minted_for_deposits, recent_transfers
@@ -174,14 +175,16 @@ class Funds:
                 token.transfers = len(transfers)
                 token.is_a_share |= token.address in self._spenders or await self._holds_others(chain, token)
                 if not (token.is_a_share or token.wraps_native):
-                    supply = await _number(chain, token.address, _TOTAL_SUPPLY)
+                    supply = await number_answering(chain, token.address, _TOTAL_SUPPLY)
                     token.is_a_share = await is_minted_for_deposits(chain, transfers, supply)
 
     async def _holds_others(self, chain: Chain, token: Token) -> bool:
         """More than the dust that people send to a token's address by mistake."""
         if token.wraps_native:
             return False
-        supply = (await chain.amount(await _number(chain, token.address, _TOTAL_SUPPLY), token.address)).value
+        supply = (
+            await chain.amount(await number_answering(chain, token.address, _TOTAL_SUPPLY), token.address)
+        ).value
         for other in [None, *[address for address in self.tokens if address != token.address][:_KIT]]:
             with contextlib.suppress(ChainError):
                 held = await chain.amount(await chain.balance(token.address, other), other)
@@ -209,17 +212,13 @@ async def _token_at(chain: Chain, address: str) -> Token | None:
     unit = await chain.amount(0, address)
     if unit.decimals is None:
         return None
-    backing = await asyncio.gather(*(_number(chain, address, selector) for selector in _NAMES_WHAT_BACKS_IT))
-    supply, symbol = await _number(chain, address, _TOTAL_SUPPLY), unit.symbol or ""
+    backing = await asyncio.gather(
+        *(number_answering(chain, address, selector) for selector in _NAMES_WHAT_BACKS_IT)
+    )
+    supply, symbol = await number_answering(chain, address, _TOTAL_SUPPLY), unit.symbol or ""
     wraps_native = symbol.casefold() == f"w{(await chain.amount(0)).symbol}".casefold()
     is_a_share = any(2**80 < answer < 2**160 for answer in backing)
     return Token(address, symbol, unit.decimals, is_a_share, not supply and not wraps_native, wraps_native)
-
-
-async def _number(chain: Chain, address: str, selector: str) -> int:
-    with contextlib.suppress(ChainError, ValueError):
-        return int((await chain.rpc("eth_call", {"to": address, "data": selector}, "latest"))[:66], 16)
-    return 0
 
 
 def _is_zero(address: object) -> bool:

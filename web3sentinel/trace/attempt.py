@@ -247,6 +247,11 @@ class Attempt:
         """What anyone gained and lost by it."""
         return [change for ask in self.main if ask.effects for change in ask.effects.balance_changes]
 
+    @property
+    def minted(self) -> list[TokenAmount]:
+        """What the account gained that was made for it."""
+        return [one for one in self.moved if one.raw > 0 and one.token and self.has_minted(one.token)]
+
     def is_a_share(self, amount: TokenAmount) -> bool:
         """Whether its token was minted or burnt on the way, as a pool's or a vault's is."""
         return bool(amount.token and (self.has_minted(amount.token) or self.has_burnt(amount.token)))
