@@ -2,7 +2,7 @@
 
 from web3sentinel.confirm.gate import Baseline, accept, read_baseline
 from web3sentinel.confirm.shrinking import Part, Plot
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.steps import Connect, Open, Submit, Type
 

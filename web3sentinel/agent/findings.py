@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from web3sentinel.agent.tools import ReportBug
 from web3sentinel.errors import UsageError
 from web3sentinel.page.routes import route_pattern
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records.findings import Finding, finding_id, rank
 from web3sentinel.records.steps import Step, quoted
 

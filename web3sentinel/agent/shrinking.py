@@ -7,7 +7,7 @@ from itertools import pairwise
 from web3sentinel.check.rulebook import Rulebook
 from web3sentinel.confirm.replay import replay_once
 from web3sentinel.drive.environment import Environment
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records import steps as kinds
 from web3sentinel.records.chain_steps import CheckFigure, Deal, Fund, Mine, MovePrice, MoveTime
 from web3sentinel.records.findings import Finding

@@ -7,7 +7,7 @@ from web3sentinel.audit.evidence import Evidence, Sight, steady
 from web3sentinel.explore.graph import AppGraph
 from web3sentinel.page import wording
 from web3sentinel.page.measurements import inks_saying, primary_controls
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records import steps
 from web3sentinel.records.steps import Check, Target, quoted
 

@@ -5,7 +5,8 @@ import re
 from web3sentinel.check.balances import balance_of
 from web3sentinel.check.claims import Claim, amount_fields, amounts_named
 from web3sentinel.check.promises import ROUNDING, Breach, Promises, shows, size_of
-from web3sentinel.page.terms import terms_on, unit_of
+from web3sentinel.page.terms import terms_on
+from web3sentinel.page.units import unit_of
 from web3sentinel.records.intent import TokenAmount, is_one_for_another
 from web3sentinel.records.steps import Select
 from web3sentinel.trace.questions import IsAsset

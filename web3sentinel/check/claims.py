@@ -9,7 +9,8 @@ from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.screen import Control
-from web3sentinel.page.terms import unit_of, value_of
+from web3sentinel.page.terms import value_of
+from web3sentinel.page.units import unit_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure, numbers_in
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from web3sentinel.check.promises import Breach, Promises, shows, written
 from web3sentinel.page import wording
-from web3sentinel.page.screen import has_letters
 from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.page.texts import has_letters
 from web3sentinel.records.intent import TokenAmount, is_one_for_another, short_address
 from web3sentinel.trace.questions import PoolFee
 

@@ -8,8 +8,9 @@ from itertools import pairwise, permutations
 
 from web3sentinel.check.promises import Breach, Promises, shows
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Screen, has_letters, shape
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.page.texts import has_letters, shape
 
 _FORECAST, _GAS = wording.listed("forecast"), wording.listed("gas")
 _FILLERS = wording.words(_FORECAST.pattern, "your|my|current|est(imated)?")

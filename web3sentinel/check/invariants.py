@@ -7,7 +7,8 @@ from web3sentinel.check.rule import Rule, Violation
 from web3sentinel.check.scene import Scene
 from web3sentinel.config.schema import Invariant
 from web3sentinel.page.labels import Labelled, labelled_figures
-from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.records.chain_steps import WALLET
 from web3sentinel.records.findings import Views
 from web3sentinel.records.steps import Connect, WalletAction, quoted

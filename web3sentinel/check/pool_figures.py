@@ -9,8 +9,9 @@ from web3sentinel.check.promises import DECIMALS_APART, shows, written
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.forms import forms_on
-from web3sentinel.page.screen import Screen, plain_name
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.page.texts import plain_name
 from web3sentinel.records.intent import TokenAmount, is_one_for_another
 from web3sentinel.records.pools import Pool
 from web3sentinel.trace.questions import PoolsRead

@@ -10,7 +10,8 @@ from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.presets import field_of, share_of
 from web3sentinel.page.screen import Control, Screen
-from web3sentinel.page.terms import is_in_percent, terms_on, value_of
+from web3sentinel.page.settings import is_in_percent
+from web3sentinel.page.terms import terms_on, value_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Click, Slide, Type
 from web3sentinel.trace.attempt import Attempt

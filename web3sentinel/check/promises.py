@@ -12,7 +12,8 @@ from web3sentinel.page import wording
 from web3sentinel.page.forms import is_approval, is_named_action
 from web3sentinel.page.ownership import is_the_users
 from web3sentinel.page.screen import Control, Screen
-from web3sentinel.page.terms import Role, Term, setting_of, terms_on, tolerance_chosen, value_of
+from web3sentinel.page.settings import setting_of, tolerance_chosen
+from web3sentinel.page.terms import Role, Term, terms_on, value_of
 from web3sentinel.records import steps
 from web3sentinel.records.chain_steps import Deal
 from web3sentinel.records.findings import Views

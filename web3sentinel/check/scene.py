@@ -10,7 +10,8 @@ from pydantic import TypeAdapter
 
 from web3sentinel.errors import RuleFailed
 from web3sentinel.page.routes import route_pattern
-from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.page.wallet_controls import connect_buttons
 from web3sentinel.records.steps import Connect, Open, Reload, Submit, Wait, WalletAction
 from web3sentinel.trace.attempt import Attempt, Entered, entered_before

@@ -13,7 +13,8 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.fields import lines_around
 from web3sentinel.page.screen import Screen
-from web3sentinel.page.terms import Term, terms_on, unit_beside
+from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.page.units import unit_beside
 from web3sentinel.records.chain_steps import Deal
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure

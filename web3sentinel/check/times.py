@@ -5,7 +5,8 @@ from itertools import product
 
 from web3sentinel.check.promises import Breach, Promises
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.page.times import Ending, endings_on
 from web3sentinel.trace.questions import TimesSet
 

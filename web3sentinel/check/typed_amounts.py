@@ -6,7 +6,8 @@ from web3sentinel.check.promises import ROUNDING, Breach, Promises, is_near, sho
 from web3sentinel.check.request_numbers import numbers_carried
 from web3sentinel.page import wording
 from web3sentinel.page.labels import labelled_figures
-from web3sentinel.page.terms import unit_of, value_of
+from web3sentinel.page.terms import value_of
+from web3sentinel.page.units import unit_of
 from web3sentinel.trace.attempt import Entered
 
 _SHARES = wording.listed("shares")

@@ -7,7 +7,8 @@ from decimal import Decimal
 from itertools import pairwise
 
 from web3sentinel.page.screen import Screen
-from web3sentinel.page.terms import Term, terms_on, unit_of, value_of
+from web3sentinel.page.terms import Term, terms_on, value_of
+from web3sentinel.page.units import unit_of
 from web3sentinel.records.numbers import Figure, numbers_in
 
 _APART = Decimal("1.25")

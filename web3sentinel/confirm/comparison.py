@@ -1,6 +1,6 @@
 """What has changed since an earlier report."""
 
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records.findings import Finding
 from web3sentinel.records.report import Change, Comparison, Report
 

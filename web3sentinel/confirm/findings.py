@@ -14,7 +14,7 @@ from web3sentinel.drive.environment import Environment
 from web3sentinel.drive.witness import LivePage
 from web3sentinel.errors import RuleFailed
 from web3sentinel.page.routes import route_pattern
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records.findings import Finding, finding_id, rank
 from web3sentinel.records.steps import Step
 from web3sentinel.records.timeline import Timeline

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 from pydantic import Field
 
 from web3sentinel.config.schema import Config
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records.atomic import write_atomically
 from web3sentinel.records.files import read_model
 from web3sentinel.records.findings import Finding, Severity, rank

@@ -17,7 +17,7 @@ from web3sentinel.drive.environment import Environment
 from web3sentinel.drive.page_actions import explain
 from web3sentinel.drive.witness import LivePage
 from web3sentinel.errors import NotConnected, StepFailed, Unresponsive
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records.findings import Finding, rank
 from web3sentinel.records.steps import Assertion, OnControl, Open, Step, Submit, Type
 from web3sentinel.records.timeline import FailedRequest

@@ -11,8 +11,9 @@ from web3sentinel.explore.graph import Action, Candidate, Episode
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.solver import Solution
 from web3sentinel.page.routes import route_pattern
-from web3sentinel.page.screen import Screen, plain_name
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Role, prices_on, terms_on
+from web3sentinel.page.texts import plain_name
 from web3sentinel.records.chain_steps import MovePrice
 from web3sentinel.records.destinations import destination_of
 from web3sentinel.records.intent import TokenAmount, is_one_for_another

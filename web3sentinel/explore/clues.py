@@ -14,7 +14,7 @@ from web3sentinel.explore.variants import Variant
 from web3sentinel.page import wording
 from web3sentinel.page.forms import Form
 from web3sentinel.page.screen import Screen
-from web3sentinel.page.terms import unit_of
+from web3sentinel.page.units import unit_of
 from web3sentinel.records.numbers import written_for
 from web3sentinel.records.requests import SENDING
 from web3sentinel.records.steps import Type

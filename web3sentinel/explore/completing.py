@@ -15,7 +15,7 @@ from web3sentinel.explore.other_tokens import Finder, other_ways_to
 from web3sentinel.explore.probing import Probing, try_with_an_empty_wallet
 from web3sentinel.explore.solver import Onward, Solution, Solver
 from web3sentinel.explore.variants import Variant, at_other_prices, variants_of
-from web3sentinel.page.screen import plain_name
+from web3sentinel.page.texts import plain_name
 from web3sentinel.records.report import LEFT_TO_OTHERS
 from web3sentinel.records.steps import quoted
 

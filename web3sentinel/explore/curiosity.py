@@ -14,7 +14,8 @@ from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import dismisses, forms_on
 from web3sentinel.page.routes import route_of
-from web3sentinel.page.screen import Control, Screen, shape
+from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.texts import shape
 
 _UNKNOWN, _LIKELY, _POSSIBLE, _UNLIKELY = 4.0, 2.0, 0.3, 0.03
 _WORTH_A_MOVE, _WORTH_A_MOVE_IF_STUCK = 0.5, 0.1

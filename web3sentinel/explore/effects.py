@@ -14,7 +14,8 @@ from web3sentinel.page import wording
 from web3sentinel.page.forms import dismisses, forms_on, is_named_action
 from web3sentinel.page.progress import is_in_a_toast
 from web3sentinel.page.routes import page_of, route_pattern
-from web3sentinel.page.screen import Control, Screen, has_letters, shape, without_initials
+from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.texts import has_letters, shape, without_initials
 from web3sentinel.records.numbers import without_numbers
 from web3sentinel.records.requests import asks_of, is_ask, writes_of
 from web3sentinel.records.steps import Click

@@ -14,8 +14,9 @@ from web3sentinel.page import wording
 from web3sentinel.page.fields import Purpose, balances_for, purpose_of, uses_decimal_comma
 from web3sentinel.page.forms import Form
 from web3sentinel.page.labels import labelled_figures
-from web3sentinel.page.screen import Control, Screen, shape
-from web3sentinel.page.terms import is_in_percent
+from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.settings import is_in_percent
+from web3sentinel.page.texts import shape
 from web3sentinel.records.numbers import numbers_in
 
 STRANGER = "0x7e57000000000000000000000000000000007e57"

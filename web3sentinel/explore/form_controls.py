@@ -17,15 +17,10 @@ from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import Form, dismisses, form_of, forms_on, is_approval, is_named_action
 from web3sentinel.page.presets import presets_of, share_of
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import FIELD_ROLES, Control, Screen, has_letters
-from web3sentinel.page.terms import (
-    TOLERANCE,
-    is_in_percent,
-    setting_of,
-    terms_on,
-    tolerance_offered,
-    value_of,
-)
+from web3sentinel.page.screen import FIELD_ROLES, Control, Screen
+from web3sentinel.page.settings import is_in_percent, setting_of, tolerance_offered
+from web3sentinel.page.terms import TOLERANCE, terms_on, value_of
+from web3sentinel.page.texts import has_letters
 from web3sentinel.records.steps import Click, CloseDialog, Select, Slide, Step, Target, Type
 
 _MOST_PRESSES, _MOST_TOKENS, _MOST_CHOICES = 7, 7, 3

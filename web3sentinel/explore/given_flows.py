@@ -12,7 +12,8 @@ from web3sentinel.explore.matching import candidate_for
 from web3sentinel.explore.solver import Solution, recipe_of
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Control, plain_name
+from web3sentinel.page.screen import Control
+from web3sentinel.page.texts import plain_name
 from web3sentinel.records import steps as kinds
 from web3sentinel.records.chain_steps import Deal, Fund
 from web3sentinel.records.steps import Assertion, Flow, Step, quoted

@@ -13,7 +13,8 @@ from web3sentinel.check.rule import Recipe
 from web3sentinel.config.schema import ExploreConfig
 from web3sentinel.page.forms import is_approval
 from web3sentinel.page.routes import page_of, route_pattern
-from web3sentinel.page.screen import Control, ControlKey, Screen, plain_name
+from web3sentinel.page.screen import Control, ControlKey, Screen
+from web3sentinel.page.texts import plain_name
 from web3sentinel.records.findings import finding_id
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import numbers_in

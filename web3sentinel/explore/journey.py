@@ -16,7 +16,8 @@ from web3sentinel.errors import ChainError, StepFailed, Unresponsive
 from web3sentinel.explore.funds import Funds, deal_step
 from web3sentinel.explore.graph import AppGraph, Episode, History, State
 from web3sentinel.page.routes import page_of, route_of
-from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.page.wallet_controls import connect_buttons, other_account_button
 from web3sentinel.records.requests import SENDING, asks_of, is_approval
 from web3sentinel.records.steps import Click, Connect, Open, Step, Submit, WalletAction

@@ -5,7 +5,7 @@ from web3sentinel.explore.actions import function_of, last_request_of
 from web3sentinel.explore.graph import Candidate
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.solver import Solution
-from web3sentinel.page.screen import plain_name
+from web3sentinel.page.texts import plain_name
 
 
 async def candidate_for(solution: Solution, trial: Candidate, journey: Journey) -> Candidate:

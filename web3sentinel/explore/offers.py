@@ -12,7 +12,8 @@ from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import Form, can_act, forms_on, is_approval, is_named_action, prominence
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Control, Screen, has_letters, plain_name, shape
+from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.texts import has_letters, plain_name, shape
 from web3sentinel.records.steps import Click, Scroll
 
 PLACES_ON_A_ROUTE = 10

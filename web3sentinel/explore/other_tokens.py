@@ -10,7 +10,8 @@ from web3sentinel.explore.variants import shows
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import form_of, is_a_helper
 from web3sentinel.page.presets import share_of
-from web3sentinel.page.screen import Control, Screen, has_letters
+from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.texts import has_letters
 from web3sentinel.records.steps import Click
 
 Finder = Callable[[Action, Journey], Awaitable[State | None]]

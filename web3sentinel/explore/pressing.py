@@ -11,7 +11,8 @@ from web3sentinel.explore.second_looks import rows_added
 from web3sentinel.page import wording
 from web3sentinel.page.forms import Form, dismisses, forms_on, is_a_helper, is_named_action
 from web3sentinel.page.progress import confirmation
-from web3sentinel.page.screen import Control, ControlKey, Screen, has_letters, names_address
+from web3sentinel.page.screen import Control, ControlKey, Screen
+from web3sentinel.page.texts import has_letters, names_address
 from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.requests import asks_of
 

@@ -14,7 +14,8 @@ from web3sentinel.explore.graph import Action
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.probes import Probe, probes_for, rounds_of
-from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import (
     CloseDialog,

@@ -6,7 +6,8 @@ from web3sentinel.explore.graph import AppGraph
 from web3sentinel.explore.offers import View, is_beside
 from web3sentinel.explore.sequences import wanting
 from web3sentinel.page.forms import forms_on
-from web3sentinel.page.screen import Control, ControlKey, has_letters
+from web3sentinel.page.screen import Control, ControlKey
+from web3sentinel.page.texts import has_letters
 from web3sentinel.records.steps import Click
 
 _MODES_COMBINED = 2

@@ -7,7 +7,8 @@ from web3sentinel.explore.graph import Action, AppGraph, Candidate, History, Pla
 from web3sentinel.page import wording
 from web3sentinel.page.forms import can_act, is_approval, is_named_action
 from web3sentinel.page.routes import page_of, with_ids_of
-from web3sentinel.page.screen import Control, has_letters, plain_name
+from web3sentinel.page.screen import Control
+from web3sentinel.page.texts import has_letters, plain_name
 
 _PROVIDERS, _ALLOWANCES = 6, 2
 _TRIES_AFTER_ONE_ACTION = 5

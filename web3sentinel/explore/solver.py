@@ -15,7 +15,8 @@ from web3sentinel.explore.variants import Variant
 from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import is_named_action
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.records.requests import SENDING, is_approval
 from web3sentinel.records.steps import Click, Step, Submit, Target, Type
 from web3sentinel.records.timeline import WalletRequest

@@ -19,7 +19,8 @@ from web3sentinel.explore.second_looks import is_a_tab, may_show_news, modes_to_
 from web3sentinel.page.forms import dismisses, forms_on, is_named_action
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import page_of, route_of
-from web3sentinel.page.screen import Control, ControlKey, Screen, label_shape
+from web3sentinel.page.screen import Control, ControlKey, Screen
+from web3sentinel.page.texts import label_shape
 from web3sentinel.records.chain_steps import WALLET
 from web3sentinel.records.steps import Click, Scroll, Select
 from web3sentinel.records.urls import origin_of

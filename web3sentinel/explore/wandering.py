@@ -24,7 +24,8 @@ from web3sentinel.explore.solver import Onward, Solution, Solver
 from web3sentinel.explore.variants import Variant, at_other_prices
 from web3sentinel.page.forms import Form, form_of
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Control, plain_name
+from web3sentinel.page.screen import Control
+from web3sentinel.page.texts import plain_name
 from web3sentinel.records.steps import Select, Step, Type
 
 _WALKS = 5

@@ -9,7 +9,7 @@ from web3sentinel.page import wording
 from web3sentinel.page.forms import Form
 from web3sentinel.page.labels import Labelled, labelled_figures
 from web3sentinel.page.screen import Control, Line, Screen
-from web3sentinel.page.terms import setting_of
+from web3sentinel.page.settings import setting_of
 
 Purpose = Literal[
     "amount",

@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Line, Screen, has_letters, letters_in, shape
+from web3sentinel.page.screen import Line, Screen
+from web3sentinel.page.texts import has_letters, letters_in, shape
 from web3sentinel.records.numbers import Figure, numbers_in, without_numbers
 
 _LONGEST_UNIT = 7

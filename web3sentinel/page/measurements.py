@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from web3sentinel.page import wording
 from web3sentinel.page.forms import can_act
-from web3sentinel.page.screen import Control, Screen, shape
+from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.records.steps import quoted
 
 DESKTOP_WIDTH = 1280

@@ -7,7 +7,7 @@ from decimal import Decimal
 from web3sentinel.page import wording
 from web3sentinel.page.forms import is_named_action
 from web3sentinel.page.screen import Control, Screen
-from web3sentinel.page.terms import tolerance_offered
+from web3sentinel.page.settings import tolerance_offered
 
 _WHOLE, _HALF = wording.listed("whole"), wording.listed("half")
 _A_BALANCE = re.compile(rf"{wording.WALLET_BALANCE.pattern}\W*[\d.,]+( \w+)?", re.IGNORECASE)

@@ -2,7 +2,8 @@
 
 from web3sentinel.page import wording
 from web3sentinel.page.forms import can_act, is_approval, prominence
-from web3sentinel.page.screen import Control, Screen, has_letters, shape
+from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.texts import has_letters, shape
 
 _WORDS_OF_A_MESSAGE = 3
 

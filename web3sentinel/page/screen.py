@@ -1,23 +1,20 @@
 """One reading of a page, and finding a control in it again."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import takewhile
 from operator import attrgetter
 from typing import Any, Self
 
 from web3sentinel.page.routes import route_of
-from web3sentinel.records.numbers import numbers_in, without_numbers
+from web3sentinel.page.texts import has_letters, label_shape, names_address, plain_text, shape
+from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.steps import Target
 
 FIELD_ROLES = frozenset({"textbox", "spinbutton", "searchbox"})
-_ADDRESS = re.compile(r"0x([0-9a-f]{2,40})(?:\s?(?:…|\.{2,4}|[*•·-]+)\s?([0-9a-f]*))?")
-_TICKER = re.compile(r"(?<!\w)[a-z]{0,2}[A-Z][A-Z0-9]{1,5}(?!\w)")
-_INITIALS = re.compile(r"^([A-Z]{1,3})\s+(?=(?i:\1)\w)")
 _LONGEST_CAPTION = 60
 _CAPTION_REACH = 4
 _WORDS_OF_A_LABEL = 8
@@ -320,50 +317,6 @@ class Screen:
         alike = [c for c in alike if not within or shape(within) in shape(c.section)]
         nth = sorted(alike, key=_precedence).index(control)
         return Target(name=control.name, role=role, within=within or None, nth=nth)
-
-
-@lru_cache(maxsize=20_000)
-def shape(text: str) -> str:
-    """What stays of a text when its numbers change."""
-    return plain_text(re.sub(r"[+▲▼↑↓]\s?(?=\W?#)", "", without_numbers(text)))
-
-
-def label_shape(name: str) -> str:
-    """As `shape`, but a label that is only a number, such as "25%" or "5x", keeps it."""
-    return shape(name) if has_letters(name) or len(name) > 4 else plain_text(name)
-
-
-def plain_name(name: str) -> str:
-    """A button's name, whichever token it is for."""
-    without = _TICKER.sub("", name)
-    return shape(without) if has_letters(without) and not name.isupper() else label_shape(name)
-
-
-def without_initials(text: str) -> str:
-    """ "USDC" of "US USDC", where the first letters stand in for a logo."""
-    return _INITIALS.sub("", text)
-
-
-def names_address(text: str, address: str | None = None) -> bool:
-    """Whether the text has that address, or any, whole or shortened as in 0x1234…abcd."""
-    shown = [(start, end) for start, end in _ADDRESS.findall(text.lower()) if len(start + end) >= 4]
-    digits = address and address[2:].lower()
-    return any(not digits or (digits.startswith(start) and digits.endswith(end)) for start, end in shown)
-
-
-def plain_text(text: str) -> str:
-    # An accent can be saved as one character or as two.
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
-
-
-def has_letters(name: str) -> bool:
-    """Whether it says more than "25%" or "5x" does."""
-    return letters_in(shape(name)) > 1
-
-
-def letters_in(text: str) -> int:
-    """A wide character, as in Chinese, says as much as two."""
-    return sum(2 if unicodedata.east_asian_width(one) == "W" else 1 for one in text if one.isalpha())
 
 
 def _precedence(control: Control) -> tuple[bool, bool, bool]:

@@ -9,9 +9,9 @@ from typing import Literal
 
 from web3sentinel.page import wording
 from web3sentinel.page.labels import Labelled, follows_its_symbol, heading_over, labelled_figures
-from web3sentinel.page.screen import Control, Line, Screen, has_letters
+from web3sentinel.page.screen import Control, Line, Screen
+from web3sentinel.page.texts import has_letters
 from web3sentinel.records.numbers import Figure, numbers_in
-from web3sentinel.records.steps import Click, Step, Type
 
 Role = Literal[
     "gain",
@@ -32,8 +32,8 @@ Role = Literal[
 ]
 """A "standing" figure, such as a balance or a price, is about something else than this deal."""
 
-TOLERANCE, DEADLINE = wording.listed("tolerance"), wording.listed("deadline")
-_STANDING, _MINUTES = wording.listed("standing"), wording.listed("minutes")
+TOLERANCE, DEADLINE, MINUTES = map(wording.listed, ("tolerance", "deadline", "minutes"))
+_STANDING = wording.listed("standing")
 _PLAIN_ROLES: dict[Role, re.Pattern[str]] = {
     "least": wording.listed("least"),
     "most": wording.listed("most"),
@@ -53,7 +53,7 @@ _PERCENTAGES: dict[Role, re.Pattern[str]] = {
     "fee": _FLOWS["fee"],
 }
 _PRICE = wording.listed("price_field")
-_NOT_THE_TOKEN = wording.listed("not_the_token")
+NOT_THE_TOKEN = wording.listed("not_the_token")
 _SYMBOL = r"[^\W\d][\w.]{0,15}(?<!\.)"
 _UNIT = re.compile(rf"\s*({_SYMBOL})(?![\w/-])")
 _PER = re.compile(rf"\s*({_SYMBOL})\s+(?:{wording.listed('per').pattern}|/)\s+({_SYMBOL})")
@@ -62,12 +62,10 @@ _OVER = re.compile(rf"\s*({_SYMBOL})\s*/\s*({_SYMBOL})")
 _ONE_IS = re.compile(rf"(?<![\d.,])1\s*({_SYMBOL})\s*[=≈≃≅~]\s*$")
 _GOES_ON = re.compile(rf"\s*{_SYMBOL}\s*(and|[+&,])\s*[≈~]?\s*")
 """As between the two figures of "You receive 5 DAI and 2 OAK"."""
-_PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?)\s?%")
 _TICKER = re.compile(r"(?<!\w)[a-z]{0,3}[A-Z]{2,}\w*")
 _NAMED_AFTERWARDS: tuple[Role, ...] = ("fee", "tolerance")
 """As in "0.5% slippage"."""
 _OF_A_LIST = ("gain", "cost", "least", "most")
-_BOXES_AROUND = 4
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -122,82 +120,6 @@ def changed_terms(before: Screen, after: Screen) -> list[tuple[Term, Term]]:
     return [(old[new.key], new) for new in terms_on(after) if old.get(new.key, new).number != new.number]
 
 
-def unit_of(field: Control, screen: Screen) -> str:
-    """The token that a field counts in: by its label, a lone symbol beside it, or its balance."""
-    label = screen.label_of(field)
-    if _NOT_THE_TOKEN.search(label):
-        return ""
-    if named := _tickers(label):
-        return _only(named)
-    others = [control for control in screen.controls if control.is_field and control != field]
-    balances = [term for term in terms_on(screen) if wording.WALLET_BALANCE.search(term.label)]
-    for box in field.path[::-1][: _BOXES_AROUND + 1]:
-        if any(box in other.path for other in others):
-            break
-        named = {term.unit for term in balances if box in term.line.path and term.unit}
-        if units := _lone_symbols_in(box, screen) or named:
-            return _only(units)
-    return ""
-
-
-def unit_beside(line: Line, others: list[Line], screen: Screen) -> str:
-    """The one token that the smallest box around a line names, if that holds none of the others."""
-    for box in line.path[::-1][: _BOXES_AROUND + 1]:
-        fields = [control for control in screen.controls if control.is_field and box in control.path]
-        if len(fields) > 1 or any(box in other.path for other in others):
-            break
-        if units := _lone_symbols_in(box, screen) or {unit_of(field, screen) for field in fields}:
-            return _only(units)
-    return ""
-
-
-def _lone_symbols_in(box: int, screen: Screen) -> set[str]:
-    texts = [line.text for line in screen.lines if box in line.path and not numbers_in(line.text)]
-    texts += [c.value or c.name for c in screen.controls if box in c.path and c.options]
-    alone = {word for text in texts if len(re.findall(r"\w+", text)) == 1 for word in _tickers(text)}
-    return alone - {word for word in alone for other in alone if other != word and other.startswith(word)}
-
-
-def setting_of(field: Control, screen: Screen) -> Role | None:
-    """ "tolerance" for a field that takes a slippage in percent, "deadline" for one that takes minutes."""
-    caption = screen.caption_of(field) or _words_above(field, screen)
-    is_of_another_figure = has_letters(field.name) and numbers_in(caption)
-    words = f"{field.name} {field.hints} {'' if is_of_another_figure else caption}"
-    beside = " ".join(line.text for line in screen.lines[field.after_lines :][:1])
-    if DEADLINE.search(words) and _MINUTES.search(f"{words} {beside}"):
-        return "deadline"
-    return "tolerance" if TOLERANCE.search(words) and "%" in f"{words} {beside}" else None
-
-
-def is_in_percent(control: Control, screen: Screen) -> bool:
-    """Whether a field or a slider takes a share of something, as opposed to an amount or a slippage."""
-    if control.role == "slider":
-        return control.most in ("", "100")
-    is_followed_by_the_sign = [line.text for line in screen.lines[control.after_lines :][:1]] == ["%"]
-    is_named_so = re.search("(?i)%|percent", screen.label_of(control))
-    return bool(is_named_so or is_followed_by_the_sign) and not setting_of(control, screen)
-
-
-def tolerance_chosen(step: Step, control: Control, screen: Screen) -> Decimal | None:
-    """In percent, if the step has typed one or has pressed one of those on offer."""
-    if isinstance(step, Type) and setting_of(control, screen) == "tolerance":
-        return next((figure.value for figure in numbers_in(step.text or "")), None)
-    return tolerance_offered(control, screen) if isinstance(step, Click) else None
-
-
-def tolerance_offered(control: Control, screen: Screen) -> Decimal | None:
-    """By a button such as "0.5%", in the row that follows the word for it."""
-    if control.takes_a_value or not (percent := _PERCENTAGE.fullmatch(control.name)):
-        return None
-    return Decimal(percent[1]) if TOLERANCE.search(_words_above(control, screen)) else None
-
-
-def _words_above(control: Control, screen: Screen) -> str:
-    """The nearest that are on no button, however long a row of choices lies between."""
-    above = (line.text for line in reversed(screen.lines[: control.after_lines]) if line.control is None)
-    return next(filter(has_letters, above), "")
-
-
 def value_of(field: Control) -> Decimal | None:
     figures = numbers_in(field.value)
     return figures[0].value if len(figures) == 1 else None
@@ -223,8 +145,8 @@ def _rate_named_before(figure: Labelled, screen: Screen, index: int) -> str:
 def _may_be_the_unit(text: str, figure: Labelled) -> bool:
     """After "ETH deposited" and its figure, "USDC deposited" is the next row's label."""
     is_a_phrase = len(text.split()) > 1 and not (_PER.match(text) or _OVER.match(text))
-    is_alike = _tickers(figure.label) or set(text.split()[1:]) & set(figure.label.split())
-    is_a_label = text.endswith(":") or (is_a_phrase and is_alike and _tickers(text))
+    is_alike = tickers_in(figure.label) or set(text.split()[1:]) & set(figure.label.split())
+    is_a_label = text.endswith(":") or (is_a_phrase and is_alike and tickers_in(text))
     return not numbers_in(text) and not is_a_label
 
 
@@ -233,7 +155,7 @@ def _term(figure: Labelled, so_far: str, before: str, after: str, *, is_first: b
     one_is = _ONE_IS.search(so_far.removesuffix(figure.number.text))
     unit, per = _unit(label, before, after), one_is[1] if one_is else ""
     if rate := _PER.match(after):
-        is_of_a_pool = _NOT_THE_TOKEN.match(after[rate.end() :].lstrip())  # as in "5 DAI / OAK LP"
+        is_of_a_pool = NOT_THE_TOKEN.match(after[rate.end() :].lstrip())  # as in "5 DAI / OAK LP"
         unit, per = ("", "") if is_of_a_pool else (rate[1], rate[2])
     text = str(replace(figure, label=figure.line.column or figure.label))
     return Term(
@@ -263,11 +185,11 @@ def _unit(label: str, before: str, after: str) -> str:
         return "%"
     if before.rstrip()[-1:] in tuple("$€£¥"):
         return "$"
-    if _OVER.match(after) or _NOT_THE_TOKEN.search(" ".join(after.split()[1:2])):
+    if _OVER.match(after) or NOT_THE_TOKEN.search(" ".join(after.split()[1:2])):
         return ""
-    if (word := _UNIT.match(after)) and (_tickers(word[1]) or _MINUTES.fullmatch(word[1])):
+    if (word := _UNIT.match(after)) and (tickers_in(word[1]) or MINUTES.fullmatch(word[1])):
         return word[1]
-    return "" if _NOT_THE_TOKEN.search(f"{label} {after}") else _only(_tickers(label))
+    return "" if NOT_THE_TOKEN.search(f"{label} {after}") else the_only(tickers_in(label))
 
 
 def _role(label: str, unit: str, after: str) -> Role:
@@ -275,7 +197,7 @@ def _role(label: str, unit: str, after: str) -> Role:
         fitting = (role for role, words in _PERCENTAGES.items() if words.search(label))
         named_after = (role for role in _NAMED_AFTERWARDS if _PERCENTAGES[role].search(after))
         return next(chain(fitting, named_after), "other")
-    if _MINUTES.fullmatch(unit):
+    if MINUTES.fullmatch(unit):
         return "deadline" if DEADLINE.search(label) else "other"
     if re.match(r"\s*\S*\s*[=≈≃≅~]", after):  # the 1 of a rate
         return "standing"
@@ -287,9 +209,9 @@ def _role(label: str, unit: str, after: str) -> Role:
     return flows[0][1] if flows else "other"
 
 
-def _tickers(text: str) -> set[str]:
+def tickers_in(text: str) -> set[str]:
     return {word for word in _TICKER.findall(text) if not wording.FIELD_HELPER.match(word)}
 
 
-def _only(units: Collection[str]) -> str:
+def the_only(units: Collection[str]) -> str:
     return next(iter(units)) if len(units) == 1 else ""

@@ -15,7 +15,7 @@ from web3sentinel.drive.submitting import RECEIPT_SECONDS
 from web3sentinel.drive.witness import LivePage
 from web3sentinel.errors import SentinelError, StepFailed
 from web3sentinel.page.progress import may_be_working
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records.requests import asks_of, is_preliminary
 from web3sentinel.records.steps import Click, Mishap, Submit, Wait
 from web3sentinel.trace import questions

@@ -11,7 +11,8 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.labels import Labelled, labelled_figures
 from web3sentinel.page.ownership import is_the_users
-from web3sentinel.page.screen import Screen, names_address
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import names_address
 from web3sentinel.records.chain_steps import Mine
 from web3sentinel.records.intent import TokenAmount, short_address
 from web3sentinel.records.requests import asks_of

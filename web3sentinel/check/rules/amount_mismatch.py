@@ -14,7 +14,9 @@ from web3sentinel.check.typed_amounts import mixed_up, other_shares_spent
 from web3sentinel.page import wording
 from web3sentinel.page.fields import balances_for, lines_around, purpose_of
 from web3sentinel.page.screen import Screen
-from web3sentinel.page.terms import is_in_percent, unit_of, value_of
+from web3sentinel.page.settings import is_in_percent
+from web3sentinel.page.terms import value_of
+from web3sentinel.page.units import unit_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure, numbers_in
 from web3sentinel.records.steps import CloseDialog, Step, Type, Wait, quoted

@@ -7,7 +7,8 @@ from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.labels import label_of
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Line, Screen, shape
+from web3sentinel.page.screen import Line, Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.records.steps import quoted
 
 LOADING_SECONDS = 1.5

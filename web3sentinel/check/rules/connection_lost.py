@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.records.steps import Click, Select, Submit, quoted
 from web3sentinel.records.timeline import WalletRequest
 

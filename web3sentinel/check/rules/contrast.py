@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.measurements import Ink
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.trace.questions import Inks, PaintedContrast
 
 UNREADABLE_RATIO = 2.0

@@ -6,7 +6,8 @@ from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.forms import dismisses
-from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.records.steps import Click, Submit, quoted
 from web3sentinel.trace.questions import DialogCloses
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Line, has_letters
+from web3sentinel.page.screen import Line
+from web3sentinel.page.texts import has_letters
 from web3sentinel.records.steps import Step, quoted
 
 RECEIPT_SECONDS = 5.0

@@ -11,7 +11,8 @@ from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.retyping import after_each_change, left_behind
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.records.destinations import destination_of
 from web3sentinel.records.findings import Views
 from web3sentinel.records.steps import CloseDialog, Step, Wait, quoted

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from web3sentinel.check.injected_faults import is_provoked
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records.chain_steps import MoveTime
 from web3sentinel.records.steps import Submit
 from web3sentinel.records.timeline import FailedRequest, PageError

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from web3sentinel.check.rule import Rule, Violation
 from web3sentinel.check.scene import Scene
 from web3sentinel.page.routes import route_pattern
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records.steps import OnControl, Open, quoted
 
 

@@ -17,7 +17,8 @@ from web3sentinel.check.rewards import a_day_later, wrong_rewards
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.check.times import wrong_time
-from web3sentinel.page.terms import Term, terms_on, unit_of
+from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.page.units import unit_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Step, Type, Wait, quoted
 

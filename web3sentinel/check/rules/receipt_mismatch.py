@@ -8,7 +8,8 @@ from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Line, Screen
-from web3sentinel.page.terms import Term, terms_on, unit_of
+from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.page.units import unit_of
 from web3sentinel.records.steps import quoted
 
 _ROUNDING = Decimal("0.0001")

@@ -9,7 +9,8 @@ from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.labels import Labelled, labelled_figures
-from web3sentinel.page.screen import Screen, shape
+from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.records.destinations import destination_of
 from web3sentinel.records.steps import quoted
 from web3sentinel.trace.attempt import Attempt

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.page.screen import shape
+from web3sentinel.page.texts import shape
 from web3sentinel.records.steps import quoted
 from web3sentinel.trace.questions import PageLayout, StrayObstacles
 

@@ -20,8 +20,9 @@ from web3sentinel.check.shown_balances import (
 )
 from web3sentinel.check.worth import contradicted_worth
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Line, Screen, shape
+from web3sentinel.page.screen import Line, Screen
 from web3sentinel.page.terms import Term, changed_terms, terms_on
+from web3sentinel.page.texts import shape
 from web3sentinel.records.chain_steps import WALLET, Deal
 from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
