@@ -43,6 +43,7 @@ function isHandMadeButton(element, style) {
   if (!(pointed || takesClicks(element)) || element.matches("body")) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
   if (element.matches("[role=alert], :has([role=alert])")) return false; // a toast, which a press puts away
+  if (element.querySelector("[role=slider]")) return false; // its track
   const { width, height } = element.getBoundingClientRect();
   if (!width || !height || width * height > (innerWidth * innerHeight) / 3) return false; // a backdrop
   const inner = controlsIn(element);

@@ -16,21 +16,28 @@ async def near_miss(claims: list[Claim], got: TokenAmount, promises: Promises) -
     is_an_exchange = got.raw > 0 and any(amount.raw < 0 for amount in promises.attempt.moved)
     if not is_an_exchange or any(claim.live for claim in claims) or not claims[0].is_sure:
         return None
-    breach = await _before_the_pools_fee(claims, got, promises) or await _too_low(claims, got, promises)
+    breach = await _too_high(claims, got, promises) or await _too_low(claims, got, promises)
     return breach if breach and await promises.is_on_a_quiet_chain() else None
 
 
-async def _before_the_pools_fee(claims: list[Claim], got: TokenAmount, promises: Promises) -> Breach | None:
+async def _too_high(claims: list[Claim], got: TokenAmount, promises: Promises) -> Breach | None:
     """A broker's fee may come off a quote. A pool's is part of its price, wherever else the page lists it."""
     least = got.value * (1 + ROUNDING)
     if not promises.trade or any(one.number.value - one.number.precision < least for one in claims):
         return None
     claim, sent = claims[0], str(promises.attempt.main[-1].transaction_hash)
-    fee = await promises.scene.ask(PoolFee(sent))
-    if not fee or not is_near(claim.number.value, got.value / (1 - fee), fee / 3):
+    if not (fee := await promises.scene.ask(PoolFee(sent))):
         return None
-    actual = f"The wallet got {size_of(got)}: the quote leaves out the pool's {fee:.2%}."
-    return Breach("amount", claim.text, claim.mark, actual, written(claim.number.value - got.value, got))
+    said, excess = claim.number.value, claim.number.value - got.value
+    if is_near(said, got.value / (1 - fee), fee / 3):
+        cause = f": the quote leaves out the pool's {fee:.2%}"
+    elif shows(claim.number, got.value, _NOTICEABLE) or promises.fees_explain(excess, got, [said, got.value]):
+        return None
+    else:
+        cause = ", although nobody else has traded"
+    return Breach(
+        "amount", claim.text, claim.mark, f"The wallet got {size_of(got)}{cause}.", written(excess, got)
+    )
 
 
 async def _too_low(claims: list[Claim], got: TokenAmount, promises: Promises) -> Breach | None:

@@ -10,7 +10,7 @@ from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.presets import field_of, share_of
 from web3sentinel.page.screen import Control, Screen
-from web3sentinel.page.settings import is_in_percent
+from web3sentinel.page.settings import is_in_percent, tolerance_offered
 from web3sentinel.page.terms import terms_on, value_of
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.steps import Click, Slide, Type
@@ -90,6 +90,9 @@ def _share_chosen(moment: Moment) -> tuple[Decimal, Control] | None:
     is_entered = now and isinstance(moment.step, Slide | Type) and is_in_percent(now, moment.after)
     if now and is_entered and (percent := value_of(now)) and percent <= 100:
         return percent / 100, now
+    button = moment.control if isinstance(moment.step, Click) else None
+    if button and "%" in button.name and not tolerance_offered(button, moment.before):
+        return filled_by(moment) or ((share, button) if (share := share_of(button.name)) else None)
     return filled_by(moment)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
-from web3sentinel.check.rule import FormControls
+from web3sentinel.check.rule import FormControls, Recipe
 from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore.effects import press
 from web3sentinel.explore.entries import STRANGER
@@ -14,8 +14,16 @@ from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.variants import shows, symbol_of
 from web3sentinel.page import wording
 from web3sentinel.page.fields import purpose_of
-from web3sentinel.page.forms import Form, dismisses, form_of, forms_on, is_approval, is_named_action
-from web3sentinel.page.presets import presets_of, share_of
+from web3sentinel.page.forms import (
+    Form,
+    dismisses,
+    form_of,
+    forms_on,
+    is_a_helper,
+    is_approval,
+    is_named_action,
+)
+from web3sentinel.page.presets import presets_of, presets_with_no_field, share_of
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import FIELD_ROLES, Control, Screen
 from web3sentinel.page.settings import is_in_percent, setting_of, tolerance_offered
@@ -39,11 +47,12 @@ _NEVER = wording.listed("leave", "destructive", "connect", "faucet")
 
 async def controls_of(action: Action, journey: Journey, known: FormControls | None = None) -> FormControls:
     """Nothing is pressed if they are `known` with other tokens. Else the journey is left where that led."""
-    blank = await _fill(action, journey)
-    filled, amount = journey.screen, action.recipe.amount or action.recipe.slide
-    field = amount and filled.find(amount.target, fits=lambda control: control.takes_a_value)
-    if not field or not (form := form_of(filled, field)):
+    if not _form_and_amount(action.recipe, action.filled):
         return FormControls()
+    blank = await _fill(action, journey)
+    if not (found := _form_and_amount(action.recipe, filled := journey.screen)):
+        return FormControls()
+    form, field = found
     linked, quote = _linked(field, form, blank, filled)
     controls = FormControls(presets=_presets(field, blank, filled), linked=linked, quote=quote)
     if known:
@@ -67,6 +76,21 @@ async def controls_of(action: Action, journey: Journey, known: FormControls | No
         except StepFailed:
             continue
     return controls
+
+
+def _form_and_amount(recipe: Recipe, screen: Screen) -> tuple[Form, Control] | None:
+    """With what says how much: a field, a slider that the page may have set, or the button below presets."""
+    if entry := recipe.amount or recipe.slide:
+        field = screen.find(entry.target, fits=lambda control: control.takes_a_value)
+        return (form, field) if field and (form := form_of(screen, field)) else None
+    if not (control := screen.find(recipe.target)) or recipe.prepares:
+        return None
+    if form := form_of(screen, control):
+        shares = (field for field in form.fields if is_in_percent(field, screen) and not field.disabled)
+        if share := next(shares, None):
+            return form, share
+    button = form.commit if form and control.takes_a_value else control
+    return (form or Form(button.ref, [], [button]), button) if presets_with_no_field(button, screen) else None
 
 
 async def _fill(action: Action, journey: Journey) -> Screen:
@@ -137,7 +161,8 @@ def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Contro
             continue
         distance = min(map(control.distance, own))
         is_near = distance < _REACH and control.box[1] < form.commit.box[1] + form.commit.height * 2
-        acts = control in own or (control.on is None and (is_named_action(control) or is_approval(control)))
+        is_named = is_named_action(control) and not is_a_helper(control)
+        acts = control in own or (control.on is None and (is_named or is_approval(control)))
         is_a_choice = share_of(control.name) or (control.on is not None and control.role == "button")
         is_a_menu = effect in (Effect.OPENS, None) and not has_letters(control.name)
         behind = journey.graph.behind.get((page_of(screen.route), control.key), [[]])[0]
@@ -152,10 +177,11 @@ def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Contro
 
 def _presets(field: Control, blank: Screen, filled: Screen) -> tuple[Click, ...]:
     """The largest of the field's own, and one other."""
+    presets_on = presets_of if field.takes_a_value else presets_with_no_field
     found = {
         share: Click(target=screen.target_for(preset), optional=True)
         for screen in (filled, blank)
-        for share, preset in presets_of(field, screen).items()
+        for share, preset in presets_on(field, screen).items()
     }
     shares = sorted(found, reverse=True)
     return tuple(found[share] for share in shares[:1] + shares[1:][-1:])
@@ -166,7 +192,7 @@ def _positions(control: Control, screen: Screen) -> tuple[Slide | Type, ...]:
     target = screen.target_for(control)
     if control.role != "slider":
         most = Type(target=target, text=f"{_SLIDER_PARTS[-1] * 100:.0f}", optional=True)
-        return (most,) if is_in_percent(control, screen) else ()
+        return (most,) if control.is_field and is_in_percent(control, screen) else ()
     least, top = float(control.least or 0), float(control.most or 100)
     values = (round(least + (top - least) * part) for part in _SLIDER_PARTS)
     return tuple(Slide(target=target, value=value, optional=True) for value in values)

@@ -71,7 +71,7 @@ class Probing:
 
     async def _learn_controls(self, journey: Journey, known: FormControls | None = None) -> None:
         action = self._action
-        if (action.recipe.amount or action.recipe.slide) and action.outcome == "mined":
+        if action.outcome == "mined":
             action.recipe = replace(action.recipe, controls=await controls_of(action, journey, known))
 
     async def _finish(self, waiting: deque[Probe]) -> None:

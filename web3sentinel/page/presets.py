@@ -7,12 +7,11 @@ from decimal import Decimal
 from web3sentinel.page import wording
 from web3sentinel.page.forms import is_named_action
 from web3sentinel.page.screen import Control, Screen
-from web3sentinel.page.settings import tolerance_offered
+from web3sentinel.page.settings import setting_of, tolerance_offered
 
 _WHOLE, _HALF = wording.listed("whole"), wording.listed("half")
 _A_BALANCE = re.compile(rf"{wording.WALLET_BALANCE.pattern}\W*[\d.,]+( \w+)?", re.IGNORECASE)
-_REACH = 700
-"""How far from its field, in pixels, a preset may be."""
+_REACH = 500
 _PERCENT = re.compile(r"(\d{2,3})\s?%")
 
 
@@ -38,8 +37,28 @@ def field_of(preset: Control, fields: Iterable[Control]) -> Control | None:
 
 def presets_of(field: Control, screen: Screen) -> dict[Decimal, Control]:
     """By their shares."""
-    near = [control for control in screen.reachable if control.distance(field) < _REACH]
-    fields = [control for control in near if control.takes_a_value]
-    buttons = (one for one in near if one.role == "button" and not is_named_action(one))
-    own = (one for one in buttons if (nearest := field_of(one, fields)) and nearest.ref == field.ref)
-    return {share: one for one in own if (share := share_of(one.name)) and not tolerance_offered(one, screen)}
+    return _by_share(
+        [one for one in screen.reachable if share_of(one.name) and _belongs_to(field, one, screen)], screen
+    )
+
+
+def _by_share(controls: list[Control], screen: Screen) -> dict[Decimal, Control]:
+    buttons = (one for one in controls if one.role in ("button", "radio") and not is_named_action(one))
+    return {
+        share: one for one in buttons if (share := share_of(one.name)) and not tolerance_offered(one, screen)
+    }
+
+
+def _belongs_to(field: Control, preset: Control, screen: Screen) -> bool:
+    """In a wide card it may be far to the side, but not far above or below."""
+    near = [c for c in screen.reachable if c.takes_a_value and abs(c.box[1] - preset.box[1]) < _REACH]
+    return (nearest := field_of(preset, near)) is not None and nearest.ref == field.ref
+
+
+def presets_with_no_field(button: Control, screen: Screen) -> dict[Decimal, Control]:
+    """A row such as "25%", "50%" and "Max" above a button, which alone says how much that takes."""
+    above = [one for one in screen.reachable if 0 < button.box[1] - one.box[1] < _REACH]
+    if any(one.takes_a_value and not setting_of(one, screen) for one in above):
+        return {}
+    found = _by_share(above, screen)
+    return found if len(found) > 1 else {}

@@ -76,7 +76,7 @@ async def _hollow_limit(promises: Promises) -> Violation | None:
     """One that lets a quarter be lost, as with the wrong decimals. A limit of 1 is meant to be none."""
     attempt, moved = promises.attempt, promises.attempt.moved
     is_stated = promises.stated("tolerance") or any(t.role in ("least", "most") for t in promises.previews)
-    if is_stated or len(moved) < 2 or len(attempt.main) > 1 or not attempt.entered:
+    if is_stated or len(moved) < 2 or len(attempt.main) > 1:
         return None
     request, sizes = attempt.main[0], {amount.token: abs(amount.raw) for amount in moved}
     flows = tuple((amount.token, amount.raw > 0) for amount in moved)

@@ -42,6 +42,8 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         yield recipe.confirming(*recipe.fill, *recipe.controls.presets)
     for other, back in recipe.controls.choices[:2]:
         yield recipe.confirming(other, *recipe.entries, back)
+    for other, _ in recipe.controls.choices[-1:]:
+        yield recipe.confirming(*recipe.fill, other)
     yield from (recipe.confirming(other, *recipe.entries) for other in recipe.controls.other_tokens)
     if switches := recipe.controls.detours[::2]:
         yield recipe.confirming(*recipe.fill, *switches)
