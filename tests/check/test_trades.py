@@ -75,6 +75,13 @@ def removing(amount):
 
 
 CASES = [
+    (
+        "no-slippage-limit",
+        "exit",
+        "limits-at-a-twentieth",
+        [*JOINING, Submit(target="Remove")],
+        "at least 2.49",
+    ),
     ("preview-mismatch", "position", "bare-figure-overstated", SWAPPING, "showed: OAK: 104.25"),
     ("wrong-figure", "counter", "zeros-dropped", funded("USDT") + trading("249.97"), "holds 750.03 USDT"),
     ("value-lost", "deposit", "second-amount-padded", DEPOSITING, "kept 0.4 OAK"),

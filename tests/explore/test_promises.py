@@ -26,6 +26,8 @@ APPS = [
     ("savings", {}),
     ("loan", {}),
     ("withdraw", {}),
+    ("exit", {}),
+    ("booth", {}),
     (
         "withdraw",
         {"most-is-all": ("offer-fails", "share"), "pooled-in-18-decimals": ("wrong-figure", "pooled usdt")},
@@ -156,3 +158,24 @@ def test_two_amounts_are_put_in_the_ratio_of_the_pool_that_turned_them_down(anvi
         explored = explore(url, "amount-mismatch")
     assert ("Supply", "tested") in [(action.control, action.status) for action in explored.actions]
     assert explored.findings == []
+
+
+@pytest.mark.parametrize(
+    ("page", "bug", "rule", "subject"),
+    [
+        ("exit", "preview-lags", "preview-mismatch", "amount"),
+        ("exit", "previous-share", "offer-fails", "share"),
+        ("booth", "approved-amount-sold", "amount-mismatch", ""),
+        ("booth", "max-sticks", "amount-mismatch", "whole balance"),
+        ("booth", "quote-kept-on-flip", "order-matters", "stale preview"),
+    ],
+)
+def test_presets_an_icon_and_a_change_after_approving_are_tried(anvil, explore, page, bug, rule, subject):
+    with exchange_app(page, anvil, bug) as url:
+        assert [(one.rule, one.subject) for one in explore(url, rule).findings] == [(rule, subject)]
+
+
+def test_what_a_form_remembers_of_an_earlier_edit_is_found(anvil, explore):
+    with exchange_app("booth", anvil, "second-field-sticks", "saved-slippage-unused") as url:
+        found = explore(url, "order-matters", "amount-mismatch", "bound-not-enforced").findings
+    assert {finding.rule for finding in found} == {"amount-mismatch", "bound-not-enforced"}

@@ -22,10 +22,10 @@ async def number_answering(chain: Chain, contract: str, data: str) -> int:
     return 0
 
 
-async def words_answering(chain: Chain, reads: Sequence[ChainRead]) -> list[int]:
+async def words_answering(chain: Chain, reads: Sequence[ChainRead], latest: int = _LATEST_READS) -> list[int]:
     """As of now. Those inside a multicall's answer are among them."""
     words: list[int] = []
-    for read in reads[-_LATEST_READS:]:
+    for read in reads[-latest:]:
         with contextlib.suppress(ChainError):
             answer = (await either(chain.rpc("eth_call", read.as_call, "latest")))[2:]
             words += [int(answer[start : start + 64], 16) for start in range(0, len(answer) - 63, 64)]

@@ -233,7 +233,9 @@ def shows(figure: Figure, value: Decimal, share: Decimal = Decimal(0), *, digits
     """Whether it is `value`, give or take a share. Pages round to so many `digits`, as in 13,120."""
     zeros = len(whole := str(int(figure.value))) - max(len(whole.rstrip("0")), digits)
     rounding = Decimal(10) ** zeros if zeros > 0 and figure.precision == 1 else 0
-    return figure.matches(value, value * share + rounding)
+    # Those zeros say nothing of a reading with a decimal comma.
+    is_rounded = replace(figure, readings=figure.readings[:1]).matches(value, value * share + rounding)
+    return is_rounded or figure.matches(value, value * share)
 
 
 def is_near(value: Decimal, other: Decimal, tolerance: Decimal = Decimal("1e-6")) -> bool:

@@ -29,6 +29,8 @@ from web3sentinel.trace import questions
 
 _MOST_BLOCKS = 200
 _MOST_ASSETS = 5
+_MOST_READS = 400
+"""A figure is doubted if none of them explains it, so a page with a long list needs them all."""
 _TOTAL_SUPPLY = "totalSupply() returns (uint256)"
 _BALANCE_OF = "0x70a08231"
 
@@ -85,7 +87,7 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
                 chain.revert_reason(await _as_a_call(chain, question.transaction_hash, driver))
             )
         case questions.WordsRead():
-            return sorted(set(await words_answering(chain, driver.tab.timeline.reads())))
+            return sorted(set(await words_answering(chain, driver.tab.timeline.reads(), _MOST_READS)))
         case questions.TimesSet():
             _, effects = await _mined(chain, question.transaction_hash, driver)
             return await times_set_in(chain, effects.block if effects else None, driver.tab.timeline.reads())

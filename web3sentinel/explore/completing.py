@@ -14,7 +14,7 @@ from web3sentinel.explore.mapping import Mapper
 from web3sentinel.explore.other_tokens import Finder, other_ways_to
 from web3sentinel.explore.probing import Probing, try_with_an_empty_wallet
 from web3sentinel.explore.solver import Onward, Solution, Solver
-from web3sentinel.explore.variants import Variant, at_other_prices, variants_of
+from web3sentinel.explore.variants import Variant, at_other_prices, variants_of, with_no_market
 from web3sentinel.page.texts import plain_name
 from web3sentinel.records.report import LEFT_TO_OTHERS
 from web3sentinel.records.steps import quoted
@@ -160,8 +160,9 @@ class Completer:
                 candidate.has_been_tried = True
                 candidate.tries_in_vain += not solver.has_heard_news and goes == _GOES["again"]
                 if isinstance(result, Solution):
+                    is_its_first = not candidate.actions
                     await self.complete(journey, candidate, result)
-                    variants = variants + at_other_prices(variants[0]) * (result.has_a_price and is_first)
+                    variants = variants + self._further_variants(result, place, variants[0]) * is_its_first
                 elif isinstance(result, Onward):
                     candidate.is_ruled_out = True
                     journey.state, journey.here = result.state, []
@@ -179,6 +180,21 @@ class Completer:
             )
         for action in list(self._graph.actions) if is_first else ():
             await self._try_after(candidate, action)
+        for repeat in self._graph.repeats if is_first else ():
+            self._try_in_the_row_of(repeat, candidate)
+
+    def _further_variants(self, solution: Solution, place: Place, variant: Variant) -> list[Variant]:
+        if solution.has_a_price:
+            return at_other_prices(variant)
+        is_for_a_pool = sum(amount.raw < 0 for amount in solution.attempt.moved) == 2
+        return with_no_market(place, self._exploration.funds, self._exploration.native) * is_for_a_pool
+
+    def _try_in_the_row_of(self, repeat: Action, candidate: Candidate) -> None:
+        is_stuck = candidate.has_been_tried and sequences.is_wanting(candidate, self._graph)
+        if is_stuck and sequences.shares_its_row(repeat, candidate):
+            candidate.tries_after += 1
+            history = sequences.joined([candidate.places[0].state.history, repeat.history])
+            self._try_with(candidate, history, Urgency.FOLLOW_UP)
 
     async def _solve_in_passing(self, candidate: Candidate, place: Place, journey: Journey) -> bool:
         """By a user who has done other things here. It counts only if none of those was needed for it."""
@@ -224,6 +240,8 @@ class Completer:
         if action not in new and not journey.has_strayed:
             self._graph.repeats.append(action)
             self._probe_with_its_tokens(action, Urgency.SPARE_TIME)
+            for other in self._graph.candidates.values():
+                self._try_in_the_row_of(action, other)
         manners, manner = self._manners[action.function], manner_of(solution.attempt)
         is_otherwise = manner not in manners and 0 < len(manners) < _MANNERS
         manners.add(manner)

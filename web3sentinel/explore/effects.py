@@ -68,6 +68,8 @@ async def try_as_picker(journey: Journey, opener: Control, before: Screen) -> Pi
     rows = _rows_among(new)
     shown = _words(" ".join(control.reads for control in before.reachable if control.role == opener.role))
     untaken = [row for row in rows if not row.disabled and not _words(_option_of(row).split()[0]) & shown]
+    # A page may show a wrapped token as what it wraps.
+    untaken = [row for row in untaken if _option_of(row).split()[0][1:].casefold() not in shown] or untaken
     if len(rows) < 2 or not untaken or not _is_harmless(row := untaken[-1 if len(rows) < 4 else 0], journey):
         return None
     picker = Picker(

@@ -150,7 +150,7 @@ def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Contro
     screen, own = journey.screen, [*form.fields, *form.buttons]
     ranked = []
     for control in screen.reachable:
-        effect = journey.graph.effects.get((page_of(screen.route), control.key))
+        effect = journey.graph.effect_of(page_of(screen.route), control)
         is_pressable = control.role in ("button", "checkbox", "switch") and not control.disabled
         is_off_limits = (
             _NEVER.search(control.name) or journey.graph.avoids(control.name) or dismisses(control)

@@ -279,12 +279,28 @@ class AppGraph:
             if not {name, _title_in(name)} & tried and (page, place.button.key) not in self.effects
         }
 
+    def picker_for(self, page: str, control: Control) -> Picker | None:
+        """One that is known, whichever of its options it shows now."""
+        words = set(control.reads.split())
+        in_its_place = (
+            picker
+            for (its_page, _), picker in self.pickers.items()
+            if its_page == page and picker.control.role == control.role and picker.control.overlap(control)
+            if any(option.split()[0] in words for option in picker.options)
+        )
+        return self.pickers.get((page, control.key)) or next(in_its_place, None)
+
+    def effect_of(self, page: str, control: Control) -> Effect | None:
+        return self.effects.get((page, control.key)) or (
+            Effect.PICKS if self.picker_for(page, control) else None
+        )
+
     def with_pickers(self, place: Place) -> Place:
         pickers = []
         for control in place.beside:
             if control.options and not control.disabled:
                 pickers.append(Picker(control, tuple(filter(None, control.options)), searches=False))
-            elif known := self.pickers.get((place.page, control.key)):
+            elif known := self.picker_for(place.page, control):
                 pickers.append(replace(known, control=control))
         return replace(place, pickers=tuple(pickers))
 
@@ -301,9 +317,7 @@ class AppGraph:
     def as_learned(self, screen: Screen) -> Screen:
         """The screen with each control described by what it has been seen to do, for finding its forms."""
         page = page_of(screen.route)
-        controls = [
-            _as_learned(control, self.effects.get((page, control.key))) for control in screen.controls
-        ]
+        controls = [_as_learned(control, self.effect_of(page, control)) for control in screen.controls]
         return replace(screen, controls=controls)
 
 

@@ -14,8 +14,9 @@ from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.survey import Survey
 from web3sentinel.explore.waits import Wait, waits_for
-from web3sentinel.page.routes import page_of, with_ids_of
+from web3sentinel.page.routes import page_of, route_pattern, with_ids_of
 from web3sentinel.page.screen import Screen
+from web3sentinel.page.texts import shape
 from web3sentinel.records.steps import Click, Open, WalletAction
 from web3sentinel.records.urls import origin_of
 
@@ -29,6 +30,7 @@ class Mapper:
         self._environment = exploration.findings.environment
         self.found = found
         self._landed: set[str] = set()
+        self._front_page: object = None
         self._waits: dict[tuple[History, str], list[Wait]] = {}
 
     def found_route(self, route: str, seen_in: State | None, link: Click | None = None) -> None:
@@ -138,7 +140,9 @@ class Mapper:
                 self._queue.add(
                     Job(Urgency.PROBE, "", "switch the account", partial(self._switch_account, state))
                 )
-            if is_new and self._is_an_alias(state, journey.screen):
+            if is_new and (
+                self._is_an_alias(state, journey.screen) or self._repeats_the_front(journey.screen)
+            ):
                 graph.aliases.add(state.route)
                 return
             self._landed.add(journey.screen.route)
@@ -156,6 +160,16 @@ class Mapper:
             return screen.route in self._landed
         self.found_route(screen.route, None)
         return screen.route in self._graph.routes and screen.route not in self._graph.aliases
+
+    def _repeats_the_front(self, screen: Screen) -> bool:
+        """As /swap does where / shows the same form."""
+        own = [control for control in screen.reachable if not control.landmark]
+        outline = [(c.key, c.box) for c in own], [shape(line.text) for line in screen.lines]
+        if screen.route == "/":
+            self._front_page = outline
+        is_of_an_item = route_pattern(screen.route) != screen.route
+        is_another = screen.route != "/" and not is_of_an_item
+        return is_another and outline == self._front_page and any(control.is_field for control in own)
 
     async def _insist_on(self, state: State, journey: Journey) -> None:
         """Some apps send whoever opens a route to their first page, since the wallet is not connected yet."""

@@ -134,7 +134,7 @@ class Offers:
         page, first = page_of(screen.route), form.fields[0]
         card = _card_of(form, screen)
         inside = [control for control in screen.reachable if card in control.path]
-        has_pickers = any(c.options or (page, c.key) in self._graph.pickers for c in inside)
+        has_pickers = any(c.options or self._graph.picker_for(page, c) for c in inside)
         awaits_a_choice = has_pickers and form.commit.disabled and not any(f.value for f in form.fields)
         strays = [
             c

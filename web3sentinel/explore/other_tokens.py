@@ -1,4 +1,4 @@
-"""Find the way to a form with other tokens, where no picker chooses them: a table's rows, or a switch."""
+"""Find the way to a form with other tokens, where no pickers choose them all: a table's rows, or a switch."""
 
 import re
 from collections.abc import Awaitable, Callable, Iterator
@@ -23,13 +23,15 @@ def other_ways_to(action: Action, journey: Journey) -> Iterator[tuple[str, Finde
     is_opened = any(isinstance(step, Click) for step in action.state.reach[-1:])
     if is_opened and action.recipe.amount and _with_other_decimals(action, journey):
         yield "in another row", _in_another_row
-    if action.recipe.is_a_trade and not journey.graph.with_pickers(action.candidate.places[0]).pickers:
+    pickers = journey.graph.with_pickers(action.candidate.places[0]).pickers
+    if action.recipe.is_a_trade and len(pickers) < len(action.flows):
         yield "the other way round", _turned_round
 
 
 async def _turned_round(action: Action, journey: Journey) -> State | None:
     """By an icon between the amount and what it comes to, or by a button with an arrow."""
     await journey.arrive(action.state)
+    await journey.do(action.recipe.chosen)
     screen, amount = journey.screen, action.recipe.amount
     field = amount and screen.find(amount.target, fits=lambda control: control.is_field)
     if not field or not (form := form_of(screen, field)):
@@ -43,7 +45,7 @@ async def _turned_round(action: Action, journey: Journey) -> State | None:
             switch.disabled or share_of(switch.name) or switch in form.actions
         ):
             step = Click(target=screen.target_for(switch))
-            return action.state.then(str(step), step)
+            return action.state.then(str(step), *action.recipe.chosen, step)
     return None
 
 

@@ -77,7 +77,7 @@ class Pressing:
                 continue
             if is_idle(control, view, graph) or control in spare:
                 continue
-            known = graph.effects.get((view.page, control.key))
+            known = graph.effect_of(view.page, control)
             is_another_row = (control.key in pressed and known not in (Effect.PICKS, Effect.FILLS)) or (
                 known is Effect.NAVIGATES and control in added
             )

@@ -38,6 +38,13 @@ def may_enable(action: Action, candidate: Candidate) -> bool:
     return is_likely and candidate.tries_after < _TRIES_AFTER_ONE_ACTION
 
 
+def shares_its_row(action: Action, candidate: Candidate) -> bool:
+    """What is put into one row of a table of pools can be taken out in no other."""
+    own, other = action.state, candidate.places[0].state
+    is_behind_one_press = own.route == other.route and bool(own.reach) and own.reach[0] in other.reach[:1]
+    return is_behind_one_press and may_enable(action, candidate)
+
+
 def all_that_provides(start: History, graph: AppGraph) -> History:
     """One action of each form, those that give or allow before those that spend."""
     firsts = {action.candidate: action for action in reversed(graph.actions) if provides(action)}.values()

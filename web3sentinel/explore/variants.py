@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import permutations
 
 from web3sentinel.explore.funds import Funds, Token
 from web3sentinel.explore.graph import Picker, Place
@@ -71,6 +72,12 @@ def _as_chosen_before(place: Place) -> list[Variant]:
             )
             return [Variant(chosen)] * fits
     return []
+
+
+def with_no_market(place: Place, funds: Funds, native: str) -> list[Variant]:
+    """The two least traded tokens, either way round. A page has other code for a pool that is yet to be."""
+    symbols = _symbols_in(place.pickers[0], funds, native) if len(place.pickers) == 2 else []
+    return [Variant(pair) for pair in permutations(symbols[-2:])] if len(symbols) > 2 else []
 
 
 def at_other_prices(variant: Variant) -> list[Variant]:

@@ -8,6 +8,8 @@ from web3sentinel.records.numbers import numbers_in
 
 _OWN, _EVERYONES = wording.listed("own"), wording.listed("everyones")
 _LINES_OF_A_CARD, _WORDS_OF_A_HEADING = 12, 4
+_BOXES_OF_A_HEADING = 3
+"""One that lies deeper, apart from a line, is the heading of something else."""
 
 
 def is_the_users(label: str, line: Line, screen: Screen) -> bool:
@@ -21,7 +23,8 @@ def is_the_users(label: str, line: Line, screen: Screen) -> bool:
 
 def is_about_the_user(line: Line, screen: Screen) -> bool:
     """Whether it stands under a heading such as "Your positions", however far down and whatever its label."""
-    return any(map(_is_a_title, screen.lines[: screen.index_of(line)]))
+    titles = filter(_is_a_title, screen.lines[: screen.index_of(line)])
+    return any(len(set(title.path) - set(line.path)) <= _BOXES_OF_A_HEADING for title in titles)
 
 
 def _is_a_title(heading: Line) -> bool:

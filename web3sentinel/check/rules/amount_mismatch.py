@@ -68,8 +68,11 @@ class _Case:
 
 
 def _other_amounts(recipe: Recipe) -> Iterator[list[Step]]:
-    """Nearly all of a whole position, one over another, a second go, other spellings and orders."""
+    """Less than was approved, nearly all of a position, one over another, a second go, other spellings."""
     if recipe.amount and not recipe.prepares:
+        if recipe.needs_approval and recipe.smaller:  # first, while the wallet has allowed nothing
+            approving = replace(recipe, first_request=True).submitting()
+            yield recipe.confirming(*approving, *recipe.typing(recipe.smaller)[len(recipe.chosen) :])
         if recipe.balance and not recipe.spends and recipe.balance > (recipe.value or 0):
             yield recipe.confirming(
                 *recipe.typing(f"{_THREE_DIGITS.multiply(recipe.balance, _NEARLY_ALL):f}")

@@ -11,11 +11,12 @@ from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.retyping import after_each_change, left_behind
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
+from web3sentinel.page.presets import share_of
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import shape
 from web3sentinel.records.destinations import destination_of
 from web3sentinel.records.findings import Views
-from web3sentinel.records.steps import CloseDialog, Step, Wait, quoted
+from web3sentinel.records.steps import CloseDialog, Reload, Step, Wait, quoted
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.trace.attempt import Attempt
 
@@ -32,6 +33,22 @@ def _by_other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         refused = recipe.confirming(*recipe.fill, mishap="reject")
         yield recipe.confirming(*refused, CloseDialog(), *recipe.entries, *detours)
     yield from after_each_change(recipe)
+    yield from _one_edit_after_another(recipe)
+
+
+def _one_edit_after_another(recipe: Recipe) -> Iterator[list[Step]]:
+    """What a page remembers of the first may outlast the second. Every rule judges what is then sent."""
+    controls, flips = recipe.controls, recipe.controls.detours[:1] if recipe.is_a_trade else ()
+    if not recipe.amount or not recipe.smaller:
+        return
+    if linked := controls.linked:
+        for edit in filter(None, [[recipe.amount], flips, *controls.settings[:1]]):
+            yield recipe.confirming(*recipe.others, linked, Wait(), *edit)
+    less = recipe.typing(recipe.smaller)[len(recipe.chosen) :]
+    for edit in filter(None, [flips, [other for other, _ in controls.choices[:1]]]):
+        yield recipe.confirming(*recipe.done_once(), *edit, *less)
+    for setting in controls.settings[1:2]:
+        yield recipe.confirming(*recipe.fill, *setting, Reload(), *recipe.fill, *controls.details)
 
 
 @rule("order-matters", "high", probes=_by_other_ways, needs_a_request=True)
@@ -44,7 +61,9 @@ async def order_matters(scene: Scene) -> AsyncIterator[Violation]:
     if not now or not now.were_read_at_leisure or not (earlier := _refused_before(now)):
         return
     first, second = earlier.attempt.main[0], now.attempt.main[0]
-    is_same_form = _state_of(earlier.form) == _state_of(now.form)
+    # A preset may leave no mark on the form.
+    has_another_share = any(edit.control and share_of(edit.control.name) for edit in now.edits)
+    is_same_form = _state_of(earlier.form) == _state_of(now.form) and not has_another_share
     if is_same_form and (difference := _difference(first, second, now.attempt)):  # noqa: SIM102
         if await now.is_on_a_quiet_chain():
             yield Violation(
