@@ -1,11 +1,17 @@
 """Figures on screens that are written out here, with no browser."""
 
+from dataclasses import replace
+from decimal import Decimal
+
 import pytest
 
 from web3sentinel.check.past_amounts import garbled
+from web3sentinel.check.promises import shows
 from web3sentinel.page.labels import labelled_figures
+from web3sentinel.page.ownership import is_about_the_user
 from web3sentinel.page.screen import Line, Screen
 from web3sentinel.records.intent import TokenAmount
+from web3sentinel.records.numbers import numbers_in
 
 SWAP = [
     TokenAmount(raw=-12 * 10**17, symbol="ETH", decimals=18),
@@ -39,3 +45,15 @@ def test_a_label_does_not_depend_on_the_letters_of_an_address():
         labelled_figures(screen_of(address, "🎈 5"))[0].label for address in ("0x1234…5678", "0xAbcd…efAB")
     ]
     assert labels == ["", ""]
+
+
+@pytest.mark.parametrize(("value", "is_shown"), [("102283", True), ("102.2801", True), ("100", False)])
+def test_a_rounded_figure_with_a_comma(value, is_shown):
+    assert shows(numbers_in("102,280")[0], Decimal(value)) == is_shown
+
+
+@pytest.mark.parametrize(("path", "is_over_it"), [([1, 2, 3], True), ([1, 2, 3, 4, 5, 6], False)])
+def test_a_heading_deep_in_another_card_says_nothing_of_a_figure(path, is_over_it):
+    heading, line = screen_of("Your positions", "Liquidity: 5 OAK").lines
+    screen = Screen("", "", [], [replace(heading, path=path), line := replace(line, path=[1, 8, 9])])
+    assert is_about_the_user(line, screen) == is_over_it

@@ -28,7 +28,7 @@ def test_what_is_dealt_has_no_more_places_than_its_token(text, decimals):
         steps for rule in Rulebook(GateConfig(), Path()) for steps in rule.probes(recipe_for(text, decimals))
     ]
     dealt = [Decimal(step.amount) for steps in probes for step in steps if step.do == "deal"]
-    assert len(dealt) == 3
+    assert len(dealt) == 4
     assert all(amount.scaleb(decimals) % 1 == 0 for amount in dealt)
 
 

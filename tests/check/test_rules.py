@@ -154,6 +154,7 @@ BUGS = [
     ("false-success", "onError = () => say('Tip sent!')", tipping("7.5", "fail"), "Tip sent!"),
     ("lost-track", "follow = () => say('Tip confirmed!')", tipping("7.5", "cancel"), "is pending"),
     ("lost-track", "onReplaced = () => say('Thank you!')", tipping("7.5", "cancel"), "was cancelled"),
+    ("lost-track", "say = () => {}; follow = () => {}", tipping("7.5", "speed-up"), "nothing says so"),
     ("lost-track", "onReplaced = onError", tipping("7.5", "speed-up"), "was sped up"),
     ("lost-track", "onReplaced = () => new Promise(() => {})", tipping("7.5", "speed-up"), "stays busy"),
     ("lost-track", "onReplaced = () => say('Thank you!')", tipping("7.5", "drop"), "was dropped"),

@@ -63,7 +63,7 @@ async def _breach_of(scene: Scene, attempt: Attempt) -> _Breach | None:
         return None
     stuck = await _stuck(scene, attempt)
     attempt = replace(attempt, screens=[one for one in scene.trace.readings if one[0] >= attempt.moment.at])
-    return _false_claim(attempt) or await _phantom(scene, attempt) or stuck
+    return _false_claim(attempt) or await _phantom(scene, attempt) or _no_sign(attempt) or stuck
 
 
 def _false_failure(attempt: Attempt) -> _Breach | None:
@@ -108,6 +108,23 @@ def _false_claim(attempt: Attempt) -> _Breach | None:
         ending = "reports a failure for a transaction that was sped up"
         return _Breach("sped up", ending, saying(failures[0]), "low")
     return None
+
+
+def _no_sign(attempt: Attempt) -> _Breach | None:
+    """A user who sees the form as it was, and no word of the transaction, presses again."""
+    press, upset_at = attempt.moment.presses[-1], attempt.moment.upset_at or 0.0
+    pending = replace(attempt, screens=[one for one in attempt.screens if one[0] < upset_at])
+    if attempt.step.mishap not in ("cancel", "speed-up") or not attempt.entered or not pending.screens:
+        return None
+    last = pending.screens[-1][1]
+    has_spoken = any(line.control != press.button.ref for line in pending.messages(since=press.at))
+    is_as_it_was = not last.differs_from(press.before) and last.spinners == press.before.spinners
+    if has_spoken or not is_as_it_was:
+        return None
+    actual = (
+        f"The form is still filled, {quoted(press.button.name)} can be pressed again, and nothing says so."
+    )
+    return _Breach("no sign", "gives no sign that its transaction is pending", actual)
 
 
 async def _phantom(scene: Scene, attempt: Attempt) -> _Breach | None:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, cycle
 
 from web3sentinel.check.holdings import misstated_position
 from web3sentinel.check.past_amounts import garbled, misreported_trades
@@ -30,8 +30,8 @@ from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import Step, quoted
 from web3sentinel.trace.questions import Holding, InAnotherTab, IsAsset, SupplyOfSymbol
 
-_MARKED = Decimal("73914.286537")
-"""An amount that no other figure has."""
+_MARKED = (Decimal("73914.086537"), Decimal("73914.786537"))
+"""Amounts that no other figure has: one whose fraction starts with a zero, and one that rounds up."""
 _DERIVED = wording.listed("derived")
 _HOLDING = wording.listed("put_in", "owed", "wallet_balance", "pooled", "reserves")
 _DUST, _VAST, _FAR_OVER = Decimal("1e-6"), 10**12, 10**6
@@ -40,8 +40,9 @@ _WRONG_POWERS = [power for power in range(-18, 19) if abs(power) > 1]
 
 
 def _with_a_marked_balance(recipe: Recipe) -> Iterator[list[Step]]:
-    for token in recipe.tokens:
-        yield [*recipe.chosen, dealing(_MARKED, token)]
+    tokens = [*recipe.tokens] * (1 if len(recipe.tokens) > 1 else len(_MARKED))
+    for token, amount in zip(tokens, cycle(_MARKED)):
+        yield [*recipe.chosen, dealing(amount, token)]
 
 
 @rule("wrong-figure", "high", probes=_with_a_marked_balance)
@@ -135,7 +136,7 @@ async def _cannot_be(scene: Scene) -> Violation | None:
 async def _is_wrong(term: Term, held: TokenAmount, scene: Scene) -> bool:
     """With no unit it may be a worth in dollars, so then only a misplaced point counts."""
     if term.is_in(held.symbol):
-        return not shows(term.number, held.value, Decimal("0.0001"))
+        return not shows(term.number, held.value, _DUST)
     if term.unit.isupper() and "USD" not in term.unit and term.number.precision < 1:
         # The marked digits under another token's name. A wrapped token may go by what it wraps.
         is_akin = term.unit.casefold() in str(held.symbol).casefold()
