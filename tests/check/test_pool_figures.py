@@ -26,7 +26,7 @@ class Witness:
             [TokenAmount(raw=raw, token=name, symbol=name, decimals=0) for name, raw in pool.items()]
             for pool in RESERVES
         )
-        return [Pool("", tuple(reserves), Decimal(0)) for reserves in amounts]
+        return [Pool(tuple(reserves), Decimal(0)) for reserves in amounts]
 
     async def watch(self, holds, seconds, *, paced):
         return self.screen

@@ -32,9 +32,7 @@ async def pools_among(chain: Chain, addresses: Sequence[str], wallet: str) -> li
         if len(held := [amount for amount in held if amount.raw]) == 2:
             supply = await number_answering(chain, contract, _TOTAL_SUPPLY)
             shares = await number_answering(chain, contract, f"{_BALANCE_OF}{wallet[2:]:0>64}")
-            pools.append(
-                Pool(contract, (held[0], held[1]), Decimal(shares) / supply if supply else Decimal(0))
-            )
+            pools.append(Pool((held[0], held[1]), Decimal(shares) / supply if supply else Decimal(0)))
     return pools
 
 

@@ -11,8 +11,6 @@ from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on, value_of
 from web3sentinel.records.intent import TokenAmount
 
-_TELLING_DIGITS = 4
-"""With so many, a figure is not that amount by chance."""
 _DUST = Decimal("1e-5")
 """A pool rounds in its own favour, so that 500 put in shows as 499.999999."""
 _NEIGHBOURS = 2
@@ -70,13 +68,13 @@ def _are_swapped(term: Term, near: list[Term], own: TokenAmount, other: TokenAmo
     if own.symbol == other.symbol or not term.is_in(own.symbol) or _is(term, own) or not _is(term, other):
         return False
     misplaced = [one for one in near if _is(one, own) and not _is(one, other)]
-    return any(_is_telling(one) or _is_telling(term) for one in misplaced) and not any(
+    return any(one.number.is_telling or term.number.is_telling for one in misplaced) and not any(
         one.is_in(own.symbol) for one in misplaced
     )
 
 
 def _has_a_misplaced_point(term: Term, amount: TokenAmount) -> bool:
-    if not term.is_in(amount.symbol) or not _is_telling(term):
+    if not term.is_in(amount.symbol) or not term.number.is_telling:
         return False
     return any(shows(term.number, abs(amount.value).scaleb(power)) for power in DECIMALS_APART)
 
@@ -84,7 +82,3 @@ def _has_a_misplaced_point(term: Term, amount: TokenAmount) -> bool:
 def _is(term: Term, amount: TokenAmount) -> bool:
     size = abs(amount.value)
     return shows(term.number, size, _DUST) and abs(term.number.value - size) < size * Decimal("0.002")
-
-
-def _is_telling(term: Term) -> bool:
-    return len(term.number.value.normalize().as_tuple().digits) >= _TELLING_DIGITS

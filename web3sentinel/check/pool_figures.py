@@ -18,7 +18,6 @@ from web3sentinel.trace.questions import PoolsRead
 
 _POOLED, _POOL_FEE = wording.listed("pooled", "reserves"), wording.listed("pool_fee")
 _DUST, _FEES_SET_ASIDE, _SPREAD = Decimal("1e-5"), Decimal("0.03"), Decimal("0.01")
-_TELLING_DIGITS = 4
 _REDRAWING_SECONDS = 2.0
 
 Misstatement = tuple[Term, str]
@@ -159,7 +158,6 @@ def _is_near(term: Term, value: Decimal) -> bool:
 
 def _tells(term: Term, value: Decimal) -> bool:
     """Whether it is that amount, and not by chance."""
-    digits = len(term.number.value.normalize().as_tuple().digits)
     is_labelled = _POOLED.search(term.label) and term.number.precision * 100 < term.number.value
-    is_telling = digits >= _TELLING_DIGITS or is_labelled
+    is_telling = term.number.is_telling or is_labelled
     return bool(is_telling) and not term.number.below and term.number.matches(value, value * _DUST)

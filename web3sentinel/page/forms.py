@@ -12,7 +12,7 @@ from web3sentinel.page.texts import has_letters, without_initials
 _CLOSING_ICON = wording.words("x|close|times|xmark|cross|dismiss")
 _FLIPS_OR_TRADES = re.compile(r"(?i)\W*swap( tokens| assets)?\W*")
 _A_PRICE = re.compile(r"\b1 ?\w+ ?[=≈] ?\W?\d")
-_A_BALANCE = re.compile(rf"{wording.WALLET_BALANCE.pattern}\W*\d", re.IGNORECASE)
+A_BALANCE = re.compile(rf"{wording.WALLET_BALANCE.pattern}\W*\d[\d.,]*( \w+)?", re.IGNORECASE)
 _SETTINGS = wording.listed("settings")
 _WIDE = 200
 _BOXES_AROUND = 9
@@ -115,7 +115,7 @@ def can_act(control: Control) -> bool:
 
 def _is_a_figure(button: Control) -> bool:
     """A price that a press turns over, or a balance that a press enters."""
-    return bool(_A_PRICE.search(button.reads) or _A_BALANCE.match(button.reads))
+    return bool(_A_PRICE.search(button.reads) or A_BALANCE.match(button.reads))
 
 
 def is_a_helper(button: Control) -> bool:

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from web3sentinel.page import wording
-from web3sentinel.page.forms import is_named_action
+from web3sentinel.page.forms import A_BALANCE, is_named_action
 from web3sentinel.page.screen import Control, Screen
 from web3sentinel.page.settings import setting_of, tolerance_offered
 
 _WHOLE, _HALF = wording.listed("whole"), wording.listed("half")
-_A_BALANCE = re.compile(rf"{wording.WALLET_BALANCE.pattern}\W*[\d.,]+( \w+)?", re.IGNORECASE)
 _REACH = 500
 _PERCENT = re.compile(r"(\d{2,3})\s?%")
 
@@ -19,7 +18,7 @@ def share_of(name: str) -> Decimal | None:
     """1 for "Max" or for a balance that can be pressed, and 0.25 for "25%"."""
     if percent := _PERCENT.fullmatch(name.strip()):
         return Decimal(percent[1]) / 100
-    if _A_BALANCE.fullmatch(name.strip()):
+    if A_BALANCE.fullmatch(name.strip()):
         return Decimal(1)
     if len(name.split()) > 3:
         return None

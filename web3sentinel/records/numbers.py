@@ -7,6 +7,7 @@ from decimal import ROUND_UP, Decimal
 # Apostrophes and non-breaking spaces group digits in Switzerland and France. A plain space splits numbers.
 _GROUPERS = "'\u2019\u00a0\u202f\u2009"
 _SCALES = {"k": 3, "m": 6, "b": 9, "t": 12, "万": 4, "萬": 4, "亿": 8, "億": 8}
+_TELLING_DIGITS = 4
 _SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """The scripts in which a number or a word may follow a word with no space."""
@@ -39,6 +40,11 @@ class Figure:
     def precision(self) -> Decimal:
         """What the last digit is worth."""
         return _last_place(self.value)
+
+    @property
+    def is_telling(self) -> bool:
+        """It has so many digits that it is no other amount by chance."""
+        return len(self.value.normalize().as_tuple().digits) >= _TELLING_DIGITS
 
     def matches(self, value: Decimal, tolerance: Decimal = Decimal(0)) -> bool:
         """Could `value`, give or take `tolerance`, have been rounded or cut to this figure?"""

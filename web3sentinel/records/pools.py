@@ -8,7 +8,6 @@ from web3sentinel.records.intent import TokenAmount
 
 @dataclass(frozen=True)
 class Pool:
-    address: str
     reserves: tuple[TokenAmount, TokenAmount]
     share: Decimal
     """The wallet's, from 0 to 1, if the pool is its own token."""
