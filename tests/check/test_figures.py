@@ -10,6 +10,7 @@ from web3sentinel.check.promises import shows
 from web3sentinel.page.labels import labelled_figures
 from web3sentinel.page.ownership import is_about_the_user
 from web3sentinel.page.screen import Line, Screen
+from web3sentinel.page.texts import without_initials
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import numbers_in
 
@@ -57,3 +58,11 @@ def test_a_heading_deep_in_another_card_says_nothing_of_a_figure(path, is_over_i
     heading, line = screen_of("Your positions", "Liquidity: 5 OAK").lines
     screen = Screen("", "", [], [replace(heading, path=path), line := replace(line, path=[1, 8, 9])])
     assert is_about_the_user(line, screen) == is_over_it
+
+
+@pytest.mark.parametrize(
+    ("name", "plain"),
+    [("US USDC", "USDC"), ("W WETH Wrapped", "WETH Wrapped"), ("ETH Ethereum",) * 2, ("OP Optimism",) * 2],
+)
+def test_a_symbol_is_not_taken_for_the_initials_of_a_logo(name, plain):
+    assert without_initials(name) == plain

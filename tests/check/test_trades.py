@@ -75,6 +75,7 @@ def removing(amount):
 
 
 CASES = [
+    ("preview-mismatch", "booth", "rate-upside-down", SWAPPING[:-1], "the other way round"),
     (
         "no-slippage-limit",
         "exit",

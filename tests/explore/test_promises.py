@@ -160,6 +160,11 @@ def test_two_amounts_are_put_in_the_ratio_of_the_pool_that_turned_them_down(anvi
     assert explored.findings == []
 
 
+def test_an_amount_is_probed_although_only_the_other_changed_in_the_go_that_succeeded(anvil, explore):
+    with exchange_app("basket", anvil, "limits-by-the-amounts", "cents-only") as url:
+        assert [finding.subject for finding in explore(url, "amount-mismatch").findings] == ["rounded"]
+
+
 @pytest.mark.parametrize(
     ("page", "bug", "rule", "subject"),
     [

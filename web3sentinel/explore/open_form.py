@@ -85,7 +85,9 @@ class OpenForm:
                 continue
             fill.append(step := self._step(slot, text))
             now = self._now(slot)
-            if self._typed.get(index) != text or (now and now.is_field and not now.value):
+            # An amount that has stayed is typed again, or this go would seem to have none.
+            is_due = now and now.is_field and (not now.value or slot.purpose == "amount")
+            if self._typed.get(index) != text or is_due:
                 await journey.do([step])
                 self._typed[index] = text
         target = await self._submit_target(slots)

@@ -8,7 +8,7 @@ from web3sentinel.records.numbers import without_numbers
 
 _ADDRESS = re.compile(r"0x([0-9a-f]{2,40})(?:\s?(?:…|\.{2,4}|[*•·-]+)\s?([0-9a-f]*))?")
 _TICKER = re.compile(r"(?<!\w)[a-z]{0,2}[A-Z][A-Z0-9]{1,5}(?!\w)")
-_INITIALS = re.compile(r"^([A-Z]{1,3})\s+(?=(?i:\1)\w)")
+_INITIALS = re.compile(r"^([A-Z]|[A-Z]{2,3}(?=\s+\w*[A-Z]{2}))\s+(?=(?i:\1)\w)")
 
 
 @lru_cache(maxsize=20_000)
@@ -29,7 +29,7 @@ def plain_name(name: str) -> str:
 
 
 def without_initials(text: str) -> str:
-    """ "USDC" of "US USDC", where the first letters stand in for a logo."""
+    """ "USDC" of "US USDC", where the first letters stand in for a logo. "UNI Uniswap" has none."""
     return _INITIALS.sub("", text)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Iterator
 from decimal import Decimal
-from itertools import permutations, takewhile
 
 from web3sentinel.check.assets import wrong_token
 from web3sentinel.check.claims import Claim, claims_about
@@ -10,22 +9,22 @@ from web3sentinel.check.fees import wrong_fee
 from web3sentinel.check.forecasts import forecast_missed, review_differs
 from web3sentinel.check.near_misses import near_miss
 from web3sentinel.check.pool_shares import wrong_share
-from web3sentinel.check.presets import filled_by
 from web3sentinel.check.price_impact import wrong_impact
 from web3sentinel.check.promises import ROUNDING, TICKING, Breach, Promises, shows, size_of, written
+from web3sentinel.check.rates import upside_down, wrong_rate
 from web3sentinel.check.rewards import a_day_later, wrong_rewards
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.check.times import wrong_time
-from web3sentinel.page.terms import Term, terms_on
 from web3sentinel.page.units import unit_of
+from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
-from web3sentinel.records.steps import Step, Type, Wait, quoted
+from web3sentinel.records.steps import Step, Wait, quoted
 
 _CAUTION = Decimal("0.06")
 """A page may promise so much less than it expects."""
 _TRADED_AGAINST = Decimal("0.5")
-_FAR_OFF = 50
+_QUOTE_SECONDS = 2.0
 _MUCH_MORE = (8, 150, 3_000)
 """However deep the pool is, the price impact shows for one of them."""
 
@@ -56,6 +55,15 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
 
 @rule("preview-mismatch", "high", probes=_other_ways, needs_a_request=True)
 async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
+    if isinstance(scene.last.step, Wait) and (rate := await scene.lasting(upside_down, _QUOTE_SECONDS)):
+        yield Violation(
+            title="The form does not keep to the rate that it shows",
+            expected=f"What the page showed: {rate.said}",
+            actual=rate.actual,
+            mark=rate.mark,
+            subject=rate.subject,
+            views=Views(screen=rate.said, request="None.", chain="Nothing changed."),
+        )
     if not (promises := Promises.kept_by(scene)) or not promises.were_read_at_leisure:
         return
     attempt = promises.attempt
@@ -63,7 +71,7 @@ async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     for term in promises.previews:
         scene.count_promise(term.key)
     breaches = [await _wrong_amount(promises, amount, moved) for amount in moved]
-    breaches += [await wrong_token(promises, moved), _wrong_rate(promises, moved)]
+    breaches += [await wrong_token(promises, moved), wrong_rate(promises, moved)]
     breaches += [await wrong_share(promises), await wrong_impact(promises), await wrong_time(promises)]
     breaches += [await wrong_rewards(promises)]
     if not any(breaches):  # or these may only follow from it
@@ -124,34 +132,3 @@ def _holds(claim: Claim, amount: TokenAmount, promises: Promises, slack: Decimal
     if tolerance := promises.stated("tolerance"):
         slack += tolerance[0] / 100
     return shows(claim.number, size, slack) or promises.fees_explain(abs(said - size), amount, [said, size])
-
-
-def _wrong_rate(promises: Promises, moved: list[TokenAmount]) -> Breach | None:
-    """A rate may be the pool's rather than this trade's, so it must be upside down or far off to count."""
-    since_entry = takewhile(
-        lambda m: not (isinstance(m.step, Type) or filled_by(m)), reversed(promises.edits)
-    )
-    terms = [*promises.terms, *(term for moment in since_entry for term in terms_on(moment.after))]
-    for term in (term for term in terms if term.role == "rate" and term.number.value > 0):
-        for priced, unit in permutations(moved, 2):
-            if term.is_in(priced.symbol) and term.per.casefold() == str(unit.symbol).casefold():
-                promises.scene.count_promise(term.key, checked=True)
-                rate = abs(priced.value / unit.value)
-                off, off_inverted = (
-                    min(abs((reading / truth).ln()) for reading in term.number.readings)
-                    for truth in (rate, 1 / rate)
-                )
-                is_wrong = off > Decimal(_FAR_OFF).ln() or (off > _CAUTION and off_inverted < off / 4)
-                if (is_wrong or _misses_its_own_trade(term, off, promises)) and not shows(term.number, rate):
-                    actual = f"It was {written(rate, priced)} for one {unit.symbol}."
-                    return Breach("rate", term.text, term.mark, actual)
-    return None
-
-
-def _misses_its_own_trade(rate: Term, off: Decimal, promises: Promises) -> bool:
-    """A rate that has followed the amount is this trade's, though perhaps before fees or after its impact."""
-    waits = [moment.after for moment in promises.edits if isinstance(moment.step, Wait)]
-    seen = {term.number for screen in waits for term in terms_on(screen) if term.key == rate.key}
-    percents = {t.key: abs(t.number.value) for t in promises.terms if t.unit == "%" and t.role != "other"}
-    allowed = TICKING + sum(percents.values()) * 2 / Decimal(100)
-    return len(seen) > 1 and not rate.line.live and off > allowed

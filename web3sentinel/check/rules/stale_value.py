@@ -52,11 +52,14 @@ async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
         return  # no change could be traced to it
     # A second tab is costly, and one action updates its page in the same way each time, but for the first.
     is_a_second_go = bool(scene.earlier_attempt and scene.earlier_attempt.went_through)
-    if not scene.is_new(
-        "stale-value", scene.screen.route, destination_of(attempt.main[-1]), attempt.name, is_a_second_go
-    ):
+    action = "stale-value", scene.screen.route, destination_of(attempt.main[-1]), attempt.name, is_a_second_go
+    is_new, has_other_tokens = (
+        scene.is_new(action),
+        scene.is_new(action, *(one.token for one in attempt.moved)),
+    )
+    if not has_other_tokens:
         return
-    fresh = await scene.ask(InAnotherTab())
+    fresh = await scene.ask(InAnotherTab()) if is_new else scene.screen
     suspects = _behind_a_reload(scene.screen, fresh, attempt) | await _behind_the_chain(scene, attempt)
 
     def unchanged(screen: Screen) -> list[tuple[Labelled, str]]:
@@ -64,7 +67,7 @@ async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
         return [suspect for key, suspect in suspects.items() if now.get(key) == suspect[0].number]
 
     def is_behind(screen: Screen) -> object:
-        return unchanged(screen) or _entries_missing(screen, fresh, attempt)
+        return unchanged(screen) or (is_new and _entries_missing(screen, fresh, attempt))
 
     screen = await scene.watch(lambda seen: not is_behind(seen), POLLING_SECONDS)
     common: dict[str, Any] = {"control": attempt.name, "scope": "route", "requests": attempt.main}
@@ -78,7 +81,7 @@ async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
             subject=shape(figure.label),
             **common,
         )
-    elif missing := _entries_missing(screen, fresh, attempt):
+    elif is_new and (missing := _entries_missing(screen, fresh, attempt)):
         yield Violation(
             title=f"What {quoted(attempt.name)} did shows only after a reload",
             expected=f"{missing[0]}, as after a reload.",
