@@ -59,19 +59,16 @@ async def forecast_missed(promises: Promises) -> Breach | None:
     """A figure such as "New health factor", or the second of "1.8 → 1.4", against the page afterwards."""
     entered = promises.attempt.entered
     blank, previews = terms_on(entered.moment.before) if entered else [], {t.key for t in promises.previews}
-    forecasts = [
-        term
-        for term in _forecasts_on(promises.screens[-1])
-        if term.key in previews and entered and term.number.value != entered.value
-    ]
+    shown = [term for screen in promises.screens for term in _forecasts_on(screen)]
+    forecasts = [t for t in shown if t.key in previews and entered and t.number.value != entered.value]
 
     def outcomes(screen: Screen) -> Iterator[tuple[Term, Term, Decimal]]:
         """Those that the page has brought up to date, each with its change."""
         still_forecasts = {term.key for term in _forecasts_on(screen)}
         standing = [term for term in terms_on(screen) if term.key not in still_forecasts]
         for forecast in forecasts:
-            old = {term.number.value for term in blank if _topic(term) == _topic(forecast)}
-            now = [term for term in standing if _topic(term) == _topic(forecast)]
+            old = {term.number.value for term in _nearest_alike(forecast, blank)}
+            now = _nearest_alike(forecast, standing)
             if len({term.number.value for term in now}) == 1 and now[0].number.value not in old:
                 yield forecast, now[0], min(abs(now[0].number.value - v) for v in old or {Decimal(0)})
 
@@ -87,6 +84,13 @@ async def forecast_missed(promises: Promises) -> Breach | None:
     await promises.scene.watch(lambda screen: any(outcomes(screen)), _REDRAWING_SECONDS)
     breach = await promises.scene.lasting(missed, _REDRAWING_SECONDS)
     return breach if breach and await promises.is_on_a_quiet_chain() else None
+
+
+def _nearest_alike(forecast: Term, terms: list[Term]) -> list[Term]:
+    """Of a page with a card for each market, those in the forecast's own."""
+    alike = [term for term in terms if _topic(term) == _topic(forecast)]
+    depths = [len(set(term.line.path) & set(forecast.line.path)) for term in alike]
+    return [term for term, depth in zip(alike, depths, strict=True) if depth == max(depths)]
 
 
 def _forecasts_on(screen: Screen) -> Iterator[Term]:

@@ -29,15 +29,14 @@ async def _too_high(claims: list[Claim], got: TokenAmount, promises: Promises) -
     if not (fee := await promises.scene.ask(PoolFee(sent))):
         return None
     said, excess = claim.number.value, claim.number.value - got.value
+    loss = written(excess, got)
     if is_near(said, got.value / (1 - fee), fee / 3):
-        cause = f": the quote leaves out the pool's {fee:.2%}"
-    elif shows(claim.number, got.value, _NOTICEABLE) or promises.fees_explain(excess, got, [said, got.value]):
+        actual = f"The wallet got {size_of(got)}: the quote leaves out the pool's {fee:.2%}."
+        return Breach("quote", claim.text, claim.mark, actual, loss)
+    if shows(claim.number, got.value, _NOTICEABLE) or promises.fees_explain(excess, got, [said, got.value]):
         return None
-    else:
-        cause = ", although nobody else has traded"
-    return Breach(
-        "amount", claim.text, claim.mark, f"The wallet got {size_of(got)}{cause}.", written(excess, got)
-    )
+    actual = f"The wallet got {size_of(got)}, although nobody else has traded."
+    return Breach("amount", claim.text, claim.mark, actual, loss)
 
 
 async def _too_low(claims: list[Claim], got: TokenAmount, promises: Promises) -> Breach | None:

@@ -37,8 +37,9 @@ async def _by_its_token(promises: Promises) -> tuple[list[Decimal], str] | None:
         return None
     supply = await scene.ask(Supply(token))
     held = await scene.ask(Balance(str(attempt.main[0].account), token))
-    # A balance that was dealt is no part of the supply.
-    truths = [Decimal(part * 100) / supply for part in (held, gained[0].raw) if part <= supply]
+    if held > supply:  # it was dealt, and is no part of the supply
+        return None
+    truths = [Decimal(part * 100) / supply for part in (held, gained[0].raw)]
     return truths, f"all {gained[0].symbol}"
 
 

@@ -73,7 +73,7 @@ class FormControls:
     details: Sequence[Step] = ()
     """They unfold more of the figures, once an amount has been typed."""
     recipient: Sequence[Step] = ()
-    """Three steps: bring out a field for an address, fill it, and put it away."""
+    """They bring out a field for an address if need be, and fill it. The last takes that back."""
     detours: Sequence[Step] = ()
     """They set each switch, and set it back."""
 

@@ -107,7 +107,7 @@ async def _with_what_it_moves(recipe: Recipe, attempt: Attempt, journey: Journey
 
 
 def _is_a_trade(attempt: Attempt) -> bool:
-    is_two_sided = is_one_for_another(attempt.moved)
+    is_two_sided = is_one_for_another(attempt.moved) and not attempt.is_at_par
     return is_two_sided and not any(attempt.has_minted(one.token) for one in attempt.moved if one.token)
 
 

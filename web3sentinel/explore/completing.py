@@ -1,22 +1,24 @@
-"""The jobs that complete actions: each form in its variants, again after what it needs, then its probes."""
+"""The jobs that complete actions: each form in its variants, and again after what it needs."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from web3sentinel.errors import ChainError
 from web3sentinel.explore import sequences
 from web3sentinel.explore.actions import actions_in, function_of, manner_of
-from web3sentinel.explore.graph import MAX_HISTORY, Action, Candidate, History, Place
+from web3sentinel.explore.funds import deal_step
+from web3sentinel.explore.graph import MAX_HISTORY, Action, Candidate, Episode, History, Place
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.mapping import Mapper
 from web3sentinel.explore.other_tokens import Finder, other_ways_to
-from web3sentinel.explore.probing import Probing, try_with_an_empty_wallet
+from web3sentinel.explore.probe_turns import ProbeTurns
 from web3sentinel.explore.solver import Onward, Solution, Solver
 from web3sentinel.explore.variants import Variant, at_other_prices, variants_of, with_no_market
 from web3sentinel.page.texts import plain_name
-from web3sentinel.records.report import LEFT_TO_OTHERS
 from web3sentinel.records.steps import quoted
 
 _GOES = {"first": 14, "again": 6, "variant": 4}
@@ -36,6 +38,7 @@ class Completer:
         )
         self._environment = exploration.findings.environment
         self.mapper = Mapper(exploration, queue, self._found)
+        self._turns = ProbeTurns(exploration, queue)
         self._tried: set[tuple[object, ...]] = set()
         self._followed_up: set[tuple[Candidate, str]] = set()
         self._manners: defaultdict[tuple[str, ...], set[object]] = defaultdict(set)
@@ -59,13 +62,21 @@ class Completer:
                 self.mapper.put_off(state.after(history), None)
 
     def try_with_unearned_tokens(self) -> None:
-        graph = self._graph
-        if sequences.stuck_pages(graph) and self._exploration.funds.want_the_unearned():
-            self._tried.clear()
-            for candidate in sequences.wanting(graph):
-                self._try(candidate, candidate.places[0], Urgency.LONG_SHOT)
-            for state in dict.fromkeys(place.state for place in graph.still_locked.values()):
-                self.mapper.put_off(state, None)
+        if sequences.stuck_pages(self._graph) and (tokens := self._exploration.funds.take_the_unearned()):
+            self._queue.add(Job(Urgency.NEW_PAGE, "", "deal shares", partial(self._try_with_dealt, tokens)))
+
+    async def _try_with_dealt(self, tokens: list[str]) -> None:
+        """They break their contracts' books, so they are one user's history, and no other user has them."""
+        graph, steps = self._graph, []
+        async with self._exploration.journey("deal shares") as journey:
+            for step in map(deal_step, tokens):
+                with contextlib.suppress(ChainError):  # it computes its balances
+                    steps.append((await journey.driver.perform(step)).step)
+        dealing = Episode("being dealt shares", None, tuple(steps))
+        for candidate in sequences.wanting(graph) if steps else ():
+            self._try_with(candidate, (*candidate.places[0].state.history, dealing), Urgency.LONG_SHOT)
+        for state in dict.fromkeys(place.state for place in graph.still_locked.values() if steps):
+            self.mapper.put_off(state.after((*state.history, dealing)), None)
 
     def _found(self, candidate: Candidate) -> None:
         place = candidate.places[-1]
@@ -229,17 +240,14 @@ class Completer:
             self._exploration.funds.note_earned(request)
         for one in new:
             self._announce(f"completed {quoted(one.name)} on {one.state.route} ({one.label})")
-            urgency = Urgency.MINOR_PROBE if one.recipe.prepares else Urgency.PROBE
-            job = Job(urgency, one.state.page, f"probe {quoted(one.name)}", partial(self._probe, one))
-            job.on_obstacle = partial(setattr, one, "unprobed")
-            self._queue.add(job)
+            self._turns.add(one)
         for way, find in other_ways_to(action, journey) if action in new else ():
             name = f"{quoted(action.name)} {way}"
             work = partial(self._try_another_way, action, name, find)
             self._queue.add(Job(Urgency.OTHER_VARIANT, action.state.page, name, work))
         if action not in new and not journey.has_strayed:
             self._graph.repeats.append(action)
-            self._probe_with_its_tokens(action, Urgency.SPARE_TIME)
+            self._turns.add_with_its_tokens(action, Urgency.SPARE_TIME)
             for other in self._graph.candidates.values():
                 self._try_in_the_row_of(action, other)
         manners, manner = self._manners[action.function], manner_of(solution.attempt)
@@ -278,37 +286,6 @@ class Completer:
             self.mapper.look_again(action, solution.blank, left_on_screen, later=journey.has_strayed)
         for candidate in list(self._graph.candidates.values()) if has_changed_something else ():
             await self._try_after(candidate, action)
-
-    async def _probe(self, action: Action) -> None:
-        if not self._graph.is_to_be_probed(action):
-            action.unprobed = LEFT_TO_OTHERS
-            return
-        if twin := sequences.probed_twin(action, self._graph):
-            action.shares_probes_with = twin
-            self._probe_with_its_tokens(action, Urgency.OTHER_TOKENS)
-            return
-        action.is_being_probed = True
-        if action.episode.tokens and action.recipe.amount and not action.state.history:
-            work = partial(try_with_an_empty_wallet, self._exploration, action)
-            self._queue.add(
-                Job(Urgency.MINOR_PROBE, action.state.page, f"try {quoted(action.name)} with no tokens", work)
-            )
-        await Probing(self._exploration, self._queue, action).begin()
-
-    def _probe_with_its_tokens(self, action: Action, urgency: Urgency) -> None:
-        """A form that is right for one pair may be wrong the other way round, or for other decimals."""
-
-        async def work() -> None:
-            probed = (other for other in self._graph.actions if other.is_being_probed)
-            twin = next((one for one in probed if one in action.candidate.actions and one.flows), None)
-            key = twin, action.flows
-            if twin and twin.flows != action.flows and key not in self._tried:
-                self._tried.add(key)
-                await Probing(self._exploration, self._queue, action).briefly(twin)
-
-        if action.flows and action.recipe.amount:
-            name = f"probe {quoted(action.name)} with other tokens"
-            self._queue.add(Job(urgency, action.state.page, name, work))
 
 
 def _is_moot(candidate: Candidate, place: Place, urgency: Urgency) -> bool:

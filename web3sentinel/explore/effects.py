@@ -11,6 +11,7 @@ from web3sentinel.errors import StepFailed
 from web3sentinel.explore.graph import Effect, Picker
 from web3sentinel.explore.journey import Journey
 from web3sentinel.page import wording
+from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import dismisses, forms_on, is_named_action
 from web3sentinel.page.progress import is_in_a_toast
 from web3sentinel.page.routes import page_of, route_pattern
@@ -146,7 +147,7 @@ def _effect_of(moment: Moment, journey: Journey) -> Effect:
     if (
         after.at(control.ref) is None
         and len(fresh) <= _OF_AN_EDITOR
-        and any(_replaces(f, control) for f in fresh)
+        and any(_replaces(f, control) and purpose_of(f, after) != "address" for f in fresh)
     ):
         return Effect.EDITS
     if _has_filled(before, after) and not any(other.takes_a_value for other in fresh):

@@ -41,6 +41,7 @@ _DUST = Decimal("1e-6")
 _BOXES_AROUND = 4
 _WHOLE_ONLY = wording.listed("whole_number_field")
 _TOKEN, _A_PERSON = wording.listed("token_field"), wording.listed("recipient", "account_field")
+_OPTIONAL, _RECIPIENT = wording.listed("optional"), wording.listed("recipient")
 _MARKET_PRICE = wording.listed("market_price")
 _DOWN, _UP = Context(prec=2, rounding=ROUND_DOWN), Context(prec=2, rounding=ROUND_UP)
 _NUMERIC = ("amount", "price", "setting", "unknown")
@@ -57,7 +58,7 @@ class Slot:
     values: list[str]
     """The likeliest first."""
     is_optional: bool
-    """The page has filled it."""
+    """It is left as it is at first, as when the page has filled it."""
 
 
 @dataclass(frozen=True)
@@ -169,6 +170,8 @@ class Entries:
         unknown = [index for index in first if slots[index].purpose == "unknown"]
         amounts = [index for index in first if slots[index].purpose == "amount"]
         yield first
+        blanks = [i for i, slot in slots.items() if slot.purpose == "address" and not slot.field.value]
+        yield first | {index: slots[index].values[0] for index in blanks}
         yield first | {index: slots[index].values[:2][-1] for index in amounts or unknown}
         for index in unknown[:2]:
             yield first | {index: STRANGER}
@@ -198,7 +201,20 @@ class Entries:
             field.role == "slider" and self._first_amount is not None
         )  # a leverage, or a second way to the amount
         values = given or list(dict.fromkeys(self._values(field, purpose)))
-        return Slot(field, label, purpose, values, (is_filled or is_aside) and not given)
+        return Slot(
+            field,
+            label,
+            purpose,
+            values,
+            (is_filled or is_aside or self._is_for_a_gift(field, purpose)) and not given,
+        )
+
+    def _is_for_a_gift(self, field: Control, purpose: Purpose) -> bool:
+        """With a recipient, what a trade gives would not come to the wallet, where it can be checked."""
+        words = f"{self._screen.label_of(field)} {field.hints} {self._screen.caption_of(field)}"
+        amounts = sum(purpose_of(one, self._screen) == "amount" for one in self._form.fields)
+        is_spare = _OPTIONAL.search(words) or (amounts > 1 and _RECIPIENT.search(words))
+        return purpose == "address" and bool(is_spare) and not field.value
 
     def _values(self, field: Control, purpose: Purpose) -> list[str]:
         if field.role == "slider":

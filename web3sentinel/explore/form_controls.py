@@ -65,6 +65,7 @@ async def controls_of(action: Action, journey: Journey, known: FormControls | No
         choices=tuple(_choices(action, journey))[:_MOST_CHOICES],
         other_tokens=_other_tokens(action, journey),
         settings=_other_settings(filled.reachable, filled),
+        recipient=_recipient_among(form.fields, filled),
     )
     for control in _worth_pressing(form, action, journey)[:_MOST_PRESSES]:
         try:
@@ -112,7 +113,8 @@ async def _with(controls: FormControls, control: Control, journey: Journey) -> F
     screen, new = journey.screen, journey.screen.new_controls(before)
     is_a_dialog, now = any(one.dialog for one in new) and not control.dialog, screen.again(control)
     saving = [one for one in new if one.role == "button" and _SAVE.search(one.name)]
-    closer = next(iter(saving), None if is_a_dialog else now)
+    removing = [one for one in new if one.role == "button" and wording.UNDOING.search(one.name)]
+    closer = next(iter(saving), None if is_a_dialog else now or next(iter(removing), None))
     back = Click(target=screen.target_for(closer), optional=True) if closer else CloseDialog()
     with contextlib.suppress(StepFailed):
         await journey.do([back])
@@ -127,11 +129,19 @@ async def _with(controls: FormControls, control: Control, journey: Journey) -> F
         return replace(controls, settings=controls.settings or ways)
     if _layout(journey.screen) != _layout(before) or is_a_dialog:
         return controls
-    if address := next((one for one in new if one.is_field and purpose_of(one, screen) == "address"), None):
-        typing = Type(target=screen.target_for(address), text=STRANGER, optional=True)
-        return replace(controls, recipient=(click, typing, back))
+    if recipient := _recipient_among(new, screen):
+        return replace(controls, recipient=(click, recipient[0], back))
     has_changed = screen.text != before.text or _layout(screen) != _layout(before)
     return controls if not has_changed else replace(controls, detours=(*controls.detours, click, back))
+
+
+def _recipient_among(controls: list[Control], screen: Screen) -> tuple[Type, ...]:
+    """The steps that fill a blank field for an address, and empty it."""
+    for field in (one for one in controls if one.is_field and not (one.value or one.disabled)):
+        if purpose_of(field, screen) == "address":
+            target = screen.target_for(field)
+            return tuple(Type(target=target, text=text, optional=True) for text in (STRANGER, ""))
+    return ()
 
 
 def _has_unfolded(opener: Control, before: Screen, after: Screen) -> bool:

@@ -55,6 +55,7 @@ class Funds:
         self.kit: list[str] = []
         """What each user is dealt."""
         self._earned: set[str | None] = set()
+        self._given_out: set[str] = set()
         self._spendable: set[str] = set()
         """Those whose allowance a page has read."""
         self._spenders: set[str] = set()
@@ -74,16 +75,15 @@ class Funds:
         if address not in self.kit and not self.tokens[address].is_a_share:
             self.kit.append(address)
 
-    def want_the_unearned(self) -> bool:
-        """As a last resort, those that no action has paid out, such as a farm's LP tokens. Whether any."""
-        tokens = [
-            t for t in self.tokens.values() if t.address not in {*self.kit, *self._earned, *self._computed}
-        ]
+    def take_the_unearned(self) -> list[str]:
+        """Those that no action has paid out, such as a farm's LP tokens. Each is given out once."""
+        known = {*self.kit, *self._earned, *self._computed, *self._given_out}
+        tokens = [token for token in self.tokens.values() if token.address not in known]
         wanted = [
             t.address for t in tokens if t.is_unissued or (t.is_a_share and t.address in self._spendable)
         ]
-        self.kit += wanted[:_KIT]
-        return bool(wanted)
+        self._given_out.update(wanted[:_KIT])
+        return wanted[:_KIT]
 
     def note_earned(self, request: WalletRequest) -> None:
         """A token that is minted in return for a payment is a share, whatever it looked like."""

@@ -11,6 +11,7 @@ from zlib import crc32
 
 from web3sentinel.check.rule import Recipe
 from web3sentinel.config.schema import ExploreConfig
+from web3sentinel.page import wording
 from web3sentinel.page.forms import is_approval
 from web3sentinel.page.routes import page_of, route_pattern
 from web3sentinel.page.screen import Control, ControlKey, Screen
@@ -25,6 +26,7 @@ from web3sentinel.records.timeline import WalletOutcome
 ROUTES_OF_A_PATTERN = 3
 MAX_HISTORY = 8
 _LONGEST_TITLE = 6
+_NEGATION = wording.listed("negation")
 NOT_REACHED = "Exploring ended before its turn."
 
 
@@ -276,8 +278,15 @@ class AppGraph:
             (page, name): place
             for (page, name), place in self.locked.items()
             if not (is_approval(place.button) and page in approved_on)  # as in "Approve first"
+            if not self._has_been_done_since(page, name)
             if not {name, _title_in(name)} & tried and (page, place.button.key) not in self.effects
         }
+
+    def _has_been_done_since(self, page: str, name: str) -> bool:
+        """As "No rewards to claim" has, once "Claim rewards" went through."""
+        verb = _NEGATION.match(name) and wording.ACTION.search(name)
+        done = (action.name.casefold() for action in self.actions if action.state.page == page)
+        return any(verb and verb[0] in one for one in done)
 
     def picker_for(self, page: str, control: Control) -> Picker | None:
         """One that is known, whichever of its options it shows now."""

@@ -37,7 +37,11 @@ class Urgency(IntEnum):
     OTHER_TOKENS = 4_000
     MINOR_PROBE = 5_000
     SPARE_TIME = 6_000
-    """More tokens for a function that has been probed. They are a sample, however long it goes on."""
+    """More tokens and more long shots. They are a sample, however long it goes on."""
+
+
+_SAMPLED, _SAMPLE = (Urgency.OTHER_VARIANT, Urgency.LONG_SHOT), 10
+"""Of these there may be no end. So many on each page come before the probes, and the rest after them."""
 
 
 @dataclass(eq=False)
@@ -79,6 +83,8 @@ class JobQueue:
 
     def add(self, job: Job) -> None:
         # Pages take turns, so that one with fifty forms holds up no other.
+        if job.urgency in _SAMPLED and self._turns[job.urgency, job.page] >= _SAMPLE:
+            job.urgency = Urgency.SPARE_TIME
         self._turns[job.urgency, job.page] += 1
         lot = random.Random(f"{self._seed} {job.page} {job.name}").random()
         job.order = job.urgency + self._turns[job.urgency, job.page], job.urgency, lot

@@ -1,6 +1,7 @@
 """The jobs that map the app: a first visit to each route, and another look after each action."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
@@ -21,7 +22,7 @@ from web3sentinel.records.steps import Click, Open, WalletAction
 from web3sentinel.records.urls import origin_of
 
 _PAGES_REVISITED = 6
-_PAGES_AFTER_A_WAIT = 3
+_PAGES_AFTER_A_WAIT, _WAITS_ALIKE = 3, 3
 
 
 class Mapper:
@@ -30,6 +31,7 @@ class Mapper:
         self._environment = exploration.findings.environment
         self.found = found
         self._landed: set[str] = set()
+        self._waited: Counter[tuple[str, str]] = Counter()
         self._front_page: object = None
         self._waits: dict[tuple[History, str], list[Wait]] = {}
 
@@ -100,11 +102,18 @@ class Mapper:
     def let_time_pass(self) -> None:
         """For a time that an action has set, and for any that may be holding something up."""
         stuck, waits, self._waits = sequences.stuck_pages(self._graph), self._waits, {}
-        for (history, route), options in waits.items():
+        # First for those who have done most where something is stuck.
+        ranked = sorted(waits, key=lambda way: (page_of(way[1]) not in stuck, -len(way[0])))
+        for (history, route), options in ((way, waits[way]) for way in ranked):
             others = [other for other in self._graph.reached if history and page_of(other) in stuck]
             routes = list(dict.fromkeys([route, *others]))[:_PAGES_AFTER_A_WAIT]
+            is_needed = any(page_of(one) in stuck for one in routes)
             for wait in options:
-                if (history and not wait.is_a_guess) or any(page_of(one) in stuck for one in routes):
+                self._waited[
+                    key := (wait.episode.name, history[-1].name if history and wait.is_own else "")
+                ] += 1
+                is_due = is_needed or (history and wait.is_own and not wait.is_a_guess)
+                if is_due and self._waited[key] <= _WAITS_ALIKE:
                     work = partial(
                         self._survey_again, (*history, wait.episode), routes, State(route, history)
                     )

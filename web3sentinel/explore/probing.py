@@ -44,7 +44,7 @@ class Probing:
         self._rounds_left, self._problems = 1, list[str]()
         self._tried_twice: list[Probe] = []
 
-    async def begin(self) -> None:
+    async def begin(self, earliest: Urgency) -> None:
         action = self._action
         async with self._exploration.journey(self._name, self._history) as journey:
             await self._learn_controls(journey)
@@ -55,7 +55,8 @@ class Probing:
                 self._queue.add(Job(Urgency.SPARE_TIME, action.state.page, self._name, work))
             self._rounds_left += len(rounds)
             for urgency, probes in rounds.items():
-                job = Job(urgency, action.state.page, self._name, partial(self._finish, deque(probes)))
+                work = partial(self._finish, deque(probes))
+                job = Job(max(urgency, earliest), action.state.page, self._name, work)
                 job.on_obstacle = partial(setattr, action, "unprobed")
                 self._queue.add(job)
             await self._take(first, journey)

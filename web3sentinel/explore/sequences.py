@@ -141,19 +141,6 @@ def repeats_another(candidate: Candidate) -> bool:
     return bool(candidate.actions) and all(action.candidate is not candidate for action in candidate.actions)
 
 
-def probed_twin(action: Action, graph: AppGraph) -> Action | None:
-    """The same form with other tokens runs the same code in the page, unless only one needs an approval."""
-    for other in graph.actions:
-        is_twin = other.candidate is action.candidate and plain_name(other.name) == plain_name(action.name)
-        is_as_thorough = (
-            other.recipe.needs_approval >= action.recipe.needs_approval
-            and other.recipe.prepares == action.recipe.prepares
-        )
-        if other.is_being_probed and is_twin and is_as_thorough:
-            return other
-    return None
-
-
 def is_unseen(controls: list[Control], page: str, graph: AppGraph) -> bool:
     """Whether one of them, which an action has left on screen, was not there after a reload."""
     for control in (control for control in controls if not control.disabled and not control.href):

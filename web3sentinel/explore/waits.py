@@ -24,6 +24,8 @@ class Wait:
     seconds: int
     is_a_guess: bool
     """The contract has noted only when something began."""
+    is_own: bool = True
+    """The user's action has set it. A time that the page only reads is the same for every user."""
 
     @property
     def episode(self) -> Episode:
@@ -43,10 +45,11 @@ async def waits_for(chain: Anvil, timeline: Timeline, transaction_hash: str | No
     stored = await _stored_by(chain, transaction_hash) if transaction_hash else []
     ahead = range(now + 6, now + _HORIZON)
     times = sorted({time for time in stored if time in ahead})
+    is_own = bool(times)
     times = times or sorted(
         {word for word in await words_answering(chain, timeline.reads()) if word in ahead}
     )
-    waits = [Wait(time - now + _MARGIN, False) for time in dict.fromkeys([*times[:2], *times[-1:]])]
+    waits = [Wait(time - now + _MARGIN, False, is_own) for time in dict.fromkeys([*times[:2], *times[-1:]])]
     has_noted_now = any(abs(time - now) < 5 * _MARGIN for time in stored)
     return waits or [Wait(seconds, True) for seconds in _GUESSES if has_noted_now]
 

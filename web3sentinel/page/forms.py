@@ -13,7 +13,8 @@ _CLOSING_ICON = wording.words("x|close|times|xmark|cross|dismiss")
 _FLIPS_OR_TRADES = re.compile(r"(?i)\W*swap( tokens| assets)?\W*")
 _A_PRICE = re.compile(r"\b1 ?\w+ ?[=≈] ?\W?\d")
 A_BALANCE = re.compile(rf"{wording.WALLET_BALANCE.pattern}\W*\d[\d.,]*( \w+)?", re.IGNORECASE)
-_SETTINGS = wording.listed("settings")
+_SETTINGS, _OFFERS_A_RECIPIENT = wording.listed("settings"), wording.listed("offers_a_recipient")
+_COLLECTING = wording.listed("collecting")
 _WIDE = 200
 _BOXES_AROUND = 9
 _REACH = 60
@@ -97,6 +98,8 @@ def is_named_action(button: Control) -> bool:
     """By what it shows. "Select the token to sell" may show "DAI", and "Open swap settings" a cog."""
     if button.face is not None and not has_letters(button.face) and _SETTINGS.search(button.name):
         return False
+    if _OFFERS_A_RECIPIENT.search(button.reads) and not button.filled:
+        return False
     return any(verbs.search(button.reads) for verbs in (wording.ACTION, wording.APPROVE, wording.QUERY))
 
 
@@ -154,6 +157,7 @@ def _buttons_for(field: Control, later: list[Control]) -> tuple[int, list[Contro
         if found and found[1][-1].disabled and is_named_action(found[1][-1]):
             return found[0], [unlocking, *found[1]]
     buttons = [c for c in later if can_act(c) and c.form in (None, field.form) and not c.point]
+    buttons = [one for index, one in enumerate(buttons) if not _only_collects(one, buttons[:index])]
     if field.form and (own := [button for button in buttons if button.form == field.form]):
         return field.form, _with_peers(max(reversed(own), key=prominence), own, later)
     best: tuple[int, int, list[Control]] | None = None
@@ -177,6 +181,13 @@ def _buttons_for(field: Control, later: list[Control]) -> tuple[int, list[Contro
     rest = [control for control in later if not can_act(control) or _may_commit(control)]
     farther = _buttons_for(field, rest) if len(rest) < len(later) else None
     return farther or ((best[1], best[2]) if is_own else None)
+
+
+def _only_collects(button: Control, earlier: list[Control]) -> bool:
+    """A "Claim" below the button of a form for staking takes no amount."""
+    return bool(_COLLECTING.search(button.name)) and any(
+        other.width >= _WIDE and other.box[1] < button.box[1] and not is_approval(other) for other in earlier
+    )
 
 
 def _may_commit(button: Control) -> bool:

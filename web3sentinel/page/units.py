@@ -43,4 +43,5 @@ def _lone_symbols_in(box: int, screen: Screen) -> set[str]:
     texts = [line.text for line in screen.lines if box in line.path and not numbers_in(line.text)]
     texts += [c.value or c.name for c in screen.controls if box in c.path and c.options]
     alone = {word for text in texts if len(re.findall(r"\w+", text)) == 1 for word in tickers_in(text)}
+    alone = {word for word in alone if not wording.A_RATE.fullmatch(word)}
     return alone - {word for word in alone for other in alone if other != word and other.startswith(word)}

@@ -244,6 +244,11 @@ class Attempt:
         ]
 
     @property
+    def is_at_par(self) -> bool:
+        """It has given as much of one token as it took of another, as wrapping does."""
+        return len(self.moved) == 2 and self.moved[0].value == -self.moved[1].value
+
+    @property
     def changes(self) -> list[BalanceChange]:
         """What anyone gained and lost by it."""
         return [change for ask in self.main if ask.effects for change in ask.effects.balance_changes]

@@ -15,6 +15,7 @@ from web3sentinel.trace.questions import BoundsOf
 
 _UNDERSTATED = Decimal("0.004")
 """A page may round a limit down, but by no more."""
+_NEXT_TO_NOTHING = 100
 _CLOCKS_DIFFER_MINUTES = 3
 _NOW_IN_MILLISECONDS = range(16 * 10**11, 26 * 10**11)
 _ENFORCED = ("floor", "ceiling")
@@ -52,15 +53,18 @@ async def bound_not_enforced(scene: Scene) -> AsyncIterator[Violation]:
             actual=found.actual,
             control=attempt.name,
             mark=found.mark,
-            subject="no limit" if found is breach and _accepts_anything(bounds) else found.subject,
+            subject="no limit" if found is breach and _accepts_anything(bounds, promises) else found.subject,
             requests=attempt.main,
             views=promises.views(found.said, found.loss, request=found.actual),
         )
 
 
-def _accepts_anything(bounds: Bounds) -> bool:
+def _accepts_anything(bounds: Bounds, promises: Promises) -> bool:
     """That has another cause than a limit which is only wrong."""
-    return all(bound.amount.raw <= 1 for bound in bounds.amounts)
+    sizes = {amount.token: abs(amount.raw) for amount in promises.attempt.moved}
+    return all(
+        one.amount.raw <= max(sizes[one.amount.token] // _NEXT_TO_NOTHING, 1) for one in bounds.amounts
+    )
 
 
 def _never_expires(promises: Promises) -> Violation:

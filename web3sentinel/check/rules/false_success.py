@@ -48,9 +48,13 @@ async def false_success(scene: Scene) -> AsyncIterator[Violation]:
     claims.sort(key=lambda line: not has_letters(line.text))
     if claims:
         how = "reverted" if request.outcome == "reverted" else "failed in the wallet"
+        # A page that never reads a receipt has another fault than one that takes a no for a yes.
+        was_refused = attempt.step.mishap == "reject"
+        fate = "was rejected" if was_refused else "failed"
         yield Violation(
-            title=f"{quoted(attempt.name)} claims success for a request that failed",
-            expected=f"The page says that the request {how}.",
+            title=f"{quoted(attempt.name)} claims success for a request that {fate}",
+            subject="rejected" * was_refused,
+            expected=f"The page says that the request {fate if was_refused else how}.",
             actual=saying(claims[0]),
             control=attempt.name,
             mark=claims[0].path[-1] if claims[0].path else None,

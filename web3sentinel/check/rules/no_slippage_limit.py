@@ -44,7 +44,7 @@ async def no_slippage_limit(scene: Scene) -> AsyncIterator[Violation]:
         return
     if not attempt or not attempt.is_fair or not attempt.main or not (entered := attempt.entered):
         return
-    if any(0 < amount.raw < _DUST or _was_refunded(amount, attempt) for amount in attempt.moved):
+    if attempt.is_at_par or any(0 < one.raw < _DUST or _was_refunded(one, attempt) for one in attempt.moved):
         return
     trades = [request for request in attempt.main if not is_preliminary(request)]
     numbers = [number for request in trades for number in numbers_carried(request)]

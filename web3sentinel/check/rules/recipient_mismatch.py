@@ -34,10 +34,10 @@ def _for_someone_else(recipe: Recipe) -> Iterator[list[Step]]:
             *recipe.done_once(), *(another if one is step else one for one in recipe.entries)
         )
     if steps := recipe.controls.recipient:
-        yield recipe.confirming(*recipe.fill, *steps[:2])
+        yield recipe.confirming(*recipe.fill, *steps[:-1])
         yield recipe.confirming(*recipe.fill, *steps)
         yield recipe.confirming(
-            *recipe.chosen, *steps[:2], *recipe.done_once()[len(recipe.chosen) :], *recipe.entries
+            *recipe.chosen, *steps[:-1], *recipe.done_once()[len(recipe.chosen) :], *recipe.entries
         )
 
 

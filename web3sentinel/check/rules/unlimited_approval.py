@@ -15,7 +15,7 @@ from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import AllowanceBefore, HasCalled
 
-_FAR_ABOVE, _AS_GOOD_AS_UNLIMITED = 10, 2**200
+_WELL_ABOVE, _FAR_ABOVE, _AS_GOOD_AS_UNLIMITED = 2, 10, 2**200
 _WORDS_OF_APPROVE = 3
 """With its value. Permit2 has a function of that name, whose first word is a token."""
 _SAYS_SO = wording.words(
@@ -42,7 +42,8 @@ async def unlimited_approval(scene: Scene) -> AsyncIterator[Violation]:
     parts = [part for request in attempt.approvals for part in parts_of(request.intent)]
     for amount in (amount for part in parts for amount in part.amounts):
         stated = _SAYS_SO.search(said) or any(amount.value in figure.readings for figure in figures)
-        if _is_far_above(amount, attempt) and not stated:
+        is_far_above = _is_far_above(amount, attempt)
+        if (is_far_above or _is_well_above(amount, attempt)) and not stated:
             needed = attempt.entered.text if attempt.entered else "what the action needs"
             yield Violation(
                 title=f"{quoted(attempt.name)} asks for a far larger approval than it needs",
@@ -51,6 +52,7 @@ async def unlimited_approval(scene: Scene) -> AsyncIterator[Violation]:
                 control=attempt.name,
                 mark=attempt.mark,
                 requests=attempt.approvals,
+                severity=None if is_far_above else "low",
             )
             return
 
@@ -122,3 +124,10 @@ def _is_far_above(approved: TokenAmount, attempt: Attempt) -> bool:
         return False
     needed = [abs(amount.value) for amount in attempt.moved if amount.token == approved.token]
     return approved.value >= _FAR_ABOVE * max([typed, *needed])
+
+
+def _is_well_above(approved: TokenAmount, attempt: Attempt) -> bool:
+    """By more than any slippage, where the action took just what was typed."""
+    typed = attempt.entered and attempt.entered.value
+    is_as_typed = any(one.token == approved.token and -one.value == typed for one in attempt.moved)
+    return bool(typed and is_as_typed and approved.value >= typed * _WELL_ABOVE)
