@@ -75,6 +75,14 @@ def removing(amount):
 
 
 CASES = [
+    ("preview-mismatch", "booth", "quote-a-little-high", SWAPPING, "although nobody else has traded"),
+    (
+        "unlimited-approval",
+        "kiosk",
+        "approves-twice-as-much",
+        funded("USDT") + trading("25.5"),
+        "for 51 USDT",
+    ),
     ("preview-mismatch", "booth", "rate-upside-down", SWAPPING[:-1], "the other way round"),
     (
         "no-slippage-limit",
@@ -175,3 +183,7 @@ CASES = [
 def test_it_is_found_only_with_the_bug(objections, rule, page, bug, steps, evidence):
     assert evidence in objections(Case(rule, Exchange(page, bug), steps))
     assert objections(Case(rule, Exchange(page), steps)) == ""
+
+
+def test_wrapping_needs_no_limit(objections):
+    assert objections(Case("no-slippage-limit", Exchange("wrap"), trading("1.5"))) == ""

@@ -198,3 +198,16 @@ def test_a_write_to_a_service_that_is_not_there_leaves_users_their_forks(anvil, 
     script = "$('join').onclick = (event) => (event.preventDefault(), fetch('/join', {method: 'POST'}))"
     explore(site(tipjar(script, html)), "stale-value", "preview-mismatch")
     assert not anvil.web3.eth.get_balance(anvil.web3.to_checksum_address(f"0x{'7e' * 20}"))
+
+
+def test_only_a_sample_of_a_pages_long_shots_comes_before_the_probes():
+    shots = [(Urgency.LONG_SHOT, "/", f"shot {number}") for number in range(30)]
+    order = order_of([*shots, (Urgency.PROBE, "/", "probe")])
+    assert (order.index("probe"), len(order)) == (10, 31)
+
+
+@pytest.mark.slow
+def test_a_route_that_repeats_the_front_page_is_not_explored_again(explore, cleanup):
+    page = tipjar(html="<a href=/tip>Tip jar</a>")
+    explored = explore(cleanup.enter_context(serve(pages_app({"/": page, "/tip": page}))))
+    assert (explored.routes, len(explored.asks)) == (["/", "/tip"], 1)

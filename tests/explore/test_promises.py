@@ -184,3 +184,12 @@ def test_what_a_form_remembers_of_an_earlier_edit_is_found(anvil, explore):
     with exchange_app("booth", anvil, "second-field-sticks", "saved-slippage-unused") as url:
         found = explore(url, "order-matters", "amount-mismatch", "bound-not-enforced").findings
     assert {finding.rule for finding in found} == {"amount-mismatch", "bound-not-enforced"}
+
+
+@pytest.mark.parametrize("layout", [[], ["recipient-in-view"]])
+def test_a_trade_is_made_for_the_wallet_itself_before_it_is_for_a_recipient(anvil, explore, layout):
+    with exchange_app("booth", anvil, "recipient-ignored", *layout) as url:
+        explored = explore(url, "recipient-mismatch")
+    typed = [step.text for action in explored.actions for step in action.steps if step.do == "type"]
+    assert typed and not any(text.startswith("0x") for text in typed)
+    assert [finding.rule for finding in explored.findings] == ["recipient-mismatch"]

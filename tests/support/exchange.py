@@ -33,6 +33,8 @@ def exchange_app(page, chain, *bugs, named=False):
         on.token("ASH")
         for symbol in ("ELM", "FIR"):
             on.stock(on.token(symbol), broker)
+    if page == "wrap":
+        on.contract("weth", "@uniswap/v2-periphery/build/WETH9")
     on.contract("safekeeping", "Safekeeping")
     on.contract("oak_savings", "Savings", oak.address)
     on.contract("savings", "Savings", usdt.address)

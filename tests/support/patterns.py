@@ -37,6 +37,7 @@ EXPECTED = {
     "compact-numbers": {_DEPOSIT},
     "chinese": {_DEPOSIT},
     "timelock": {"stake(uint256)", "claim()"},
+    "claim-below": {"stake(uint256)", "claim()"},
     "shares": {_DEPOSIT, "redeem(uint256)"},
     "empty-tab": {_DEPOSIT, "redeem(uint256)"},
     "late-button": {_DEPOSIT},
@@ -108,7 +109,7 @@ def _set_up(name, on):
             on.contract("club", "InviteClub", hashlib.sha256(INVITE_CODE.encode().ljust(32, b"\0")).digest())
         case "yes-no-bet" | "plain-choice" | "side-dialog":
             on.contract("book", "BetBook", on.token("USDC", 6).address)
-        case "timelock":
+        case "timelock" | "claim-below":
             token = on.token("OAK")
             on.stock(token, on.contract("staking", "LockedStaking", token.address))
         case "shares" | "empty-tab":

@@ -5,6 +5,7 @@ from web3sentinel.check.claims import amount_fields
 from web3sentinel.check.promises import ROUNDING, Breach, Promises, is_near, shows, size_of
 from web3sentinel.check.request_numbers import numbers_carried
 from web3sentinel.page import wording
+from web3sentinel.page.fields import balances_for
 from web3sentinel.page.labels import labelled_figures
 from web3sentinel.page.terms import value_of
 from web3sentinel.page.units import unit_of
@@ -38,12 +39,17 @@ def mixed_up(promises: Promises) -> Breach | None:
 
 
 async def other_shares_spent(promises: Promises, entered: Entered) -> str | None:
-    """A field for "LP" or "shares" counts in the token whose balance the page gives under that word."""
+    """A field for "LP" or "shares" counts in the token whose balance is beside it, or under that word."""
     screen, attempt = entered.moment.before, promises.attempt
     if not entered.value or not (word := _SHARES.search(screen.label_of(entered.field))):
         return None
     named = wording.words(word[0])
-    figures = [figure.number for figure in labelled_figures(screen) if named.search(str(figure))]
+    beside = balances_for(entered.field, entered.form, screen)[:1]
+    figures = [
+        figure.number
+        for figure in labelled_figures(screen)
+        if named.search(str(figure)) or figure.number.value in beside
+    ]
     for spent in (one for one in attempt.moved if one.raw < 0 and figures):
         if is_near(-spent.value, entered.value, ROUNDING) or spent.decimals is None:
             continue
