@@ -13,7 +13,7 @@ from web3sentinel.records.chain_steps import Mine, MoveTime
 from web3sentinel.records.steps import Reload, Step
 from web3sentinel.trace.questions import InAnotherTab
 
-_COLLECTS = re.compile(rf"{wording.listed('collecting').pattern}\W*$", re.IGNORECASE)
+_COLLECTS = re.compile(rf"{wording.COLLECTING.pattern}\W*$", re.IGNORECASE)
 _DUE, _HELD_BACK = wording.listed("due_to_claim"), wording.listed("held_back")
 _EVERYONES = wording.listed("everyones")
 _DAY = 86_400

@@ -140,7 +140,7 @@ class Offers:
             c
             for c in screen.reachable[screen.reachable.index(first) :]
             if (form.box in c.path or (c.dialog and len(forms_on(screen)) == 1)) and c not in form.buttons
-            if can_act(c) and has_letters(c.name)
+            if can_act(c) and has_letters(c.name) and not wording.COLLECTING.search(c.name)
             if self._graph.effects.get((page, c.key)) in _UNDECIDED
             and (c.disabled or not form.commit.disabled)
         ]

@@ -97,7 +97,9 @@ def is_wanting(candidate: Candidate, graph: AppGraph) -> bool:
         if waits_for_an_approval and is_beside and place.button.key != action.candidate.places[0].button.key:
             return False  # as "Approve first" does
         other = action.candidate.places[0]
-        is_namesake = plain_name(other.button.name) == plain_name(place.button.name) and is_named
+        is_namesake = plain_name(other.button.name) == plain_name(place.button.name) and (
+            is_named or _is_for_another_token(candidate, action.candidate)
+        )
         is_alike = (
             is_namesake
             and action.candidate.key[0] == candidate.key[0]
@@ -108,6 +110,13 @@ def is_wanting(candidate: Candidate, graph: AppGraph) -> bool:
         ):
             return False
     return True
+
+
+def _is_for_another_token(one: Candidate, other: Candidate) -> bool:
+    """As the forms of the cards "ETH farm" and "DAI farm" are."""
+    headings = [candidate.places[0].button.section for candidate in (one, other)]
+    is_one_kind = one.key[1] == other.key[1] and plain_name(headings[0]) == plain_name(headings[1])
+    return is_one_kind and headings[0] != headings[1]
 
 
 def wanting(graph: AppGraph) -> list[Candidate]:

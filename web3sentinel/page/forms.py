@@ -14,7 +14,6 @@ _FLIPS_OR_TRADES = re.compile(r"(?i)\W*swap( tokens| assets)?\W*")
 _A_PRICE = re.compile(r"\b1 ?\w+ ?[=≈] ?\W?\d")
 A_BALANCE = re.compile(rf"{wording.WALLET_BALANCE.pattern}\W*\d[\d.,]*( \w+)?", re.IGNORECASE)
 _SETTINGS, _OFFERS_A_RECIPIENT = wording.listed("settings"), wording.listed("offers_a_recipient")
-_COLLECTING = wording.listed("collecting")
 _WIDE = 200
 _BOXES_AROUND = 9
 _REACH = 60
@@ -185,7 +184,7 @@ def _buttons_for(field: Control, later: list[Control]) -> tuple[int, list[Contro
 
 def _only_collects(button: Control, earlier: list[Control]) -> bool:
     """A "Claim" below the button of a form for staking takes no amount."""
-    return bool(_COLLECTING.search(button.name)) and any(
+    return bool(wording.COLLECTING.search(button.name)) and any(
         other.width >= _WIDE and other.box[1] < button.box[1] and not is_approval(other) for other in earlier
     )
 

@@ -40,6 +40,7 @@ FAUCET = listed("faucet")
 DESTRUCTIVE = listed("destructive")
 UNDOING = listed("undoing")
 TRADE = listed("trade")
+COLLECTING = listed("collecting")
 
 PENDING = listed("pending")
 PLAIN_FAILURE = listed("failure")

@@ -19,7 +19,7 @@ _ROUNDING = Decimal("0.005")
 def _behind_a_rival(recipe: Recipe) -> Iterator[list[Step]]:
     """The first trade shows the rival how it is done."""
     if recipe.is_a_trade and recipe.amount:
-        yield [*recipe.submitting(), *recipe.confirming(*recipe.entries, mishap="rival")]
+        yield recipe.confirming(*recipe.submitting(), *recipe.entries, mishap="rival")
 
 
 @rule("stale-quote", "high", probes=_behind_a_rival, needs_a_request=True)

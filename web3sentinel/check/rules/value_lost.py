@@ -13,7 +13,6 @@ from web3sentinel.records.steps import quoted
 from web3sentinel.trace.questions import BaseFee, InAnotherTab
 
 _EARNED, _WARNING = wording.listed("earned"), wording.listed("forfeit")
-_COLLECTING, _WITHDRAWING = wording.listed("collecting"), wording.UNDOING
 _GAS, _GWEI = wording.words("gas|gwei"), Decimal(10**9)
 _FAR_ABOVE = 100
 
@@ -63,9 +62,9 @@ def _ends_the_position(promises: Promises) -> Violation | None:
     )
     gained = [amount for amount in attempt.moved if amount.raw > 0]
     has_rewards_apart = len(gained) > 1
-    if not _COLLECTING.fullmatch(attempt.name):
+    if not wording.COLLECTING.fullmatch(attempt.name):
         return None
-    if not has_rewards_apart and not any(_WITHDRAWING.search(c.name) for c in beside):
+    if not has_rewards_apart and not any(wording.UNDOING.search(c.name) for c in beside):
         return None
     # After any other action, such as a request to withdraw, it may rightly be due.
     if not earlier or not any(amount.raw < 0 for amount in earlier[-1]):
