@@ -178,6 +178,7 @@ BUGS = [
     ("page-error", TRACKED + "() => { throw Error('See https://react.dev/418') })", nothing, "react.dev"),
     ("connection-lost", DROPS, pressing("Send tip"), "asks to connect again"),
     ("stale-value", LISTED_ON_LOAD, tipping("7.5"), "shows only after a reload"),
+    ("stale-value", LISTED_ON_LOAD + "; toWei = () => 0n", tipping("7.5"), "shows only after a reload"),
     (
         "action-reverts",
         REVERTS.replace("0xfe", STORES).replace("0x30000", "0xf000"),

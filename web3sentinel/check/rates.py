@@ -1,5 +1,6 @@
 """Whether a rate such as "1 OAK = 2.5 DAI" agrees with the trade, or with the form that it stands in."""
 
+from collections.abc import Collection
 from decimal import Decimal
 from itertools import permutations, takewhile
 
@@ -15,14 +16,15 @@ _NOTICEABLE, _FAR_OFF = Decimal("0.06"), 50
 _FEES_AND_IMPACT = Decimal("0.25")
 
 
-def upside_down(screen: Screen) -> Breach | None:
-    """By the form's own two amounts, so that it needs no trade to go through."""
+def upside_down(typed: Collection[str | None], screen: Screen) -> Breach | None:
+    """By the form's own two amounts, unless the user has typed both. It needs no trade to go through."""
     terms = terms_on(screen)
     rates = [term for term in terms if term.role == "rate" and term.number.value > 0]
     fields = [control for control in screen.reachable if rates and control.is_field and value_of(control)]
     amounts = {term.unit: term.number.value for term in terms if term.role == "gain"}
     amounts |= {unit_of(field, screen): value_of(field) or Decimal(0) for field in fields}
-    for rate in rates if fields else ():
+    are_all_typed = len(fields) > 1 and all(field.value in typed for field in fields)
+    for rate in rates if fields and not are_all_typed else ():
         priced, unit = amounts.get(rate.unit), amounts.get(rate.per)
         if not priced or not unit or shows(rate.number, priced / unit, _FEES_AND_IMPACT):
             continue

@@ -109,11 +109,10 @@ class Mapper:
             routes = list(dict.fromkeys([route, *others]))[:_PAGES_AFTER_A_WAIT]
             is_needed = any(page_of(one) in stuck for one in routes)
             for wait in options:
-                self._waited[
-                    key := (wait.episode.name, history[-1].name if history and wait.is_own else "")
-                ] += 1
+                key = wait.episode.name, history[-1].name if history and wait.is_own else ""
                 is_due = is_needed or (history and wait.is_own and not wait.is_a_guess)
-                if is_due and self._waited[key] <= _WAITS_ALIKE:
+                if is_due and self._waited[key] < _WAITS_ALIKE:
+                    self._waited[key] += 1
                     work = partial(
                         self._survey_again, (*history, wait.episode), routes, State(route, history)
                     )

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator
 from decimal import Decimal
+from functools import partial
 
 from web3sentinel.check.assets import wrong_token
 from web3sentinel.check.claims import Claim, claims_about
@@ -19,7 +20,7 @@ from web3sentinel.check.times import wrong_time
 from web3sentinel.page.units import unit_of
 from web3sentinel.records.findings import Views
 from web3sentinel.records.intent import TokenAmount
-from web3sentinel.records.steps import Step, Wait, quoted
+from web3sentinel.records.steps import Step, Type, Wait, quoted
 
 _CAUTION = Decimal("0.06")
 """A page may promise so much less than it expects."""
@@ -55,7 +56,9 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
 
 @rule("preview-mismatch", "high", probes=_other_ways, needs_a_request=True)
 async def preview_mismatch(scene: Scene) -> AsyncIterator[Violation]:
-    if isinstance(scene.last.step, Wait) and (rate := await scene.lasting(upside_down, _QUOTE_SECONDS)):
+    typed = {moment.step.text for moment in scene.trace.moments if isinstance(moment.step, Type)}
+    wrong_on = partial(upside_down, typed)
+    if isinstance(scene.last.step, Wait) and (rate := await scene.lasting(wrong_on, _QUOTE_SECONDS)):
         yield Violation(
             title="The form does not keep to the rate that it shows",
             expected=f"What the page showed: {rate.said}",

@@ -53,12 +53,9 @@ async def stale_value(scene: Scene) -> AsyncIterator[Violation]:
     # A second tab is costly, and one action updates its page in the same way each time, but for the first.
     is_a_second_go = bool(scene.earlier_attempt and scene.earlier_attempt.went_through)
     action = "stale-value", scene.screen.route, destination_of(attempt.main[-1]), attempt.name, is_a_second_go
-    is_new, has_other_tokens = (
-        scene.is_new(action),
-        scene.is_new(action, *(one.token for one in attempt.moved)),
-    )
-    if not has_other_tokens:
+    if not scene.is_new(action, tuple(one.token for one in attempt.moved)):
         return
+    is_new = scene.is_new(action)  # with other tokens, only their balances are held against the chain
     fresh = await scene.ask(InAnotherTab()) if is_new else scene.screen
     suspects = _behind_a_reload(scene.screen, fresh, attempt) | await _behind_the_chain(scene, attempt)
 
