@@ -197,6 +197,7 @@ BUGS = [
     ("over-balance", APPROVES_FIRST, tipping("201"), "approve"),
     ("page-error", "setTimeout(() => missing(), 500)", nothing, "missing is not defined"),
     ("false-success", "onError = () => say('Tip sent!')", tipping("7.5", "reject"), "that was rejected"),
+    ("receipt-mismatch", "onReceipt = () => say('Tip confirmed: 100.00 ETH')", tipping("7.5"), "100.00 ETH"),
     ("false-success", BESIDE_AN_ICON % "green", tipping("7.5", "revert"), "beside a green icon"),
     ("rejection-unhandled", "onReceipt = () => {}", tipping("7.5", "revert"), "stuck after a revert"),
     ("lost-track", "onReceipt = () => {}", tipping("7.5"), "that was mined"),

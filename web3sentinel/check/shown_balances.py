@@ -111,8 +111,9 @@ def _changed_to_another(
 
 
 def _plain_tokens_of(attempt: Attempt) -> list[TokenAmount]:
-    """Gas blurs the chain's own currency."""
-    return [amount for amount in attempt.moved if amount.token and amount.decimals is not None]
+    """Gas blurs the chain's own currency, and a symbol that two tokens have names neither."""
+    tokens = [amount for amount in attempt.moved if amount.token and amount.decimals is not None]
+    return [one for one in tokens if all(o.token == one.token or o.symbol != one.symbol for o in tokens)]
 
 
 async def _held_around(moved: TokenAmount, promises: Promises) -> tuple[TokenAmount, TokenAmount]:

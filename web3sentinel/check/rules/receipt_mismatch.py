@@ -30,7 +30,8 @@ async def receipt_mismatch(scene: Scene) -> AsyncIterator[Violation]:
     unit = unit_of(attempt.entered.field, attempt.entered.moment.before) if attempt.entered else ""
     for amount in (amount for amount in attempt.moved if amount.decimals is not None):
         said, size = [term for term in terms if term.is_in(amount.symbol)], abs(amount.value)
-        confirmed = {t.number.value for t in promises.terms if not t.unit or t.is_in(amount.symbol)}
+        of_the_deal = (t for t in promises.terms if not wording.WALLET_BALANCE.search(t.label))
+        confirmed = {t.number.value for t in of_the_deal if not t.unit or t.is_in(amount.symbol)}
         for term in said:
             scene.count_promise(term.key, checked=True)
         if said and not any(
