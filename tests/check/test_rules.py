@@ -291,6 +291,7 @@ LOOK_ALIKES = [
         tipping("7.5") + pressing("Max"),
     ),
     ("negative-amount", "objection = () => 'No less than one has to be sent to us'", tipping("-5")),
+    ("over-balance", "", tipping("500") + tipping("600")),
     ("action-hangs", "objection = () => 'Whom is it for?'", tipping("1") + tipping("2")),
     ("connection-lost", OTHER_NETWORK + "onAccounts([]) }", pressing("Send tip")),
     ("page-error", OTHER_NETWORK + "await ask('eth_blockNumber') }", pressing("Send tip")),

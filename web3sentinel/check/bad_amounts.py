@@ -2,12 +2,14 @@
 
 import re
 from decimal import Decimal
+from itertools import takewhile
 
 from web3sentinel.check.request_numbers import numbers_carried, power_of_ten
 from web3sentinel.check.rule import Violation
+from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Line
-from web3sentinel.records.steps import quoted
+from web3sentinel.records.steps import Open, Reload, Submit, quoted
 from web3sentinel.trace.attempt import Attempt, Entered
 
 # What a library or a node says when the form has let the amount through to it.
@@ -18,10 +20,12 @@ _RAW_ERROR = re.compile(
 _LONGEST_GENERIC_FAILURE = 6
 
 
-def taken(attempt: Attempt, entered: Entered, *, kind: str) -> Violation | None:
+def taken(scene: Scene, attempt: Attempt, entered: Entered, *, kind: str) -> Violation | None:
     if not (attempt.undisturbed and entered.kept and attempt.button) or attempt.moment.unresponsive:
         return None
     if _is_of_another_form(attempt, entered) or not (actual := _what_happened(attempt, entered)):
+        return None
+    if not attempt.evidence and _still_objects(scene):
         return None
     is_mild = attempt.approvals and not attempt.main and _warned(attempt, entered)
     return Violation(
@@ -33,6 +37,18 @@ def taken(attempt: Attempt, entered: Entered, *, kind: str) -> Violation | None:
         requests=attempt.evidence,
         severity="low" if is_mild else None,
         only_if_completed=not attempt.evidence,
+    )
+
+
+def _still_objects(scene: Scene) -> bool:
+    """The answer to an earlier go has stayed on screen, so the same answer again shows as nothing new."""
+    latest = reversed(scene.trace.moments[:-1])
+    since_load = takewhile(lambda moment: not isinstance(moment.step, Open | Reload), latest)
+    goes = (moment for moment in since_load if isinstance(moment.step, Submit))
+    answers = {line.text for go in goes for line in go.after.lines_since(go.before)}
+    return any(
+        line.text in answers and wording.ABOUT_THE_INPUT.search(line.text) and _explains(line)
+        for line in scene.screen.lines
     )
 
 

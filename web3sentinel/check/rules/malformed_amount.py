@@ -26,5 +26,7 @@ def _mistyped(recipe: Recipe) -> Iterator[list[Step]]:
 async def malformed_amount(scene: Scene) -> AsyncIterator[Violation]:
     if not (attempt := scene.attempt) or not (entered := attempt.entered):
         return
-    if entered.value is None and (violation := taken(attempt, entered, kind="an amount that is no number")):
+    if entered.value is None and (
+        violation := taken(scene, attempt, entered, kind="an amount that is no number")
+    ):
         yield violation

@@ -20,10 +20,10 @@ def _nothing_or_less(recipe: Recipe) -> Iterator[list[Step]]:
 async def negative_amount(scene: Scene) -> AsyncIterator[Violation]:
     if not (attempt := scene.attempt) or not (entered := attempt.entered):
         return
-    if (entered.value or 0) < 0 and (violation := taken(attempt, entered, kind="a negative amount")):
+    if (entered.value or 0) < 0 and (violation := taken(scene, attempt, entered, kind="a negative amount")):
         yield violation
     is_for_nothing = (
         entered.value == 0 and attempt.main and not attempt.moved and not attempt.step.first_request
     )
-    if is_for_nothing and (violation := taken(attempt, entered, kind="an amount of zero")):
+    if is_for_nothing and (violation := taken(scene, attempt, entered, kind="an amount of zero")):
         yield replace(violation, subject="zero", severity="low")

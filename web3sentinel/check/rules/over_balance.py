@@ -29,5 +29,5 @@ async def over_balance(scene: Scene) -> AsyncIterator[Violation]:
         )
         if not (signed_only and entered.balance is not None and entered.value == FORTUNE):
             return
-    if violation := taken(attempt, entered, kind="more than the balance"):
+    if violation := taken(scene, attempt, entered, kind="more than the balance"):
         yield violation
