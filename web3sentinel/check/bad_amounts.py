@@ -2,14 +2,13 @@
 
 import re
 from decimal import Decimal
-from itertools import takewhile
 
 from web3sentinel.check.request_numbers import numbers_carried, power_of_ten
 from web3sentinel.check.rule import Violation
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Line
-from web3sentinel.records.steps import Open, Reload, Submit, quoted
+from web3sentinel.records.steps import Submit, quoted
 from web3sentinel.trace.attempt import Attempt, Entered
 
 # What a library or a node says when the form has let the amount through to it.
@@ -42,9 +41,7 @@ def taken(scene: Scene, attempt: Attempt, entered: Entered, *, kind: str) -> Vio
 
 def _still_objects(scene: Scene) -> bool:
     """The answer to an earlier go has stayed on screen, so the same answer again shows as nothing new."""
-    latest = reversed(scene.trace.moments[:-1])
-    since_load = takewhile(lambda moment: not isinstance(moment.step, Open | Reload), latest)
-    goes = (moment for moment in since_load if isinstance(moment.step, Submit))
+    goes = (moment for moment in scene.since_load[:-1] if isinstance(moment.step, Submit))
     answers = {line.text for go in goes for line in go.after.lines_since(go.before)}
     return any(
         line.text in answers and wording.ABOUT_THE_INPUT.search(line.text) and _explains(line)

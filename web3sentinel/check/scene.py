@@ -16,7 +16,7 @@ from web3sentinel.page.wallet_controls import connect_buttons
 from web3sentinel.records.steps import Connect, Open, Reload, Submit, Wait, WalletAction
 from web3sentinel.trace.attempt import Attempt, Entered, entered_before
 from web3sentinel.trace.questions import OthersActed, Question, Witness
-from web3sentinel.trace.trace import Trace
+from web3sentinel.trace.trace import Moment, Trace
 
 T = TypeVar("T")
 
@@ -73,13 +73,16 @@ class Scene:
         was_read = any(isinstance(moment.step, Wait) for moment in self.trace.moments[-2:])
         return bool(is_the_same and was_read and earlier and earlier.step.mishap == "reject" and earlier.main)
 
+    @cached_property
+    def since_load(self) -> list[Moment]:
+        """The moments since the page was loaded, up to the last."""
+        latest = reversed(self.trace.moments)
+        return list(takewhile(lambda moment: not isinstance(moment.step, Open | Reload), latest))[::-1]
+
     @property
     def has_switched_account(self) -> bool:
         """Since the page was loaded. It may still show the old account's figures, unlike a new tab."""
-        latest = reversed(self.trace.moments)
-        steps = takewhile(
-            lambda step: not isinstance(step, Open | Reload), (moment.step for moment in latest)
-        )
+        steps = (moment.step for moment in self.since_load)
         return any(isinstance(step, WalletAction) and step.action == "switch_account" for step in steps)
 
     def count_promise(self, key: Hashable, *, checked: bool = False) -> None:

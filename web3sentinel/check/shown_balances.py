@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from itertools import takewhile
 
 from web3sentinel.check.balances import balance_of
 from web3sentinel.check.promises import DECIMALS_APART, Promises, shows
@@ -18,7 +17,7 @@ from web3sentinel.page.units import unit_beside
 from web3sentinel.records.chain_steps import Deal
 from web3sentinel.records.intent import TokenAmount
 from web3sentinel.records.numbers import Figure
-from web3sentinel.records.steps import Open, Reload, Submit
+from web3sentinel.records.steps import Submit
 from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import Holdings
 
@@ -69,10 +68,7 @@ def _in_place_of(term: Term, held: list[TokenAmount], scene: Scene) -> str | Non
 async def not_what_was_held(promises: Promises) -> tuple[Term, str] | None:
     """A trade or a pool takes from the wallet, so a balance in its form can be no other than the wallet's."""
     attempt, scene, form = promises.attempt, promises.scene, promises.form
-    since_load = takewhile(
-        lambda m: not isinstance(m.step, Open | Reload), reversed(scene.trace.moments[:-1])
-    )
-    has_changed = any(isinstance(moment.step, Deal | Submit) for moment in since_load)
+    has_changed = any(isinstance(moment.step, Deal | Submit) for moment in scene.since_load[:-1])
     shares = [one for one in attempt.moved if attempt.is_a_share(one)]
     is_from_the_wallet = (promises.trade and not shares) or sum(one.raw < 0 for one in attempt.moved) > 1
     if not (attempt.entered and promises.were_read_at_leisure and is_from_the_wallet) or has_changed:

@@ -88,15 +88,12 @@ def is_wanting(candidate: Candidate, graph: AppGraph) -> bool:
     if not candidate.is_open or not candidate.seems_an_action:
         return False
     place = candidate.places[0]
-    is_named, waits_for_an_approval = (
-        is_named_action(place.button),
-        is_approval(place.button) and place.button.disabled,
-    )
+    is_named = is_named_action(place.button)
+    waits_for_an_approval = is_approval(place.button) and place.button.disabled
     for action in graph.actions:
-        is_beside = action.candidate.key[:4] == candidate.key[:4]
-        if waits_for_an_approval and is_beside and place.button.key != action.candidate.places[0].button.key:
+        other, is_beside = action.candidate.places[0], action.candidate.key[:4] == candidate.key[:4]
+        if waits_for_an_approval and is_beside and place.button.key != other.button.key:
             return False  # as "Approve first" does
-        other = action.candidate.places[0]
         is_namesake = plain_name(other.button.name) == plain_name(place.button.name) and (
             is_named or _is_for_another_token(candidate, action.candidate)
         )
