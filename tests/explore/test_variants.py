@@ -4,8 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from web3sentinel.explore.candidates import Picker
 from web3sentinel.explore.funds import Funds, Token
-from web3sentinel.explore.graph import Picker, State
+from web3sentinel.explore.states import State
 from web3sentinel.explore.variants import variants_of
 
 UNSET = SimpleNamespace(options=[], reads="Select token", value="")

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby
 
+from web3sentinel.page.control import Control
 from web3sentinel.page.routes import route_of
-from web3sentinel.page.screen import Control, Line, Screen
+from web3sentinel.page.screen import Line, Screen
 from web3sentinel.page.texts import shape
 from web3sentinel.records.steps import quoted
 from web3sentinel.records.urls import origin_of

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from web3sentinel.page.control import Control
 from web3sentinel.page.measurements import Ink, Layout, Obstacle
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.records.steps import Step, View, quoted
 
 State = Literal["connected", "dialog open", "form filled", "transaction pending", "disconnected"]

@@ -10,8 +10,8 @@ from web3sentinel.audit.observer import Observer
 from web3sentinel.core import all_of
 from web3sentinel.drive.page_actions import explain
 from web3sentinel.errors import NotConnected, StepFailed
-from web3sentinel.explore import graph
-from web3sentinel.explore.graph import Action
+from web3sentinel.explore import states
+from web3sentinel.explore.candidates import Action
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.records.report import ScreenAudit
 from web3sentinel.records.steps import Open, Step, Submit, WalletAction
@@ -38,7 +38,7 @@ class Tour:
             for route in self.routes:
                 if self._graph.entry:
                     with self._trying(route, "connected"):
-                        await journey.arrive(graph.State(route))
+                        await journey.arrive(states.State(route))
                         await self._record(journey, observer, "connected")
                 for action in self._forms_on(route):
                     with self._trying(route, "form filled"):

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from web3sentinel.check.promises import Promises
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import form_of
-from web3sentinel.page.screen import Control
 from web3sentinel.page.terms import value_of
 from web3sentinel.page.units import unit_of
 from web3sentinel.records.intent import TokenAmount

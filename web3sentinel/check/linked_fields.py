@@ -4,7 +4,8 @@ from decimal import Decimal
 
 from web3sentinel.check.promises import ROUNDING, TICKING, Breach, shows
 from web3sentinel.check.scene import Scene
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import terms_on, value_of
 from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.steps import Type, Wait

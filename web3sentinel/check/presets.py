@@ -6,10 +6,11 @@ from decimal import Decimal
 from web3sentinel.check.promises import Breach, Promises, is_near, shows, size_of
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.presets import field_of, share_of
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.settings import is_in_percent, tolerance_offered
 from web3sentinel.page.terms import terms_on, value_of
 from web3sentinel.records.intent import TokenAmount

@@ -5,7 +5,8 @@ from decimal import Decimal
 
 from web3sentinel.check.claims import amount_fields
 from web3sentinel.check.promises import Breach, Promises
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on, value_of
 from web3sentinel.records.steps import Wait
 from web3sentinel.trace.questions import PoolFee

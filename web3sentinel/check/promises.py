@@ -9,9 +9,10 @@ from typing import Self
 
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import is_approval, is_named_action
 from web3sentinel.page.ownership import is_the_users
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.settings import setting_of, tolerance_chosen
 from web3sentinel.page.terms import Role, Term, terms_on, value_of
 from web3sentinel.records import steps

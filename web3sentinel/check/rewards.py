@@ -7,7 +7,8 @@ from decimal import Decimal
 from web3sentinel.check.promises import Breach, Promises, size_of
 from web3sentinel.check.rule import Recipe
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on
 from web3sentinel.records.chain_steps import Mine, MoveTime
 from web3sentinel.records.steps import Reload, Step

@@ -12,8 +12,9 @@ from web3sentinel.assets import injected_script
 from web3sentinel.core import either
 from web3sentinel.drive.reader import REFS_OF_A_FRAME
 from web3sentinel.drive.tab import Tab
+from web3sentinel.page.control import Control
 from web3sentinel.page.measurements import DESKTOP_WIDTH, Ink, Layout, Obstacle, inks_saying
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.records.steps import Check, Target, View
 
 VIEWPORTS: dict[str, ViewportSize] = {

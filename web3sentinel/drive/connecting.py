@@ -13,8 +13,9 @@ from web3sentinel.drive.not_connected import gave_up
 from web3sentinel.drive.tab import Tab
 from web3sentinel.errors import NotConnected, StepFailed
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import can_act, dismisses, is_named_action, prominence
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import has_letters, names_address, shape
 from web3sentinel.page.wallet_controls import connect_buttons, is_pressed, other_account_button
 from web3sentinel.records.requests import asks_of

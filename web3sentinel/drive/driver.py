@@ -27,8 +27,9 @@ from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.drive.text_entry import type_into
 from web3sentinel.errors import BrowserError, SentinelError, StepFailed, Unresponsive
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import is_approval
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.wallet_controls import connect_buttons
 from web3sentinel.records import steps
 from web3sentinel.records.chain_steps import WALLET

@@ -14,7 +14,8 @@ from web3sentinel.core import either
 from web3sentinel.drive.sample_files import sample_of
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.errors import StepFailed, Unresponsive, UsageError
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import without_initials
 from web3sentinel.records import steps
 from web3sentinel.records.steps import Target

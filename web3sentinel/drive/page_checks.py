@@ -10,7 +10,8 @@ from web3sentinel.drive.appearance import visual_problem
 from web3sentinel.drive.expected_values import fits
 from web3sentinel.drive.tab import Tab
 from web3sentinel.errors import StepFailed
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import plain_text, shape
 from web3sentinel.records.steps import Check, Target, quoted
 from web3sentinel.records.timeline import WalletRequest

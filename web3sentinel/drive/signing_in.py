@@ -3,7 +3,8 @@
 from web3sentinel.drive.driver import Driver
 from web3sentinel.errors import LoginFailed
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.wallet_controls import is_pressed
 from web3sentinel.records.requests import asks_of
 from web3sentinel.records.steps import Connect, Open, Submit, quoted

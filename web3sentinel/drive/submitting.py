@@ -12,9 +12,10 @@ from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
 from web3sentinel.drive.upsets import let_a_rival_trade, undo_by_reorg, upset_pending
 from web3sentinel.errors import StepFailed
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import Form, form_of, is_approval, is_named_action
 from web3sentinel.page.progress import confirmation, may_be_working, next_step, was_ahead_of_a_quote
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import shape
 from web3sentinel.records.requests import asks_of, is_ask, is_for_a_typed_spender, is_preliminary, writes_of
 from web3sentinel.records.steps import AFTER_THE_HASH, DOUBLE_CLICK_HOLD_SECONDS, Submit, quoted

@@ -19,7 +19,8 @@ from web3sentinel.drive.reader import READER, Reader
 from web3sentinel.drive.traffic import DATA, Traffic
 from web3sentinel.drive.user import User, user_of
 from web3sentinel.errors import UsageError
-from web3sentinel.page.screen import Control, Line, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Line, Screen
 from web3sentinel.records.timeline import PageError, Timeline, WalletRequest
 from web3sentinel.records.urls import origin_of
 from web3sentinel.trace.trace import Reading

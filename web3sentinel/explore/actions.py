@@ -7,9 +7,10 @@ from eth_utils.crypto import keccak
 from web3sentinel.chain.prices import call_trace, price_move_for
 from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.rule import Recipe
-from web3sentinel.explore.graph import Action, Candidate, Episode
+from web3sentinel.explore.candidates import Action, Candidate
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.solver import Solution
+from web3sentinel.explore.states import Episode
 from web3sentinel.page.routes import route_pattern
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Role, prices_on, terms_on

@@ -7,9 +7,10 @@ from web3sentinel.explore.graph import AppGraph, Effect
 from web3sentinel.explore.offers import View
 from web3sentinel.explore.variants import is_a_prompt, shows
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import Form, can_act, forms_on, is_named_action
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.records.steps import Click, Select
 
 _REACH = 300

@@ -6,10 +6,12 @@ from itertools import permutations
 
 from web3sentinel.chain.pools import pools_called_by
 from web3sentinel.check.request_numbers import numbers_carried, power_of_ten
-from web3sentinel.explore.entries import STRANGER, Clues, Entry, Slot
+from web3sentinel.explore.candidates import Candidate
+from web3sentinel.explore.entries import Entry
 from web3sentinel.explore.funds import DEALT_AMOUNT
-from web3sentinel.explore.graph import Candidate, State
 from web3sentinel.explore.journey import Journey
+from web3sentinel.explore.slots import STRANGER, Clues, Slot
+from web3sentinel.explore.states import State
 from web3sentinel.explore.variants import Variant
 from web3sentinel.page import wording
 from web3sentinel.page.forms import Form

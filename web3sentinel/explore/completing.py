@@ -9,14 +9,15 @@ from functools import partial
 from web3sentinel.errors import ChainError
 from web3sentinel.explore import sequences
 from web3sentinel.explore.actions import actions_in, function_of, manner_of
+from web3sentinel.explore.candidates import Action, Candidate, Place
 from web3sentinel.explore.funds import deal_step
-from web3sentinel.explore.graph import MAX_HISTORY, Action, Candidate, Episode, History, Place
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.mapping import Mapper
 from web3sentinel.explore.other_tokens import Finder, other_ways_to
 from web3sentinel.explore.probe_turns import ProbeTurns
 from web3sentinel.explore.solver import Onward, Solution, Solver
+from web3sentinel.explore.states import MAX_HISTORY, Episode, History
 from web3sentinel.explore.variants import Variant, at_other_prices, variants_of, with_no_market
 from web3sentinel.page.texts import plain_name
 from web3sentinel.records.steps import quoted

@@ -3,9 +3,11 @@
 from collections import Counter
 
 from web3sentinel.confirm.findings import Place as FindingPlace
-from web3sentinel.explore.graph import Action, AppGraph, Candidate, State
+from web3sentinel.explore.candidates import Action, Candidate
+from web3sentinel.explore.graph import AppGraph
 from web3sentinel.explore.journey import Exploration
 from web3sentinel.explore.sequences import has_done_only_another_thing, is_wanting, wanting
+from web3sentinel.explore.states import State
 from web3sentinel.page import wording
 from web3sentinel.page.routes import page_of
 from web3sentinel.records.findings import finding_id

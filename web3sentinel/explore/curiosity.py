@@ -11,10 +11,11 @@ from web3sentinel.explore.links import links_on
 from web3sentinel.explore.offers import View
 from web3sentinel.explore.pressing import is_idle, may_press, spot_of
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import dismisses, forms_on
 from web3sentinel.page.routes import route_of
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import shape
 
 _UNKNOWN, _LIKELY, _POSSIBLE, _UNLIKELY = 4.0, 2.0, 0.3, 0.03

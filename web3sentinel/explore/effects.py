@@ -8,14 +8,16 @@ from playwright.async_api import Error as PlaywrightError
 
 from web3sentinel.drive.dialogs import close_dialog
 from web3sentinel.errors import StepFailed
-from web3sentinel.explore.graph import Effect, Picker
+from web3sentinel.explore.candidates import Picker
+from web3sentinel.explore.graph import Effect
 from web3sentinel.explore.journey import Journey
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import dismisses, forms_on, is_named_action
 from web3sentinel.page.progress import is_in_a_toast
 from web3sentinel.page.routes import page_of, route_pattern
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import has_letters, shape, without_initials
 from web3sentinel.records.numbers import without_numbers
 from web3sentinel.records.requests import asks_of, is_ask, writes_of

@@ -11,10 +11,10 @@ from web3sentinel.drive.page_actions import explain
 from web3sentinel.errors import BrowserError, NotConnected, SentinelError, StepFailed
 from web3sentinel.explore.completing import Completer
 from web3sentinel.explore.given_flows import complete_by, last_action_of
-from web3sentinel.explore.graph import Episode
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration
 from web3sentinel.explore.sequences import wanting
+from web3sentinel.explore.states import Episode
 from web3sentinel.explore.wandering import Wanderers
 from web3sentinel.explore.way_in import find_way_in
 from web3sentinel.page.routes import route_of

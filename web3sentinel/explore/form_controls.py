@@ -7,12 +7,14 @@ from decimal import Decimal
 
 from web3sentinel.check.rule import FormControls, Recipe
 from web3sentinel.errors import StepFailed, Unresponsive
+from web3sentinel.explore.candidates import Action
 from web3sentinel.explore.effects import press
-from web3sentinel.explore.entries import STRANGER
-from web3sentinel.explore.graph import Action, Effect
+from web3sentinel.explore.graph import Effect
 from web3sentinel.explore.journey import Journey
+from web3sentinel.explore.slots import STRANGER
 from web3sentinel.explore.variants import shows, symbol_of
 from web3sentinel.page import wording
+from web3sentinel.page.control import FIELD_ROLES, Control
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import (
     Form,
@@ -25,7 +27,7 @@ from web3sentinel.page.forms import (
 )
 from web3sentinel.page.presets import presets_of, presets_with_no_field, share_of
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import FIELD_ROLES, Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.settings import is_in_percent, setting_of, tolerance_offered
 from web3sentinel.page.terms import TOLERANCE, terms_on, value_of
 from web3sentinel.page.texts import has_letters

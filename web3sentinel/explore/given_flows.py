@@ -5,14 +5,15 @@ from itertools import takewhile
 from web3sentinel.errors import StepFailed
 from web3sentinel.explore import sequences
 from web3sentinel.explore.actions import function_of, last_request_of
+from web3sentinel.explore.candidates import Candidate, Place
 from web3sentinel.explore.completing import Completer
-from web3sentinel.explore.graph import Candidate, Episode, Place, State
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.matching import candidate_for
 from web3sentinel.explore.solver import Solution, recipe_of
+from web3sentinel.explore.states import Episode, State
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Control
 from web3sentinel.page.texts import plain_name
 from web3sentinel.records import steps as kinds
 from web3sentinel.records.chain_steps import Deal, Fund

@@ -14,7 +14,8 @@ from web3sentinel.drive.checkpoint import Checkpoint
 from web3sentinel.drive.driver import Driver
 from web3sentinel.errors import ChainError, StepFailed, Unresponsive
 from web3sentinel.explore.funds import Funds, deal_step
-from web3sentinel.explore.graph import AppGraph, Episode, History, State
+from web3sentinel.explore.graph import AppGraph
+from web3sentinel.explore.states import Episode, History, State
 from web3sentinel.page.routes import page_of, route_of
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import shape

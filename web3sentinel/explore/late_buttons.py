@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from web3sentinel.explore.graph import AppGraph, Place
+from web3sentinel.explore.candidates import Place
+from web3sentinel.explore.graph import AppGraph
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.offers import View, stands_out
 from web3sentinel.explore.open_form import set_pickers
 from web3sentinel.explore.variants import variants_of
+from web3sentinel.page.control import Control
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import form_of
-from web3sentinel.page.screen import Control
 from web3sentinel.records.steps import Type
 
 _SAMPLE, _QUOTE_SECONDS = "1", 1.5

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from urllib.parse import urlsplit
 
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.routes import leads_to_a_route, route_of
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.records.urls import origin_of
 
 _FEW_ITEMS = 5

@@ -9,10 +9,11 @@ from web3sentinel.confirm.shrinking import Plot
 from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore import sequences
 from web3sentinel.explore.actions import APPROVE
+from web3sentinel.explore.candidates import Action, Candidate
 from web3sentinel.explore.effects import fresh_controls
-from web3sentinel.explore.graph import Action, Candidate, Episode, History, State
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
+from web3sentinel.explore.states import Episode, History, State
 from web3sentinel.explore.survey import Survey
 from web3sentinel.explore.waits import Wait, waits_for
 from web3sentinel.page.routes import page_of, route_pattern, with_ids_of

@@ -2,7 +2,7 @@
 
 from web3sentinel.explore import sequences
 from web3sentinel.explore.actions import function_of, last_request_of
-from web3sentinel.explore.graph import Candidate
+from web3sentinel.explore.candidates import Candidate
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.solver import Solution
 from web3sentinel.page.texts import plain_name

@@ -5,14 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from web3sentinel.explore.candidates import Candidate, Place
 from web3sentinel.explore.effects import fresh_controls
-from web3sentinel.explore.graph import AppGraph, Candidate, Effect, Place, State
+from web3sentinel.explore.graph import AppGraph, Effect
+from web3sentinel.explore.states import State
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import Form, can_act, forms_on, is_approval, is_named_action, prominence
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import has_letters, plain_name, shape
 from web3sentinel.records.steps import Click, Scroll
 

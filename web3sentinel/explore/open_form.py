@@ -4,14 +4,16 @@ from dataclasses import replace
 from decimal import ROUND_DOWN, Context, Decimal
 
 from web3sentinel.errors import StepFailed
+from web3sentinel.explore.candidates import Place
 from web3sentinel.explore.choices import ticks_for
-from web3sentinel.explore.entries import Entry, Slot
-from web3sentinel.explore.graph import Place
+from web3sentinel.explore.entries import Entry
 from web3sentinel.explore.journey import Journey
+from web3sentinel.explore.slots import Slot
 from web3sentinel.explore.variants import Variant, shows
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import Form, form_of
 from web3sentinel.page.presets import presets_of
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import value_of
 from web3sentinel.records.steps import Click, Select, Slide, Step, Submit, Target, Type, Upload, quoted
 from web3sentinel.trace.attempt import Attempt

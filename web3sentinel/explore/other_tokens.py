@@ -4,13 +4,15 @@ import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 
-from web3sentinel.explore.graph import Action, State
+from web3sentinel.explore.candidates import Action
 from web3sentinel.explore.journey import Journey
+from web3sentinel.explore.states import State
 from web3sentinel.explore.variants import shows
+from web3sentinel.page.control import Control
 from web3sentinel.page.fields import purpose_of
 from web3sentinel.page.forms import form_of, is_a_helper
 from web3sentinel.page.presets import share_of
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import has_letters
 from web3sentinel.records.steps import Click
 

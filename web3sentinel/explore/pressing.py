@@ -4,14 +4,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
-from web3sentinel.explore.graph import AppGraph, Effect, State
+from web3sentinel.explore.graph import AppGraph, Effect
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.offers import View
 from web3sentinel.explore.second_looks import rows_added
+from web3sentinel.explore.states import State
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control, ControlKey
 from web3sentinel.page.forms import Form, dismisses, forms_on, is_a_helper, is_named_action
 from web3sentinel.page.progress import confirmation
-from web3sentinel.page.screen import Control, ControlKey, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import has_letters, names_address
 from web3sentinel.records.numbers import numbers_in
 from web3sentinel.records.requests import asks_of

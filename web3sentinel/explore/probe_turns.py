@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from web3sentinel.explore.graph import Action
+from web3sentinel.explore.candidates import Action
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration
 from web3sentinel.explore.probing import Probing, try_with_an_empty_wallet

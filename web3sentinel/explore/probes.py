@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from web3sentinel.explore.graph import Action
+from web3sentinel.explore.candidates import Action
 from web3sentinel.explore.jobs import Urgency
 from web3sentinel.explore.journey import Journey
 from web3sentinel.records.chain_steps import Deal, MovePrice, MoveTime

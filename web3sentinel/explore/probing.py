@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from web3sentinel.check.rule import FormControls
 from web3sentinel.errors import StepFailed, Unresponsive
+from web3sentinel.explore.candidates import Action
 from web3sentinel.explore.form_controls import controls_of
-from web3sentinel.explore.graph import Action
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.probes import Probe, probes_for, rounds_of

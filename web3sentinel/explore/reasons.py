@@ -1,7 +1,8 @@
 """Collect what the page and the chain said when a form did not go through."""
 
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import has_letters
 from web3sentinel.records.steps import quoted
 from web3sentinel.trace.attempt import Attempt

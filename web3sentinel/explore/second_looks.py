@@ -5,8 +5,8 @@ from collections import defaultdict
 from web3sentinel.explore.graph import AppGraph
 from web3sentinel.explore.offers import View, is_beside
 from web3sentinel.explore.sequences import wanting
+from web3sentinel.page.control import Control, ControlKey
 from web3sentinel.page.forms import forms_on
-from web3sentinel.page.screen import Control, ControlKey
 from web3sentinel.page.texts import has_letters
 from web3sentinel.records.steps import Click
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from web3sentinel.explore.graph import Action, AppGraph, Candidate, History, Place
+from web3sentinel.explore.candidates import Action, Candidate, Place
+from web3sentinel.explore.graph import AppGraph
+from web3sentinel.explore.states import History
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import can_act, is_approval, is_named_action
 from web3sentinel.page.routes import page_of, with_ids_of
-from web3sentinel.page.screen import Control
 from web3sentinel.page.texts import has_letters, plain_name
 
 _PROVIDERS, _ALLOWANCES = 6, 2

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, replace
 
 from web3sentinel.check.rule import Recipe
+from web3sentinel.explore.candidates import Candidate, Place
 from web3sentinel.explore.choices import open_choices
 from web3sentinel.explore.clues import clues_for, evident_amounts, for_a_real_spender, in_a_pools_ratio
 from web3sentinel.explore.effects import fresh_controls
 from web3sentinel.explore.entries import Entries, Entry
-from web3sentinel.explore.graph import Candidate, Episode, Place, State
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.open_form import OpenForm
 from web3sentinel.explore.reasons import feedback_of, reason_for
+from web3sentinel.explore.states import Episode, State
 from web3sentinel.explore.variants import Variant
 from web3sentinel.page.fields import balances_for
 from web3sentinel.page.forms import is_named_action

@@ -7,19 +7,22 @@ from itertools import chain
 from typing import Protocol
 
 from web3sentinel.errors import StepFailed, Unresponsive
+from web3sentinel.explore.candidates import Candidate
 from web3sentinel.explore.choices import lone_choices
 from web3sentinel.explore.effects import fresh_controls, press, put_back, try_as_picker
-from web3sentinel.explore.graph import Candidate, Effect, State
+from web3sentinel.explore.graph import Effect
 from web3sentinel.explore.journey import Journey
 from web3sentinel.explore.late_buttons import amount_with_no_button, with_its_button
 from web3sentinel.explore.links import links_on, without_most_items
 from web3sentinel.explore.offers import Offers, View, is_beside
 from web3sentinel.explore.pressing import Pressing, is_idle, is_promising, spot_of
 from web3sentinel.explore.second_looks import is_a_tab, may_show_news, modes_to_combine, rows_added
+from web3sentinel.explore.states import State
+from web3sentinel.page.control import Control, ControlKey
 from web3sentinel.page.forms import dismisses, forms_on, is_named_action
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import page_of, route_of
-from web3sentinel.page.screen import Control, ControlKey, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import label_shape
 from web3sentinel.records.chain_steps import WALLET
 from web3sentinel.records.steps import Click, Scroll, Select

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import permutations
 
+from web3sentinel.explore.candidates import Picker, Place
 from web3sentinel.explore.funds import Funds, Token
-from web3sentinel.explore.graph import Picker, Place
 from web3sentinel.records.steps import Select
 
 _OPTIONS = 3

@@ -8,7 +8,7 @@ from web3sentinel.chain.answers import words_answering
 from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.phrases import quantity
 from web3sentinel.errors import ChainError
-from web3sentinel.explore.graph import Episode
+from web3sentinel.explore.states import Episode
 from web3sentinel.records.chain_steps import Mine, MoveTime
 from web3sentinel.records.timeline import Timeline
 

@@ -11,20 +11,22 @@ from functools import partial
 from web3sentinel.errors import StepFailed, Unresponsive
 from web3sentinel.explore import sequences
 from web3sentinel.explore.actions import episode_of
+from web3sentinel.explore.candidates import Candidate, Place
 from web3sentinel.explore.clues import clues_for
 from web3sentinel.explore.curiosity import CHANGES_THE_SCREEN, Curiosity, look_of
 from web3sentinel.explore.effects import press
-from web3sentinel.explore.entries import Entries
-from web3sentinel.explore.graph import MAX_HISTORY, Candidate, Effect, Place, State
+from web3sentinel.explore.graph import Effect
 from web3sentinel.explore.jobs import Job, JobQueue, Urgency
 from web3sentinel.explore.journey import Exploration, Journey
 from web3sentinel.explore.matching import candidate_for
 from web3sentinel.explore.offers import View
+from web3sentinel.explore.slots import slots_of
 from web3sentinel.explore.solver import Onward, Solution, Solver
+from web3sentinel.explore.states import MAX_HISTORY, State
 from web3sentinel.explore.variants import Variant, at_other_prices
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import Form, form_of
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Control
 from web3sentinel.page.texts import plain_name
 from web3sentinel.records.steps import Select, Step, Type
 
@@ -124,7 +126,7 @@ class _Walk:
             return Select(target=screen.target_for(field), option=self._lot.choice(options))
         form, variant = Form(field.path[-1], [field], [field]), self._lot.choice(at_other_prices(Variant()))
         clues = await clues_for(self._journey, state, form, Candidate(field.key, "", [], False), variant)
-        return Type(target=screen.target_for(field), text=Entries(form, screen, clues).slots[0].values[0])
+        return Type(target=screen.target_for(field), text=slots_of(form, screen, clues)[0].values[0])
 
     async def _submit(self, place: Place) -> bool:
         journey, name = self._journey, place.button.name

@@ -6,9 +6,10 @@ from itertools import pairwise
 from typing import Literal
 
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import Form
 from web3sentinel.page.labels import Labelled, labelled_figures
-from web3sentinel.page.screen import Control, Line, Screen
+from web3sentinel.page.screen import Line, Screen
 from web3sentinel.page.settings import setting_of
 
 Purpose = Literal[

@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import product
 
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Control, Line, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Line, Screen
 from web3sentinel.page.texts import has_letters, without_initials
 
 _CLOSING_ICON = wording.words("x|close|times|xmark|cross|dismiss")

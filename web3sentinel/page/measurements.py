@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import can_act
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import shape
 from web3sentinel.records.steps import quoted
 

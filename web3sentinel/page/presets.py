@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import A_BALANCE, is_named_action
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.settings import setting_of, tolerance_offered
 
 _WHOLE, _HALF = wording.listed("whole"), wording.listed("half")

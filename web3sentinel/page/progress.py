@@ -1,8 +1,9 @@
 """What a page shows of an action under way: that it is working, or that it wants a confirmation."""
 
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import can_act, is_approval, prominence
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import has_letters, shape
 
 _WORDS_OF_A_MESSAGE = 3

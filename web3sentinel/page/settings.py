@@ -3,7 +3,8 @@
 import re
 from decimal import Decimal
 
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import DEADLINE, MINUTES, TOLERANCE, Role
 from web3sentinel.page.texts import has_letters
 from web3sentinel.records.numbers import numbers_in

@@ -8,8 +8,9 @@ from itertools import chain, takewhile
 from typing import Literal
 
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.labels import Labelled, follows_its_symbol, heading_over, labelled_figures
-from web3sentinel.page.screen import Control, Line, Screen
+from web3sentinel.page.screen import Line, Screen
 from web3sentinel.page.texts import has_letters
 from web3sentinel.records.numbers import Figure, numbers_in
 

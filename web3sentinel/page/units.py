@@ -3,7 +3,8 @@
 import re
 
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Control, Line, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Line, Screen
 from web3sentinel.page.terms import NOT_THE_TOKEN, terms_on, the_only, tickers_in
 from web3sentinel.records.numbers import numbers_in
 

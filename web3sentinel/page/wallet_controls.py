@@ -1,7 +1,8 @@
 """The controls by which a page asks for a wallet, or shows that it has one."""
 
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import names_address
 
 _HEADER_HEIGHT = 120

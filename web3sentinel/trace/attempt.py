@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Self
 
 from web3sentinel.page import forms, wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.fields import amount_field, balances_for, purpose_of
 from web3sentinel.page.forms import Form, form_of
-from web3sentinel.page.screen import Control, Line
+from web3sentinel.page.screen import Line
 from web3sentinel.page.texts import has_letters, shape
 from web3sentinel.records import steps
 from web3sentinel.records.intent import BalanceChange, TokenAmount

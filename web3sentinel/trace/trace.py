@@ -7,7 +7,8 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter
 
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Screen
 from web3sentinel.records.plain import plain
 from web3sentinel.records.steps import Step
 from web3sentinel.records.timeline import (

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from web3sentinel.assets import injected_script
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.control import Control
+from web3sentinel.page.screen import Screen
 from web3sentinel.records import steps
 from web3sentinel.records.steps import Step
 from web3sentinel.records.untrusted_json import load_json

@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.progress import is_working
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.records.requests import asks_of, writes_of
 from web3sentinel.records.steps import quoted
 from web3sentinel.records.timeline import PageError, WalletRequest

@@ -6,8 +6,9 @@ from itertools import takewhile
 from web3sentinel.check.rule import Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
+from web3sentinel.page.control import Control
 from web3sentinel.page.routes import page_of
-from web3sentinel.page.screen import Control, Screen
+from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import names_address
 from web3sentinel.records.steps import Connect, OnControl, Open, Reload, quoted
 from web3sentinel.records.timeline import FailedRequest, GuardDecision
