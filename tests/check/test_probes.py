@@ -16,7 +16,7 @@ from web3sentinel.records.steps import Click, Reload, Select, Target, Type
 def recipe_for(text, decimals):
     amount = Type(target=Target(name="Amount"), text=text)
     token = [TokenAmount(raw=-1, token="0x" + "7e" * 20, symbol="OAK", decimals=decimals)]
-    controls = FormControls(presets=[Click(target=Target(name="Max"))])
+    controls = FormControls(presets=[Click(target=Target(name="Max"))], has_a_maximum=True)
     return Recipe(
         target=amount.target, fill=[amount], amount=amount, tokens=token, spends=token, controls=controls
     )

@@ -68,6 +68,8 @@ HARVESTING = [
     Wait(),
     Submit(target="Claim rewards"),
 ]
+LEAVING = [Submit(target="Deposit"), Reload(), Wait(), Submit(target="Claim & unstake all")]
+OVERTAKEN = [*SWAPPING, *trading("300")[:-1], Submit(target="You pay", mishap="front-run")]
 
 
 def removing(amount):
@@ -75,6 +77,9 @@ def removing(amount):
 
 
 CASES = [
+    ("offer-fails", "barn", "exit-only-claims", LEAVING, "still shows Your stake: 2.25 ETH"),
+    ("receipt-mismatch", "teller", "receipt-of-the-quote", OVERTAKEN, "reports its quote"),
+    ("preview-mismatch", "kiosk", "impact-halved-twice", funded("USDT") + trading("900"), "it was 2.19%"),
     ("preview-mismatch", "booth", "quote-a-little-high", SWAPPING, "although nobody else has traded"),
     (
         "unlimited-approval",
@@ -187,3 +192,14 @@ def test_it_is_found_only_with_the_bug(objections, rule, page, bug, steps, evide
 
 def test_wrapping_needs_no_limit(objections):
     assert objections(Case("no-slippage-limit", Exchange("wrap"), trading("1.5"))) == ""
+
+
+@pytest.mark.parametrize(
+    ("rule", "page", "manner", "steps"),
+    [
+        ("offer-fails", "barn", "exit-starts-a-wait", LEAVING),
+        ("receipt-mismatch", "teller", "receipt-says-about", OVERTAKEN),
+    ],
+)
+def test_a_page_that_says_what_it_does_is_let_pass(objections, rule, page, manner, steps):
+    assert objections(Case(rule, Exchange(page, manner), steps)) == ""

@@ -28,6 +28,9 @@ APPS = [
     ("withdraw", {}),
     ("exit", {}),
     ("booth", {}),
+    ("teller", {"all-of-it-sticks": ("amount-mismatch", "whole balance")}),
+    ("teller", {"receipt-of-the-quote": ("receipt-mismatch", "quote")}),
+    ("remit", {"recipient-of-the-refused-go": ("recipient-mismatch", "")}),
     (
         "withdraw",
         {"most-is-all": ("offer-fails", "share"), "pooled-in-18-decimals": ("wrong-figure", "pooled usdt")},

@@ -70,7 +70,7 @@ class Click(OnControl):
 class Submit(OnControl):
     """See an action through: its button, any token approval and confirmation, and the wait for the result.
     Give the button or a field of its form. A mishap befalls the action itself, not its approval:
-    with rival, another user makes the same trade first."""
+    with rival, another user makes the same trade first, and with front-run, a small one."""
 
     do = "submit"
     mishap: Mishap | None = None

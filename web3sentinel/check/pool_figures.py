@@ -18,6 +18,7 @@ from web3sentinel.trace.questions import PoolsRead
 
 _POOLED, _POOL_FEE = wording.listed("pooled", "reserves"), wording.listed("pool_fee")
 _DUST, _FEES_SET_ASIDE, _SPREAD = Decimal("1e-5"), Decimal("0.03"), Decimal("0.01")
+_VAST = 10**11
 _REDRAWING_SECONDS = 2.0
 
 Misstatement = tuple[Term, str]
@@ -26,7 +27,8 @@ Misstatement = tuple[Term, str]
 
 async def misstated_pool(scene: Scene) -> Misstatement | None:
     fees = _fees_on(scene.screen) if _last_trade(scene) else []
-    terms = [*(term for pair in _pairs_on(scene.screen) for term in pair), *_rates_on(scene.screen), *fees]
+    terms = [term for pair in _pairs_on(scene.screen) for term in pair]
+    terms += [*_rates_on(scene.screen), *_vast_on(scene.screen), *fees]
     if not terms or not scene.last.accounts or not scene.is_new("pools", *(term.text for term in terms)):
         return None
     pools = await scene.ask(PoolsRead())
@@ -34,6 +36,7 @@ async def misstated_pool(scene: Scene) -> Misstatement | None:
     def misstated(screen: Screen) -> Misstatement | None:
         wrong = [
             *(_wrong_reserve(*pair, pools, scene) for pair in _pairs_on(screen)),
+            *(_in_wrong_decimals(term, pools) for term in _vast_on(screen)),
             *(_wrong_price(rate, pools, scene) for rate in _rates_on(screen)),
             *(_wrong_fee(fee, pools, scene) for fee in _fees_on(screen)),
         ]
@@ -89,6 +92,23 @@ def _is_some_pools(term: Term, pools: list[Pool]) -> bool:
     return any(
         _is_near(term, amount.value * part) for amount, pool in own for part in (1, pool.share) if part
     )
+
+
+def _vast_on(screen: Screen) -> list[Term]:
+    return [term for term in terms_on(screen) if term.number.value > _VAST and term.unit != "$"]
+
+
+def _in_wrong_decimals(term: Term, pools: list[Pool]) -> Misstatement | None:
+    """It takes no label or unit to tell a reserve in another token's decimals. Base units may be meant."""
+    reserves = [(reserve, pool) for pool in pools for reserve in pool.reserves]
+    if any(shows(term.number, value) for one, _ in reserves for value in (one.value, Decimal(one.raw))):
+        return None
+    for reserve, pool in reserves:
+        if any(
+            term.number.matches(Decimal(reserve.raw).scaleb(-(one.decimals or 0))) for one in pool.reserves
+        ):
+            return term, f"The pool holds {reserve}."
+    return None
 
 
 def _rates_on(screen: Screen) -> list[Term]:

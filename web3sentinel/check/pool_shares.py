@@ -87,14 +87,22 @@ async def misstated_share(scene: Scene) -> tuple[Term, str] | None:
         changes for changes in scene.timeline.balance_changes() if sum(c.raw < 0 for c in changes) > 1
     ]
     tokens = {one.token: one for changes in deposits for one in changes if one.raw > 0 and one.token}
-    if not tokens or not _shares_on(scene.screen):
+    if not tokens or not _shares_on(scene.screen, len(tokens)):
         return None
     parts = []
     for token in sorted(tokens):
         if supply := await scene.ask(Supply(token)):
             parts.append((tokens[token], await scene.ask(Balance(scene.last.accounts[0], token)), supply))
     truths = [Decimal(held * 100) / supply for _, held, supply in parts]
-    if not parts or not _unexplained(scene.screen, truths, scene):
+
+    def unexplained(screen: Screen) -> Term | None:
+        for term in _shares_on(screen, len(tokens)):
+            scene.count_promise(term.key, checked=True)
+            if not any(shows(term.number, truth, _ROUNDING) for truth in truths):
+                return term
+        return None
+
+    if not parts or not unexplained(scene.screen):
         return None
     words = await scene.ask(WordsRead())
     truths += [
@@ -104,24 +112,19 @@ async def misstated_share(scene: Scene) -> tuple[Term, str] | None:
         for amounts in ([word], [word, held])
         if sum(amounts) < supply
     ]
-    term = await scene.lasting(lambda screen: _unexplained(screen, truths, scene), _REDRAWING_SECONDS)
+    term = await scene.lasting(unexplained, _REDRAWING_SECONDS)
     if not term or not await scene.was_quiet():
         return None
-    return term, f"The wallet holds {truths[0]:.4g}% of all {parts[0][0].symbol}."
+    held_of = (
+        f"{truth:.4g}% of all {token.symbol}" for truth, (token, *_) in zip(truths, parts, strict=False)
+    )
+    return term, f"The wallet holds {' and '.join(held_of)}."
 
 
-def _shares_on(screen: Screen) -> list[Term]:
-    """The user's own. Beside a field that is filled, a share is a preview."""
+def _shares_on(screen: Screen, pools: int) -> list[Term]:
+    """The user's own, who is in so many `pools`. Beside a field that is filled, a share is a preview."""
     if any(c.value.strip("0.,") for c in screen.reachable if c.is_field and "%" not in c.name):
         return []
     shares = [term for term in terms_on(screen) if term.role == "share" and term.number.value > 0]
-    is_its_only_subject = len(shares) == 1 and is_about_the_user(shares[0].line, screen)
-    return [term for term in shares if is_its_only_subject or is_the_users(term.label, term.line, screen)]
-
-
-def _unexplained(screen: Screen, truths: list[Decimal], scene: Scene) -> Term | None:
-    for term in _shares_on(screen):
-        scene.count_promise(term.key, checked=True)
-        if not any(shows(term.number, truth, _ROUNDING) for truth in truths):
-            return term
-    return None
+    are_all_its_own = len(shares) <= pools and all(is_about_the_user(term.line, screen) for term in shares)
+    return [term for term in shares if are_all_its_own or is_the_users(term.label, term.line, screen)]

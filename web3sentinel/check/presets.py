@@ -3,6 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
+from web3sentinel.check.claims import amount_fields
 from web3sentinel.check.promises import Breach, Promises, is_near, shows, size_of
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
@@ -27,7 +28,7 @@ def filled_by(moment: Moment) -> tuple[Decimal, Control] | None:
     """The share that a preset stands for, and the field or slider that it has filled."""
     if not isinstance(moment.step, Click) or not moment.control:
         return None
-    if not (share := share_of(moment.control.name)):
+    if not (share := share_of(moment.control, moment.before)):
         return None
     fields = (control for control in moment.after.controls if control.takes_a_value and value_of(control))
     changed = (field for field in fields if field.value != (moment.before.at(field.ref) or field).value)
@@ -93,7 +94,7 @@ def _share_chosen(moment: Moment) -> tuple[Decimal, Control] | None:
         return percent / 100, now
     button = moment.control if isinstance(moment.step, Click) else None
     if button and "%" in button.name and not tolerance_offered(button, moment.before):
-        return filled_by(moment) or ((share, button) if (share := share_of(button.name)) else None)
+        return filled_by(moment) or ((share, button) if (share := share_of(button, moment.before)) else None)
     return filled_by(moment)
 
 
@@ -130,7 +131,8 @@ async def maximum_fails(scene: Scene, attempt: Attempt, failure: str | None) -> 
     refusals = [
         line.text for line in screen.lines_since(earlier.moment.before) if _is_of_the_balance(line.text)
     ]
-    is_all_it_takes = sum(amount.raw < 0 for amount in earlier.moved) <= 1
+    paid = [amount for amount in earlier.moved if amount.raw < 0]
+    is_all_it_takes = len(paid) <= 1 if earlier.moved else len(amount_fields(Promises(scene, earlier))) <= 1
     if held and entry > held.value and not attempt.moved:
         reason = f"and the wallet holds {held}."
     elif shown is not None and entry > _before_rounding(shown) and not attempt.asks:

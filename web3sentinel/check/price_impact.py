@@ -1,7 +1,8 @@
-"""Whether the price impact that a form shows agrees with how its own quote worsens for a larger trade."""
+"""Whether the price impact that a form shows agrees with its own quotes, and with the pools."""
 
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import permutations
 
 from web3sentinel.check.claims import amount_fields
 from web3sentinel.check.promises import Breach, Promises
@@ -9,7 +10,7 @@ from web3sentinel.page.control import Control
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on, value_of
 from web3sentinel.records.steps import Wait
-from web3sentinel.trace.questions import PoolFee
+from web3sentinel.trace.questions import PoolFee, PriceImpact
 
 _NOTICEABLE = Decimal("0.5")
 _LEAST, _MOST = Decimal("0.6"), Decimal("2.6")
@@ -26,6 +27,39 @@ class _Quote:
 
 
 async def wrong_impact(promises: Promises) -> Breach | None:
+    return await _against_its_quotes(promises) or await _against_the_pools(promises)
+
+
+async def _against_the_pools(promises: Promises) -> Breach | None:
+    """It may count the fees in."""
+    shown = [term for term in promises.terms if term.role == "impact"]
+    if not shown or not promises.trade or _is_by_the_dollars(shown[-1], promises):
+        return None
+    sent, term = str(promises.attempt.main[-1].transaction_hash), shown[-1]
+    if (impact := await promises.scene.ask(PriceImpact(sent))) is None or impact * 100 < _NOTICEABLE:
+        return None
+    promises.scene.count_promise(term.key, checked=True)
+    least, most = (
+        impact * _LEAST,
+        impact / (1 - impact) * _MOST + (await promises.scene.ask(PoolFee(sent)) or 0),
+    )
+    said, slack = abs(term.number.value), term.number.precision
+    if least * 100 - slack <= said <= most * 100 + slack or not await promises.is_on_a_quiet_chain():
+        return None
+    return Breach("price impact", term.text, term.mark, f"By the pools' reserves, it was {impact:.2%}.")
+
+
+def _is_by_the_dollars(impact: Term, promises: Promises) -> bool:
+    """Some pages give the difference between the worth of the two sides, whatever the pools' prices are."""
+    worths = [term.number for term in promises.previews if term.unit == "$"]
+    return any(
+        abs(abs(1 - got.value / paid.value) * 100 - abs(impact.number.value))
+        <= impact.number.precision + 200 * paid.precision / paid.value
+        for paid, got in permutations(worths, 2)
+    )
+
+
+async def _against_its_quotes(promises: Promises) -> Breach | None:
     """The two are compared by their difference, which fees have no part in."""
     entered, waits = promises.attempt.entered, [m for m in promises.edits if isinstance(m.step, Wait)]
     if (

@@ -9,7 +9,7 @@ from web3sentinel.check.rule import Recipe
 from web3sentinel.page import wording
 from web3sentinel.page.control import Control
 from web3sentinel.page.screen import Screen
-from web3sentinel.page.terms import Term, terms_on
+from web3sentinel.page.terms import Term, nearest_to, terms_on
 from web3sentinel.records.chain_steps import Mine, MoveTime
 from web3sentinel.records.steps import Reload, Step
 from web3sentinel.trace.questions import InAnotherTab
@@ -60,6 +60,4 @@ def _due_by(button: Control, screen: Screen) -> Term | None:
         for term in terms_on(screen)
         if _DUE.search(term.label) and not _EVERYONES.search(term.label) and term.unit not in ("%", "$")
     ]
-    depths = {term: len(set(term.line.path) & set(button.path)) for term in terms}
-    nearest = [term for term in terms if depths[term] == max(depths.values())]
-    return nearest[0] if len(nearest) == 1 else None
+    return nearest_to(button, terms)

@@ -58,6 +58,8 @@ class FormControls:
 
     presets: Sequence[Click] = ()
     """The largest first."""
+    has_a_maximum: bool = False
+    """That one enters all there is."""
     positions: Sequence[Slide | Type] = ()
     """Others for the slider, or the field in percent, that gives the amount."""
     linked: Type | None = None

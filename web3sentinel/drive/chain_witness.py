@@ -11,7 +11,7 @@ from web3sentinel.chain.anvil import Anvil
 from web3sentinel.chain.bounds import bounds_of
 from web3sentinel.chain.forks import Fork
 from web3sentinel.chain.node import Chain
-from web3sentinel.chain.pool_fees import pool_fee_of
+from web3sentinel.chain.pool_fees import pool_fee_of, price_impact_of
 from web3sentinel.chain.pools import holdings_of, pools_among
 from web3sentinel.chain.positions import Position
 from web3sentinel.chain.prices import Feed, call_trace, frames_in
@@ -70,6 +70,9 @@ async def look_up_on_chain(question: questions.Question[Any], driver: Driver) ->
         case questions.PoolFee():
             sent, effects = await _mined(chain, question.transaction_hash, driver)
             return await pool_fee_of(chain, effects, sent["from"]) if effects else None
+        case questions.PriceImpact():
+            sent, effects = await _mined(chain, question.transaction_hash, driver)
+            return await price_impact_of(chain, effects, sent["from"]) if effects else None
         case questions.PoolsRead():
             return await _pools(chain, driver)
         case questions.AllowanceLacking():

@@ -9,7 +9,7 @@ from web3sentinel.chain.anvil import Anvil
 from web3sentinel.core import either
 from web3sentinel.drive.pictures import Picture
 from web3sentinel.drive.tab import ACTION_TIMEOUT_MS, Tab
-from web3sentinel.drive.upsets import let_a_rival_trade, undo_by_reorg, upset_pending
+from web3sentinel.drive.upsets import front_run, let_a_rival_trade, undo_by_reorg, upset_pending
 from web3sentinel.errors import StepFailed
 from web3sentinel.page import wording
 from web3sentinel.page.control import Control
@@ -234,8 +234,11 @@ class _Submission:
             await self._tab.until(lambda _: False, _SECOND_OWNER_SECONDS)
             await either(self._tab.user.wallet.cosign())
         stalled = [ask for ask in asks if ask.injected and ask.outcome == "pending"]
-        if stalled and (mishap := self._step.mishap) in AFTER_THE_HASH and self._moment.upset_at is None:
-            self._moment.upset_at = await upset_pending(self._tab, stalled[0], mishap)
+        if stalled and (mishap := self._step.mishap) and self._moment.upset_at is None:
+            if mishap == "front-run":
+                self._moment.upset_at = await front_run(self._tab)
+            elif mishap in AFTER_THE_HASH:
+                self._moment.upset_at = await upset_pending(self._tab, stalled[0], mishap)
 
     async def _add_confirmations(self, asks: list[WalletRequest]) -> None:
         """A real chain goes on making blocks, and a page may be waiting for the next."""

@@ -17,17 +17,27 @@ _PENDING_SECONDS = 5.0
 """Long enough for a page to have looked the transaction up, and so to know its nonce."""
 _NOTICING_SECONDS = 2.0
 _GIVING_UP_SECONDS = 15.0
+_PAST_ANY_SLIPPAGE, _WITHIN_THE_SLIPPAGE = 0.04, 0.0006
+"""A rival's trade leaves a pool's price two to four times as much worse for the next user."""
 
 
-async def let_a_rival_trade(tab: Tab) -> bool:
-    """As the wallet last did, but more. Whether the price has moved."""
+async def let_a_rival_trade(tab: Tab, worse: float = _PAST_ANY_SLIPPAGE) -> bool:
+    """As the wallet last did, at a size that gets so much `worse` a price. Whether the price has moved."""
     chain = _own_anvil(tab)
     for ask in reversed(asks_of(tab.timeline, 0)):
         moved = ask.effects.changes_of(str(ask.account)) if ask.effects else []
         if sorted(amount.raw > 0 for amount in moved) == [False, True]:
             trade = await either(chain.rpc("eth_getTransactionByHash", ask.transaction_hash))
-            return await repeat_as_a_rival(chain, trade, moved)
+            return await repeat_as_a_rival(chain, trade, moved, worse)
     return False
+
+
+async def front_run(tab: Tab) -> float | None:
+    """A transaction that is stalled in the wallet. Returns when the price moved, if it did."""
+    at = tab.timeline.now() if await let_a_rival_trade(tab, _WITHIN_THE_SLIPPAGE) else None
+    await either(tab.user.wallet.release_stalled())
+    await tab.until(lambda _: False, _NOTICING_SECONDS, paced=True)
+    return at
 
 
 async def upset_pending(tab: Tab, request: WalletRequest, mishap: Mishap) -> float:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from eth_utils.crypto import keccak
 
 from web3sentinel.chain.prices import call_trace, price_move_for
+from web3sentinel.check.promises import ROUNDING, is_near
 from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.rule import Recipe
 from web3sentinel.explore.candidates import Action, Candidate
@@ -93,7 +94,8 @@ def _name_of(attempt: Attempt, candidate: Candidate) -> str:
 
 async def _with_what_it_moves(recipe: Recipe, attempt: Attempt, journey: Journey) -> Recipe:
     dealt = [amount for amount in attempt.moved if amount.token in journey.exploration.funds.kit]
-    paid = [one for one in attempt.moved if -one.value == recipe.value and (one in dealt or not one.token)]
+    typed = [one for one in attempt.moved if recipe.value and is_near(-one.value, recipe.value, ROUNDING)]
+    paid = [one for one in typed if one in dealt or not one.token]
     # A button such as "Claim" may stand in a form without reading its fields.
     is_blank = all(ask.method == SENDING[0] and words_of(ask) == [0] for ask in attempt.main) and attempt.main
     return replace(

@@ -56,7 +56,10 @@ async def controls_of(action: Action, journey: Journey, known: FormControls | No
         return FormControls()
     form, field = found
     linked, quote = _linked(field, form, blank, filled)
-    controls = FormControls(presets=_presets(field, blank, filled), linked=linked, quote=quote)
+    presets = _presets(field, blank, filled)
+    controls = FormControls(
+        presets=tuple(presets.values()), has_a_maximum=1 in presets, linked=linked, quote=quote
+    )
     if known:
         return replace(
             controls, presets=controls.presets[:1], settings=known.settings[:1], details=known.details
@@ -175,7 +178,7 @@ def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Contro
         is_near = distance < _REACH and control.box[1] < form.commit.box[1] + form.commit.height * 2
         is_named = is_named_action(control) and not is_a_helper(control)
         acts = control in own or (control.on is None and (is_named or is_approval(control)))
-        is_a_choice = share_of(control.name) or (control.on is not None and control.role == "button")
+        is_a_choice = share_of(control, screen) or (control.on is not None and control.role == "button")
         is_a_menu = effect in (Effect.OPENS, None) and not has_letters(control.name)
         behind = journey.graph.behind.get((page_of(screen.route), control.key), [[]])[0]
         opens_fields = sum(role in FIELD_ROLES for role, *_ in behind) > len(form.fields)
@@ -187,8 +190,8 @@ def _worth_pressing(form: Form, action: Action, journey: Journey) -> list[Contro
     return [control for *_, control in sorted(ranked, key=lambda entry: entry[:2])]
 
 
-def _presets(field: Control, blank: Screen, filled: Screen) -> tuple[Click, ...]:
-    """The largest of the field's own, and one other."""
+def _presets(field: Control, blank: Screen, filled: Screen) -> dict[Decimal, Click]:
+    """By their shares: the largest of the field's own, and one other."""
     presets_on = presets_of if field.takes_a_value else presets_with_no_field
     found = {
         share: Click(target=screen.target_for(preset), optional=True)
@@ -196,7 +199,7 @@ def _presets(field: Control, blank: Screen, filled: Screen) -> tuple[Click, ...]
         for share, preset in presets_on(field, screen).items()
     }
     shares = sorted(found, reverse=True)
-    return tuple(found[share] for share in shares[:1] + shares[1:][-1:])
+    return {share: found[share] for share in shares[:1] + shares[1:][-1:]}
 
 
 def _positions(control: Control, screen: Screen) -> tuple[Slide | Type, ...]:

@@ -143,7 +143,9 @@ class AppGraph:
         in_its_place = (
             picker
             for (its_page, _), picker in self.pickers.items()
-            if its_page == page and picker.control.role == control.role and picker.control.overlap(control)
+            if its_page == page
+            and picker.control.role == control.role
+            and _is_in_line(picker.control, control)
             if any(option.split()[0] in words for option in picker.options)
         )
         return self.pickers.get((page, control.key)) or next(in_its_place, None)
@@ -177,6 +179,13 @@ class AppGraph:
         page = page_of(screen.route)
         controls = [_as_learned(control, self.effect_of(page, control)) for control in screen.controls]
         return replace(screen, controls=controls)
+
+
+def _is_in_line(one: Control, other: Control) -> bool:
+    """In its place, or in the same place of another row, as the two pickers of a swap are."""
+    edges = [(control.box[0], control.box[0] + control.width) for control in (one, other)]
+    shares_an_edge = any(own == others for own, others in zip(*edges, strict=True))
+    return bool(one.overlap(other)) or (shares_an_edge and one.style == other.style)
 
 
 def _as_learned(control: Control, effect: Effect | None) -> Control:

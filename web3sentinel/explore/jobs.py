@@ -32,6 +32,7 @@ class Urgency(IntEnum):
     ODD_CORNER = 10
     LONG_SHOT = 18
     PROBE = 1_000
+    OTHER_MARKETS = 1_500
     SLOW_PROBE = 2_000
     ODD_ENTRY = 3_000
     OTHER_TOKENS = 4_000

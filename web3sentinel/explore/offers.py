@@ -16,6 +16,7 @@ from web3sentinel.page.forms import Form, can_act, forms_on, is_approval, is_nam
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Screen
+from web3sentinel.page.settings import setting_of
 from web3sentinel.page.texts import has_letters, plain_name, shape
 from web3sentinel.records.steps import Click, Scroll
 
@@ -66,7 +67,8 @@ class Offers:
     def note(self, view: View) -> None:
         """Once its controls have been pressed."""
         state, page, opener, learned = view.state, view.page, view.opener, self._graph.as_learned(view.screen)
-        refs, forms = {control.ref for control in view.controls}, forms_on(learned)
+        refs = {control.ref for control in view.controls if not _is_an_aside(control, view.screen)}
+        forms = forms_on(learned)
         is_a_switch = view.earlier_mode or (
             opener and self._graph.effects.get((page, opener.key)) is Effect.SWITCHES
         )
@@ -201,6 +203,11 @@ class Offers:
 
     def _may_try(self, button: Control) -> bool:
         return not _NEVER.search(button.name) and not self._graph.avoids(button.name)
+
+
+def _is_an_aside(control: Control, screen: Screen) -> bool:
+    """A slippage, or the search in a list of tokens, does not make the form that it opens in another one."""
+    return control.is_field and (bool(setting_of(control, screen)) or purpose_of(control, screen) == "search")
 
 
 def _is_same(one: Place, other: Place) -> bool:

@@ -44,7 +44,7 @@ async def _turned_round(action: Action, journey: Journey) -> State | None:
     arrows = [one for one in screen.reachable if form.box in one.path and _ARROW.search(one.name)]
     for switch in [*arrows, *icons]:
         if switch.role == "button" and not (
-            switch.disabled or share_of(switch.name) or switch in form.actions
+            switch.disabled or share_of(switch, screen) or switch in form.actions
         ):
             step = Click(target=screen.target_for(switch))
             return action.state.then(str(step), *action.recipe.chosen, step)

@@ -52,7 +52,7 @@ class Probe:
         if any(isinstance(step, MoveTime) or _upsets(step) for step in self.steps):
             return Urgency.SLOW_PROBE
         if self.varies_the_token:
-            return Urgency.SPARE_TIME
+            return Urgency.OTHER_MARKETS
         return Urgency.ODD_ENTRY if self.varies_the_amount and not self.is_in_earnest else Urgency.PROBE
 
 

@@ -50,9 +50,6 @@ class Probing:
             await self._learn_controls(journey)
             rounds = rounds_of(action, journey)
             first, action.unprobed = deque(rounds.pop(Urgency.PROBE, ())), _UNFINISHED
-            if spare := rounds.pop(Urgency.SPARE_TIME, None):  # a token with no market is no problem
-                work = partial(Probing(self._exploration, self._queue, action)._take_all, deque(spare))
-                self._queue.add(Job(Urgency.SPARE_TIME, action.state.page, self._name, work))
             self._rounds_left += len(rounds)
             for urgency, probes in rounds.items():
                 work = partial(self._finish, deque(probes))
@@ -95,7 +92,9 @@ class Probing:
         except StepFailed as error:
             if isinstance(error, Unresponsive) or len(self._problems) >= _MOST_PROBLEMS:
                 raise
-            if waiting[0] in self._tried_twice:
+            if waiting[0].varies_the_token:  # it may have no market
+                waiting.popleft()
+            elif waiting[0] in self._tried_twice:
                 self._problems.append(str(error))
                 waiting.popleft()
             else:

@@ -31,9 +31,9 @@ def provides(action: Action) -> bool:
 
 
 def may_enable(action: Action, candidate: Candidate) -> bool:
-    """Near ones are tried one by one. The rest wait for `all_that_provides`."""
+    """Near ones, and those that give shares, are tried one by one. The rest wait for `all_that_provides`."""
     state = candidate.places[0].state
-    is_near = action.state.page == state.page or action.recipe.first_request
+    is_near = action.state.page == state.page or action.recipe.first_request or bool(action.shares)
     is_new = action.episode not in state.history and action.candidate is not candidate
     is_only_a_signature = action.outcome == "signed" and not action.recipe.first_request
     is_likely = is_near and is_new and provides(action) and not is_only_a_signature

@@ -206,6 +206,9 @@ class _Guesses:
                 _DOWN.divide(first, 4000),
             ]
             ladder += [_DOWN.divide(balance, 4), *(_DOWN.divide(m, 3) for m in moved[-1:])]
+            # A page may count in such shares all the same, and show their balance as zero.
+            dust = [amount for amount in clues.moved if amount not in moved and clues.takes_back]
+            ladder[1:1] = [_DOWN.divide(amount, 3) for amount in dust[-1:]]
         else:
             first = Decimal(share) / 10
             ladder = [first, first / 100, Decimal(1), first * 100, first * 1000]

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from web3sentinel.page import wording
-from web3sentinel.page.screen import Line, Screen
+from web3sentinel.page.screen import Line, Screen, once_for_a_screen
 from web3sentinel.page.texts import has_letters, letters_in, shape
 from web3sentinel.records.numbers import Figure, numbers_in, without_numbers
 
@@ -28,6 +28,7 @@ class Labelled:
         return self.line.text if self.label in self.line.text else f"{self.label}: {self.line.text}"
 
 
+@once_for_a_screen
 def labelled_figures(screen: Screen) -> list[Labelled]:
     figures: list[Labelled] = []
     seen: Counter[tuple[object, ...]] = Counter()

@@ -9,21 +9,29 @@ from web3sentinel.page.control import Control
 from web3sentinel.page.forms import A_BALANCE, is_named_action
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.settings import setting_of, tolerance_offered
+from web3sentinel.records.numbers import numbers_in
 
 _WHOLE, _HALF = wording.listed("whole"), wording.listed("half")
 _REACH = 500
+_AN_AMOUNT = re.compile(r"\d[\d.,]*( \w+)?")
 _PERCENT = re.compile(r"(\d{2,3})\s?%")
 
 
-def share_of(name: str) -> Decimal | None:
+def share_of(button: Control, screen: Screen) -> Decimal | None:
     """1 for "Max" or for a balance that can be pressed, and 0.25 for "25%"."""
-    if percent := _PERCENT.fullmatch(name.strip()):
+    name = button.name.strip()
+    if percent := _PERCENT.fullmatch(name):
         return Decimal(percent[1]) / 100
-    if A_BALANCE.fullmatch(name.strip()):
+    if A_BALANCE.fullmatch(name) or (_AN_AMOUNT.fullmatch(name) and _follows_a_balance(button, screen)):
         return Decimal(1)
     if len(name.split()) > 3:
         return None
     return Decimal(1) if _WHOLE.search(name) else Decimal("0.5") if _HALF.search(name) else None
+
+
+def _follows_a_balance(button: Control, screen: Screen) -> bool:
+    captions = [line.text for line in screen.lines[: button.after_lines] if line.control != button.ref][-1:]
+    return any(wording.WALLET_BALANCE.search(text) and not numbers_in(text) for text in captions)
 
 
 def field_of(preset: Control, fields: Iterable[Control]) -> Control | None:
@@ -38,14 +46,16 @@ def field_of(preset: Control, fields: Iterable[Control]) -> Control | None:
 def presets_of(field: Control, screen: Screen) -> dict[Decimal, Control]:
     """By their shares."""
     return _by_share(
-        [one for one in screen.reachable if share_of(one.name) and _belongs_to(field, one, screen)], screen
+        [one for one in screen.reachable if share_of(one, screen) and _belongs_to(field, one, screen)], screen
     )
 
 
 def _by_share(controls: list[Control], screen: Screen) -> dict[Decimal, Control]:
     buttons = (one for one in controls if one.role in ("button", "radio") and not is_named_action(one))
     return {
-        share: one for one in buttons if (share := share_of(one.name)) and not tolerance_offered(one, screen)
+        share: one
+        for one in buttons
+        if (share := share_of(one, screen)) and not tolerance_offered(one, screen)
     }
 
 

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import takewhile
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from web3sentinel.page.control import Control
 from web3sentinel.page.routes import route_of
@@ -18,6 +18,7 @@ _LONGEST_CAPTION = 60
 _CAPTION_REACH = 4
 _WORDS_OF_A_LABEL = 8
 _SAME_PLACE = 0.25
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +71,11 @@ class Screen:
     def reachable(self) -> list[Control]:
         """An open dialog's controls, or else all that nothing covers."""
         return self.dialog_controls or [control for control in self.controls if not control.covered]
+
+    @cached_property
+    def worked_out(self) -> dict[object, Any]:
+        """What functions that are marked `once_for_a_screen` have made of it."""
+        return {}
 
     def at(self, ref: int) -> Control | None:
         return self._by_ref.get(ref)
@@ -200,6 +206,18 @@ class Screen:
         alike = [c for c in alike if not within or shape(within) in shape(c.section)]
         nth = sorted(alike, key=_precedence).index(control)
         return Target(name=control.name, role=role, within=within or None, nth=nth)
+
+
+def once_for_a_screen(find: Callable[[Screen], list[T]]) -> Callable[[Screen], list[T]]:
+    """Each rule reads the same screens, which never change."""
+
+    @wraps(find)
+    def remembering(screen: Screen) -> list[T]:
+        if find not in screen.worked_out:
+            screen.worked_out[find] = find(screen)
+        return list(screen.worked_out[find])
+
+    return remembering
 
 
 def _precedence(control: Control) -> tuple[bool, bool, bool]:

@@ -10,7 +10,7 @@ from typing import Literal
 from web3sentinel.page import wording
 from web3sentinel.page.control import Control
 from web3sentinel.page.labels import Labelled, follows_its_symbol, heading_over, labelled_figures
-from web3sentinel.page.screen import Line, Screen
+from web3sentinel.page.screen import Line, Screen, once_for_a_screen
 from web3sentinel.page.texts import has_letters
 from web3sentinel.records.numbers import Figure, numbers_in
 
@@ -64,7 +64,7 @@ _ONE_IS = re.compile(rf"(?<![\d.,])1\s*({_SYMBOL})\s*[=≈≃≅~]\s*$")
 _GOES_ON = re.compile(rf"\s*{_SYMBOL}\s*(and|[+&,])\s*[≈~]?\s*")
 """As between the two figures of "You receive 5 DAI and 2 OAK"."""
 _TICKER = re.compile(r"(?<!\w)[a-z]{0,3}[A-Z]{2,}\w*")
-_NAMED_AFTERWARDS: tuple[Role, ...] = ("fee", "tolerance")
+_NAMED_AFTERWARDS: tuple[Role, ...] = ("fee", "tolerance", "share")
 """As in "0.5% slippage"."""
 _OF_A_LIST = ("gain", "cost", "least", "most")
 
@@ -92,6 +92,7 @@ class Term:
         return self.line.path[-1] if self.line.path else None
 
 
+@once_for_a_screen
 def terms_on(screen: Screen) -> list[Term]:
     terms: list[Term] = []
     position = {id(line): index for index, line in enumerate(screen.lines)}
@@ -114,6 +115,13 @@ def terms_on(screen: Screen) -> list[Term]:
 
 def prices_on(screen: Screen) -> list[Figure]:
     return [term.number for term in terms_on(screen) if term.unit == "$" or _PRICE.search(term.label)]
+
+
+def nearest_to(button: Control, terms: list[Term]) -> Term | None:
+    """The one that shares a smaller box with it than any other does."""
+    depths = {term: len(set(term.line.path) & set(button.path)) for term in terms}
+    nearest = [term for term in terms if depths[term] == max(depths.values())]
+    return nearest[0] if len(nearest) == 1 else None
 
 
 def changed_terms(before: Screen, after: Screen) -> list[tuple[Term, Term]]:

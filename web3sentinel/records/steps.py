@@ -125,7 +125,17 @@ class Upload(OnControl):
 DOUBLE_CLICK_HOLD_SECONDS = 0.8
 """How long the wallet keeps each prompt of a double click open, as it is while a person reads it."""
 Mishap = Literal[
-    "double-click", "reject", "fail", "revert", "cancel", "speed-up", "drop", "reload", "reorg", "rival"
+    "double-click",
+    "reject",
+    "fail",
+    "revert",
+    "cancel",
+    "speed-up",
+    "drop",
+    "reload",
+    "reorg",
+    "rival",
+    "front-run",
 ]
 AFTER_THE_HASH: tuple[Mishap, ...] = ("cancel", "speed-up", "drop", "reload", "reorg")
 """The mishaps that befall a transaction once the page has its hash."""
@@ -141,6 +151,7 @@ _MISHAPS: dict[Mishap | None, str] = {
     "reload": ", and reload the page while the transaction is pending",
     "reorg": ", and let a reorg undo the transaction",
     "rival": ", while another user makes the same trade first",
+    "front-run": ", and let a small trade of another user's be mined before it",
 }
 
 
@@ -158,7 +169,7 @@ class Submit(OnControl):
 
     @property
     def upsets_the_chain(self) -> bool:
-        return self.mishap in (*AFTER_THE_HASH, "rival")
+        return self.mishap in (*AFTER_THE_HASH, "rival", "front-run")
 
     def __str__(self) -> str:
         extent = " as far as its first request" if self.first_request else ""

@@ -103,6 +103,13 @@ class PoolFee(Question[Decimal | None]):
 
 
 @dataclass(frozen=True)
+class PriceImpact(Question[Decimal | None]):
+    """By what share a trade's size has made its price worse, if that can be told."""
+
+    transaction_hash: str
+
+
+@dataclass(frozen=True)
 class PoolsRead(Question[list[Pool]]):
     """Those that the page's reads name, as they are now."""
 

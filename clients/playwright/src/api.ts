@@ -189,7 +189,7 @@ export interface Dapp {
   /** Choose in a list, be it the browser's or the app's own. */
   select(name: string, option: string, options?: { role?: string; within?: string; nth?: number | bigint; optional?: boolean }): Promise<void>;
   /** See an action through: its button, any approval, any confirmation, and the wait for the result. */
-  submit(name: string, options?: { mishap?: "double-click" | "reject" | "fail" | "revert" | "cancel" | "speed-up" | "drop" | "reload" | "reorg" | "rival"; firstRequest?: boolean; role?: string; within?: string; nth?: number | bigint; optional?: boolean }): Promise<void>;
+  submit(name: string, options?: { mishap?: "double-click" | "reject" | "fail" | "revert" | "cancel" | "speed-up" | "drop" | "reload" | "reorg" | "rival" | "front-run"; firstRequest?: boolean; role?: string; within?: string; nth?: number | bigint; optional?: boolean }): Promise<void>;
   /** Type the text, or the secret that the variable `textEnv` holds, so that it stays. */
   type(name: string, text?: string, options?: { textEnv?: string; role?: string; within?: string; nth?: number | bigint; optional?: boolean }): Promise<void>;
   /** Resize the window, and set the preferred colour scheme. */

@@ -33,8 +33,8 @@ def _switching(recipe: Recipe) -> Iterator[list[Step]]:
     # After the action, so that the two accounts have different balances to show.
     acting: list[Step] = [*recipe.submitting(), Wait(poll=True)] if recipe.amount else []
     yield [*acting, _SWITCH]
-    if recipe.spends:
-        funds = [dealing(-token.value * 10, token) for token in recipe.tokens if token.raw < 0]
+    funds = [dealing(-token.value * 10, token) for token in recipe.tokens if token.raw < 0]
+    if recipe.spends or (funds and recipe.amount):
         yield recipe.confirming(_SWITCH, *funds, Mine(), Wait(poll=True), *recipe.entries)
 
 

@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator, Iterator
 from decimal import Decimal
 
 from web3sentinel.check import presets
+from web3sentinel.check.exits import leaves_the_position
 from web3sentinel.check.promises import Breach, Promises, dealing, views_of
 from web3sentinel.check.request_numbers import words_of
 from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
-from web3sentinel.page.presets import share_of
 from web3sentinel.records.chain_steps import MoveTime
 from web3sentinel.records.findings import Views
 from web3sentinel.records.requests import asks_of, is_approval
@@ -33,6 +33,7 @@ _ENDINGS = {
     "maximum": "does not take its own maximum",
     "allowance": "fails when some allowance is left over",
     "deadline": "fails once the page has been open for a while",
+    "exit": "leaves the position where it is",
     "small amount": "fails for a small amount",
 }
 
@@ -59,7 +60,7 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         yield [*rest, *controls.presets, *recipe.done_once()[len(recipe.chosen) :], *controls.presets]
     later = MoveTime(seconds=_DAY, page_clock=True)
     yield recipe.confirming(*once, later, Wait(poll=True), *recipe.typing(smaller)[len(recipe.chosen) :])
-    for preset in (preset for preset in controls.presets[:1] if share_of(preset.target.name) == 1):
+    for preset in controls.presets[:1] if controls.has_a_maximum else ():
         again = [*once, Wait(poll=True), *recipe.others, preset]
         funds = [dealing(_leaving_an_odd_rest(recipe), token) for token in recipe.spends]
         # What can be done only once, such as a loan, is shown to work by a go that the user rejects.
@@ -76,6 +77,7 @@ async def offer_fails(scene: Scene) -> AsyncIterator[Violation]:
         breach = breach or await presets.not_the_maximum(scene)
     elif promises := Promises.kept_by(scene):
         breach = await presets.another_share_taken(promises) or await _deadline_stands_still(promises)
+        breach = breach or await leaves_the_position(promises)
     elif attempt.undisturbed and not attempt.went_through and not attempt.went_as_far_as_it_can:
         breach = (
             _approval_reverts(scene, attempt)

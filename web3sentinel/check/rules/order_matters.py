@@ -62,7 +62,7 @@ async def order_matters(scene: Scene) -> AsyncIterator[Violation]:
         return
     first, second = earlier.attempt.main[0], now.attempt.main[0]
     # A preset may leave no mark on the form.
-    has_another_share = any(edit.control and share_of(edit.control.name) for edit in now.edits)
+    has_another_share = any(edit.control and share_of(edit.control, edit.before) for edit in now.edits)
     is_same_form = _state_of(earlier.form) == _state_of(now.form) and not has_another_share
     if is_same_form and (difference := _difference(first, second, now.attempt)):  # noqa: SIM102
         if await now.is_on_a_quiet_chain():

@@ -1,25 +1,40 @@
 """The message that reports a success gives another amount than was moved."""
 
-from collections.abc import AsyncIterator
+import re
+from collections.abc import AsyncIterator, Iterator
 from decimal import Decimal
 
-from web3sentinel.check.promises import Promises, shows, size_of
-from web3sentinel.check.rule import Violation, rule
+from web3sentinel.check.promises import TICKING, Promises, is_near, shows, size_of, written
+from web3sentinel.check.rule import Recipe, Violation, rule
 from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.screen import Line, Screen
 from web3sentinel.page.terms import Term, terms_on
 from web3sentinel.page.units import unit_of
-from web3sentinel.records.steps import quoted
+from web3sentinel.records.steps import CloseDialog, Step, Wait, quoted
 
 _ROUNDING = Decimal("0.0001")
 _DIGITS_IN_A_TOAST = 3
+_AS_A_FACT, _HEDGE = (
+    wording.listed("success"),
+    re.compile(rf"[~≈]|{wording.listed('estimate').pattern}", re.IGNORECASE),
+)
 _REPORT_SECONDS = 1.0
 """On top of the page's slowest timer."""
 
 
-@rule("receipt-mismatch", "medium", needs_a_request=True)
+def _filled_a_little_worse(recipe: Recipe) -> Iterator[list[Step]]:
+    """The first trade shows the other user how it is done."""
+    if recipe.is_a_trade and recipe.amount:
+        yield recipe.confirming(
+            *recipe.submitting(), CloseDialog(), Wait(poll=True), *recipe.entries, mishap="front-run"
+        )
+
+
+@rule("receipt-mismatch", "medium", probes=_filled_a_little_worse, needs_a_request=True)
 async def receipt_mismatch(scene: Scene) -> AsyncIterator[Violation]:
+    if (attempt := scene.attempt) and (violation := await _repeats_the_quote(Promises(scene, attempt))):
+        yield violation
     if not (promises := Promises.kept_by(scene)):
         return
     attempt = promises.attempt
@@ -56,6 +71,34 @@ async def receipt_mismatch(scene: Scene) -> AsyncIterator[Violation]:
                 views=promises.views(said[0].text),
             )
             return
+
+
+async def _repeats_the_quote(promises: Promises) -> Violation | None:
+    """Low, since the difference is within what the user has accepted."""
+    attempt = promises.attempt
+    was_overtaken = attempt.step.mishap == "front-run" and attempt.moment.upset_at is not None
+    if not (was_overtaken and attempt.went_through and promises.trade):
+        return None
+    await promises.scene.watch(lambda _: _last_report(promises), _REPORT_SECONDS)
+    got = promises.trade[1]
+    said = [term for term in _last_report(promises) if term.is_in(got.symbol)]
+    if any(shows(term.number, got.value, _ROUNDING, digits=_DIGITS_IN_A_TOAST) for term in said):
+        return None
+    for term in said:
+        is_a_fact = _AS_A_FACT.search(term.text) and not _HEDGE.search(f"{term.label} {term.before}")
+        if is_a_fact and is_near(term.number.value, got.value, TICKING):
+            return Violation(
+                title=f"{quoted(attempt.name)} reports its quote as what it got",
+                expected=f"{got}, as on the chain.",
+                actual=f"It says {quoted(term.text)}.",
+                control=attempt.name,
+                mark=term.mark,
+                subject="quote",
+                severity="low",
+                requests=attempt.main,
+                views=promises.views(term.text, written(term.number.value - got.value, got)),
+            )
+    return None
 
 
 def _last_report(promises: Promises) -> list[Term]:

@@ -12,7 +12,7 @@ from web3sentinel.check.scene import Scene
 from web3sentinel.page import wording
 from web3sentinel.page.forms import form_of
 from web3sentinel.page.screen import Screen
-from web3sentinel.records.steps import Click, Step, Type, quoted
+from web3sentinel.records.steps import Click, CloseDialog, Step, Type, quoted
 from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import IsContract
 
@@ -30,9 +30,9 @@ def _for_someone_else(recipe: Recipe) -> Iterator[list[Step]]:
         one for one in recipe.entries if isinstance(one, Type) and _ADDRESS.fullmatch(one.text or "")
     ][:1]:
         another = step.model_copy(update={"text": _SOMEONE_ELSE})
-        yield recipe.confirming(
-            *recipe.done_once(), *(another if one is step else one for one in recipe.entries)
-        )
+        again = [another if one is step else one for one in recipe.entries]
+        yield recipe.confirming(*recipe.submitting(mishap="reject"), CloseDialog(), *again)
+        yield recipe.confirming(*recipe.done_once(), *again)
     if steps := recipe.controls.recipient:
         yield recipe.confirming(*recipe.fill, *steps[:-1])
         yield recipe.confirming(*recipe.fill, *steps)

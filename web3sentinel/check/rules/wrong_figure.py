@@ -159,8 +159,9 @@ def _violation(
     ending: str = "follows the chain, but shows another amount",
 ) -> Violation:
     here = next((other for other in terms_on(screen) if other.key == term.key), term)
+    name = f"The price of {term.per}" if term.per else quoted(term.label or term.number.text)
     return Violation(
-        title=f"{f'The price of {term.per}' if term.per else quoted(term.label)} {ending}",
+        title=f"{name} {ending}",
         expected=truth,
         actual=actual,
         mark=here.mark,
