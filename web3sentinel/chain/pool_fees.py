@@ -63,7 +63,8 @@ def basis_points_kept(paid: int, got: int, reserves: Sequence[int]) -> int | Non
     shares = Fraction(got * first, (second - got) * paid), Fraction(got * (first + paid), second * paid)
     for fee in ((1 - share) * _BASIS_POINTS for share in shares):
         slack = _EXACT + Fraction(2 * _BASIS_POINTS, min(paid, got))
-        if 0 <= round(fee) <= _MOST and abs(fee - round(fee)) <= slack < _EXACT * 20:
+        most_slack = _EXACT * (20 if round(fee) % 5 else 100)  # chance gives a round number less often
+        if 0 <= round(fee) <= _MOST and abs(fee - round(fee)) <= slack < most_slack:
             return round(fee)
     return None
 

@@ -13,8 +13,8 @@ from web3sentinel.trace.questions import PoolFee
 
 _GAS, _LEVERAGE = wording.listed("gas"), wording.listed("leverage")
 _POOL_FEE = wording.listed("pool_fee")
-_APART = Decimal("2.2")
-"""A page may give the fee of one pool for a trade through two, or list a part of it as the protocol's."""
+_APART, _APART_IN_PERCENT = Decimal("1.7"), Decimal("2.2")
+"""A page may list a part as the protocol's. A percentage may be that of each pool of two."""
 _LARGEST_FEE = Decimal("0.2")
 _GROSS_OR_NET = Decimal("0.05")
 
@@ -39,7 +39,8 @@ async def _is_not_the_pools(promises: Promises, moved: list[TokenAmount]) -> Bre
         promises.scene.count_promise(term.key, checked=True)
         due = dues[term.unit.casefold()]
         is_rounded = term.number.text != "0" and shows(term.number, due)
-        if not is_rounded and not due / _APART <= term.number.value <= due * _APART:
+        apart = _APART_IN_PERCENT if term.unit == "%" else _APART
+        if not is_rounded and not due / apart <= term.number.value <= due * apart:
             kept = Decimal(f"{due:.4g}").normalize()
             actual = f"The pools kept {share:.2%} of the trade, which is {kept:f} {term.unit}."
             return Breach("fee", term.text, term.mark, actual)

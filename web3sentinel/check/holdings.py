@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from web3sentinel.check.promises import Promises, shows, size_of
 from web3sentinel.check.scene import Scene
@@ -71,10 +71,20 @@ def _doubts(screen: Screen, scene: Scene, new: set[tuple[object, ...]]) -> list[
             scene.count_promise(term.key, checked=True)
             # An earlier sum is merely out of date, which is another rule's.
             known = [abs(total.value) for sums in fitting for total in sums]
+            known += _steps_between(fitting) if _may_be_a_record(term) else []
             peers = [term] if _OWN.search(term.label) else [one for one in positions if one.unit == term.unit]
             if not any(shows(other.number, value, _ACCRUED) for other in peers for value in known):
                 doubts.append(_Doubt(term, totals))
     return doubts
+
+
+def _may_be_a_record(term: Term) -> bool:
+    """As "Deposited 5 DAI" is, in a receipt or a history, and "Deposited: 5 DAI" is not."""
+    return term.line.text.startswith(f"{term.label} ") and not _OWN.search(term.label)
+
+
+def _steps_between(accounts: list[list[TokenAmount]]) -> list[Decimal]:
+    return [abs(later.value - earlier.value) for sums in accounts for earlier, later in pairwise(sums)]
 
 
 def _may_be_meant(term: Term, total: TokenAmount) -> bool:

@@ -166,6 +166,8 @@ class _Submission:
         typed = [control.value for control in press.before.controls]
         if any(is_for_a_typed_spender(ask, typed) for ask in self._asks(press)):
             return True
+        if wording.REVOKING.search(self._anchor.name):
+            return True
         is_anchor = press.button.ref == self._anchor.ref
         return is_anchor and (is_approval(self._anchor) or bool(wording.SIGN_IN.search(self._anchor.name)))
 

@@ -12,7 +12,15 @@ from web3sentinel.explore.states import State
 from web3sentinel.page import wording
 from web3sentinel.page.control import Control
 from web3sentinel.page.fields import purpose_of
-from web3sentinel.page.forms import Form, can_act, forms_on, is_approval, is_named_action, prominence
+from web3sentinel.page.forms import (
+    Form,
+    can_act,
+    forms_on,
+    is_approval,
+    is_named_action,
+    offers_a_recipient,
+    prominence,
+)
 from web3sentinel.page.progress import confirmation
 from web3sentinel.page.routes import page_of
 from web3sentinel.page.screen import Screen
@@ -73,7 +81,7 @@ class Offers:
             opener and self._graph.effects.get((page, opener.key)) is Effect.SWITCHES
         )
         kinds: Counter[tuple[str, ...]] = Counter()
-        for form in forms:
+        for form in () if _has_only_added_a_recipient(view) else forms:
             is_changed = refs & {control.ref for control in form.fields + form.actions}
             if (is_changed or (is_a_switch and is_beside(opener, form, learned))) and _takes_entries(
                 form, learned
@@ -208,6 +216,13 @@ class Offers:
 def _is_an_aside(control: Control, screen: Screen) -> bool:
     """A slippage, or the search in a list of tokens, does not make the form that it opens in another one."""
     return control.is_field and (bool(setting_of(control, screen)) or purpose_of(control, screen) == "search")
+
+
+def _has_only_added_a_recipient(view: View) -> bool:
+    """The probes of the form that was there try that."""
+    if not (view.parent and view.opener and offers_a_recipient(view.opener) and forms_on(view.parent)):
+        return False
+    return [purpose_of(one, view.screen) for one in view.controls if one.takes_a_value] == ["address"]
 
 
 def _is_same(one: Place, other: Place) -> bool:

@@ -1,7 +1,7 @@
 """A form as one user has it open: come to it, set its pickers, fill it and submit it."""
 
 from dataclasses import replace
-from decimal import ROUND_DOWN, Context, Decimal
+from decimal import Decimal
 
 from web3sentinel.errors import StepFailed
 from web3sentinel.explore.candidates import Place
@@ -19,7 +19,6 @@ from web3sentinel.records.steps import Click, Select, Slide, Step, Submit, Targe
 from web3sentinel.trace.attempt import Attempt
 
 _QUOTE_SECONDS, _LOADING_SECONDS = 1.0, 4.0
-_TWO_DIGITS, _PARTS = Context(prec=2, rounding=ROUND_DOWN), 7
 
 
 async def set_pickers(place: Place, variant: Variant, journey: Journey) -> None:
@@ -97,19 +96,19 @@ class OpenForm:
         await journey.do([Submit(target=target, optional=True)])
         return target, fill
 
-    async def within_its_maximum(self, slots: list[Slot], tried: Decimal) -> Entry:
-        """A part of what "Max" enters, if that is less. A page may not show the balance that it knows."""
+    async def maximum(self, slots: list[Slot]) -> tuple[int, Decimal] | None:
+        """The amount's slot, and what "Max" enters there. A page may not show the balance that it knows."""
         journey = self._journey
         amounts = (i for i, slot in enumerate(slots) if slot.purpose == "amount" and slot.field.is_field)
         if (index := next(amounts, None)) is None or not (field := self._now(slots[index])):
-            return {}
+            return None
         presets = presets_of(field, journey.screen)
         if not presets or (largest := presets[max(presets)]).disabled:
-            return {}
+            return None
         await journey.do([Click(target=journey.screen.target_for(largest), optional=True)])
         self._typed.pop(index, None)
-        most = (now := journey.screen.again(field)) and value_of(now)
-        return {index: f"{_TWO_DIGITS.divide(most, _PARTS):f}"} if most and most < tried else {}
+        most = value_of(now) if (now := journey.screen.again(field)) else None
+        return None if most is None else (index, most)
 
     async def is_spoilt_by(self, attempt: Attempt) -> bool:
         """Whether that go has left it unfit for another."""

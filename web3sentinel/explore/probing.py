@@ -30,7 +30,7 @@ from web3sentinel.records.steps import (
 from web3sentinel.trace.attempt import entered_before
 
 _UNFINISHED = "Exploring ended before all of its probes were made."
-_MOST_PROBLEMS = 2
+_MOST_PROBLEMS, _IN_A_PART = 2, 12
 _TOAST_SECONDS = 1.0
 """On top of the page's slowest timer."""
 
@@ -41,7 +41,7 @@ class Probing:
     def __init__(self, exploration: Exploration, queue: JobQueue, action: Action) -> None:
         self._exploration, self._queue, self._action = exploration, queue, action
         self._name, self._history = f"probe {quoted(action.name)}", action.state.history
-        self._rounds_left, self._problems = 1, list[str]()
+        self._parts_left, self._problems = 1, list[str]()
         self._tried_twice: list[Probe] = []
 
     async def begin(self, earliest: Urgency) -> None:
@@ -49,11 +49,11 @@ class Probing:
         async with self._exploration.journey(self._name, self._history) as journey:
             await self._learn_controls(journey)
             rounds = rounds_of(action, journey)
-            first, action.unprobed = deque(rounds.pop(Urgency.PROBE, ())), _UNFINISHED
-            self._rounds_left += len(rounds)
-            for urgency, probes in rounds.items():
-                work = partial(self._finish, deque(probes))
-                job = Job(max(urgency, earliest), action.state.page, self._name, work)
+            parts = [(urgency, part) for urgency, probes in rounds.items() for part in _in_parts(probes)]
+            first = parts.pop(0)[1] if Urgency.PROBE in rounds else deque[Probe]()
+            self._parts_left, action.unprobed = len(parts) + 1, _UNFINISHED
+            for urgency, part in parts:
+                job = Job(max(urgency, earliest), action.state.page, self._name, partial(self._finish, part))
                 job.on_obstacle = partial(setattr, action, "unprobed")
                 self._queue.add(job)
             await self._take(first, journey)
@@ -74,8 +74,8 @@ class Probing:
 
     async def _finish(self, waiting: deque[Probe]) -> None:
         await self._take_all(waiting)
-        self._rounds_left -= 1
-        if not self._rounds_left:
+        self._parts_left -= 1
+        if not self._parts_left:
             self._action.unprobed = next(iter(self._problems), None)
 
     async def _take_all(self, waiting: deque[Probe]) -> None:
@@ -99,6 +99,11 @@ class Probing:
                 waiting.popleft()
             else:
                 self._tried_twice.append(waiting[0])
+
+
+def _in_parts(probes: list[Probe]) -> list[deque[Probe]]:
+    """Several users share a long round, or it would still be going when less urgent ones have begun."""
+    return [deque(probes[start : start + _IN_A_PART]) for start in range(0, len(probes), _IN_A_PART)]
 
 
 async def try_with_an_empty_wallet(exploration: Exploration, action: Action) -> None:

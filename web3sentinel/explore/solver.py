@@ -1,6 +1,7 @@
 """Complete a form or a button, trying other entries as the page and the chain turn the first ones down."""
 
 from dataclasses import dataclass, replace
+from decimal import ROUND_DOWN, Context
 
 from web3sentinel.check.rule import Recipe
 from web3sentinel.explore.candidates import Candidate, Place
@@ -27,6 +28,7 @@ from web3sentinel.trace.attempt import Attempt
 _NO_SUCH_SERVICE = (404, 405, 501)
 """What a server of plain files answers to a write."""
 _GOES_WITH_NO_NEWS = 6
+_TWO_DIGITS, _PARTS = Context(prec=2, rounding=ROUND_DOWN), 7
 
 
 @dataclass(frozen=True)
@@ -115,12 +117,12 @@ class Solver:
             if go + 1 < goes and (has_changed or await opened.is_spoilt_by(attempt)):
                 await opened.set_up()
             is_first_refusal = not (go or has_changed or self._in_ratio) and goes > 1
-            if (
-                is_first_refusal
-                and recipe.value
-                and (less := await opened.within_its_maximum(entries.slots, recipe.value))
-            ):
-                entries.again(entry | less)
+            if is_first_refusal and recipe.value and (found := await opened.maximum(entries.slots)):
+                index, most = found
+                if 0 < most < recipe.value:
+                    entries.again(entry | {index: f"{_TWO_DIGITS.divide(most, _PARTS):f}"})
+                elif not most:  # one more go, for a balance that is rounded to zero
+                    quiet = _GOES_WITH_NO_NEWS - 1
         return None
 
     def _solution(self, recipe: Recipe, attempt: Attempt, entries: Entries, entry: Entry) -> Solution:

@@ -98,9 +98,13 @@ def is_named_action(button: Control) -> bool:
     """By what it shows. "Select the token to sell" may show "DAI", and "Open swap settings" a cog."""
     if button.face is not None and not has_letters(button.face) and _SETTINGS.search(button.name):
         return False
-    if _OFFERS_A_RECIPIENT.search(button.reads) and not button.filled:
+    if offers_a_recipient(button):
         return False
     return any(verbs.search(button.reads) for verbs in (wording.ACTION, wording.APPROVE, wording.QUERY))
+
+
+def offers_a_recipient(control: Control) -> bool:
+    return bool(_OFFERS_A_RECIPIENT.search(control.reads)) and not control.filled
 
 
 def dismisses(control: Control) -> bool:
@@ -113,7 +117,9 @@ def dismisses(control: Control) -> bool:
 def can_act(control: Control) -> bool:
     """Whether it is a button that may do something, as opposed to choosing, filling in or closing."""
     is_button = control.role == "button" and control.on is None
-    return is_button and not is_a_helper(control) and not _is_a_figure(control) and not dismisses(control)
+    return is_button and not any(
+        aside(control) for aside in (is_a_helper, _is_a_figure, dismisses, offers_a_recipient)
+    )
 
 
 def _is_a_figure(button: Control) -> bool:

@@ -32,6 +32,7 @@ CONSENT = listed("consent")
 DISMISS = listed("dismiss")
 
 APPROVE = listed("approve")
+REVOKING = listed("revoking")
 CONFIRM = listed("confirm")
 ACTION = listed("action")
 QUERY = listed("query")

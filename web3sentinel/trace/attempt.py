@@ -154,6 +154,8 @@ class Attempt:
         typed = [control.value for control in screen.controls]
         if any(is_for_a_typed_spender(ask, typed) for ask in self.asks) or all(map(is_sign_in, self.asks)):
             return True
+        if wording.REVOKING.search(button.name):
+            return True
         if self.moment.failed_estimate:  # the page meant to go on, and the chain would not have it
             return False
         if len(presses) > 1:  # a second press asked for no more than the first
