@@ -144,7 +144,7 @@ BUGS = [
         typing,
         "no text",
     ),
-    ("no-slippage-limit", SWAP, tipping("7.5"), "no limit on the page"),
+    ("no-slippage-limit", SWAP, tipping("7.5"), "none was in sight"),
     ("action-hangs", TICKER + "$('send').onclick = () => {}", tipping("7.5"), "Nothing changed"),
     ("action-hangs", PAYS_FROM_THE_NODE, tipping("7.5"), "Nothing changed"),
     ("action-hangs", DEAD_REVIEW, tipping("7.5"), "Nothing changed"),

@@ -51,6 +51,12 @@ def test_an_approval_is_for_the_spender_on_screen(anvil, explore):
     assert spender != action.to.lower()
 
 
+def test_a_revocation_is_an_action_and_a_setting_is_none(anvil, explore):
+    with pattern_app("asides", anvil) as url:
+        listed = [(one.control, one.status) for one in explore(url).actions if "approval" not in one.control]
+    assert listed == [("Deposit", "tested"), ("Revoke", "tested")]
+
+
 def test_shares_are_earned_and_never_dealt(anvil, explore):
     with pattern_app("shares", anvil) as url:
         (redeem,) = [one for one in explore(url).actions if one.selector == selector("redeem(uint256)")]

@@ -28,9 +28,6 @@ APPS = [
     ("withdraw", {}),
     ("exit", {}),
     ("booth", {}),
-    ("teller", {"all-of-it-sticks": ("amount-mismatch", "whole balance")}),
-    ("teller", {"receipt-of-the-quote": ("receipt-mismatch", "quote")}),
-    ("remit", {"recipient-of-the-refused-go": ("recipient-mismatch", "")}),
     (
         "withdraw",
         {"most-is-all": ("offer-fails", "share"), "pooled-in-18-decimals": ("wrong-figure", "pooled usdt")},
@@ -113,6 +110,20 @@ def test_a_deposit_is_held_against_the_allowance_and_the_reads(anvil, explore, b
     with exchange_app("savings", anvil, bug) as url:
         found = explore(url, rule, "amount-mismatch").findings
     assert [(finding.rule, finding.subject) for finding in found] == [(rule, subject)]
+
+
+@pytest.mark.parametrize(
+    ("page", "bug", "rule", "subject"),
+    [
+        ("teller", "all-of-it-sticks", "amount-mismatch", "whole balance"),
+        ("teller", "receipt-of-the-quote", "receipt-mismatch", "quote"),
+        ("teller", "pays-the-first-account", "account-change-ignored", "request"),
+        ("remit", "recipient-of-the-refused-go", "recipient-mismatch", ""),
+    ],
+)
+def test_a_bug_that_takes_an_earlier_step_is_tempted_out(anvil, explore, page, bug, rule, subject):
+    with exchange_app(page, anvil, bug) as url:
+        assert [finding.subject for finding in explore(url, rule).findings] == [subject]
 
 
 def test_a_form_that_hangs_after_a_change_of_mind(anvil, explore):

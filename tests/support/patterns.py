@@ -50,6 +50,7 @@ EXPECTED = {
     "farm": {_DEPOSIT},
     "side-dialog": {"betYes(uint256)", "betNo(uint256)"},
     "toast": {_DEPOSIT},
+    "asides": {_DEPOSIT},
     "resting-order": {"bid(uint256,uint256)", "cancel()"},
     "invite": set(),  # With INVITE_CODE, join(bytes32).
 }

@@ -33,8 +33,9 @@ class Urgency(IntEnum):
     LONG_SHOT = 18
     PROBE = 1_000
     OTHER_MARKETS = 1_500
-    SLOW_PROBE = 2_000
-    ODD_ENTRY = 3_000
+    ODD_ENTRY = 2_000
+    SLOW_PROBE = 2_500
+    FURTHER_PROBE = 3_000
     OTHER_TOKENS = 4_000
     MINOR_PROBE = 5_000
     SPARE_TIME = 6_000

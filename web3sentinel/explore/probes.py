@@ -1,7 +1,7 @@
 """The probes that the rules ask of a completed action, in the rounds in which they are made."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from web3sentinel.explore.candidates import Action
@@ -21,6 +21,8 @@ from web3sentinel.records.steps import (
     WalletAction,
 )
 
+_FIRST_OF_A_RULE = 4
+
 
 @dataclass(frozen=True)
 class Probe:
@@ -29,6 +31,10 @@ class Probe:
     """What comes first, and needs doing only once for all the probes that share it."""
     varies_the_amount: bool = False
     varies_the_token: bool = False
+    chooses_another: bool = False
+    """It sets a picker to an option that the form may not take."""
+    is_further: bool = False
+    """Its rule has asked for several before it."""
 
     @property
     def is_in_earnest(self) -> bool:
@@ -48,29 +54,38 @@ class Probe:
 
     @property
     def urgency(self) -> Urgency:
-        """Every action meets what any user does, before one meets an unruly chain or odd entries."""
+        """Every action meets each rule's first probes, before one meets odd entries or an unruly chain."""
         if any(isinstance(step, MoveTime) or _upsets(step) for step in self.steps):
             return Urgency.SLOW_PROBE
         if self.varies_the_token:
             return Urgency.OTHER_MARKETS
-        return Urgency.ODD_ENTRY if self.varies_the_amount and not self.is_in_earnest else Urgency.PROBE
+        if self.varies_the_amount and not self.is_in_earnest:
+            return Urgency.ODD_ENTRY
+        return Urgency.FURTHER_PROBE if self.is_further else Urgency.PROBE
 
 
 def probes_for(action: Action, journey: Journey) -> list[Probe]:
-    rulebook = journey.exploration.findings.rulebook
-    wanted = (list(_reopened(steps, action)) for rule in rulebook for steps in rule.probes(action.recipe))
-    asked = (_with_the_way_back(steps, action, journey) for steps in wanted)
-    return [
-        Probe(
-            steps,
-            varies_the_amount=_varies_the_amount(steps, action),
-            varies_the_token=any(
-                step is one for step in steps for one in action.recipe.controls.other_tokens
-            ),
-        )
-        for steps in asked
-        if all(_is_possible(step, action, journey) for step in steps)
-    ]
+    probes: list[Probe] = []
+    for rule in journey.exploration.findings.rulebook:
+        wanted = (list(_reopened(steps, action)) for steps in rule.probes(action.recipe))
+        asked = (_with_the_way_back(steps, action, journey) for steps in wanted)
+        own = [
+            _probe(steps, action) for steps in asked if all(_is_possible(s, action, journey) for s in steps)
+        ]
+        further = [probe for probe in own if probe.urgency is Urgency.PROBE][_FIRST_OF_A_RULE:]
+        probes += [replace(probe, is_further=probe in further) for probe in own]
+    return probes
+
+
+def _probe(steps: list[Step], action: Action) -> Probe:
+    controls = action.recipe.controls
+    buys_another = any(step is one for step in steps for one in controls.other_tokens)
+    return Probe(
+        steps,
+        varies_the_amount=_varies_the_amount(steps, action),
+        varies_the_token=buys_another,
+        chooses_another=buys_another or any(other in steps for other, _ in controls.choices),
+    )
 
 
 def rounds_of(action: Action, journey: Journey) -> dict[Urgency, list[Probe]]:

@@ -92,7 +92,7 @@ class Probing:
         except StepFailed as error:
             if isinstance(error, Unresponsive) or len(self._problems) >= _MOST_PROBLEMS:
                 raise
-            if waiting[0].varies_the_token:  # it may have no market
+            if waiting[0].chooses_another:
                 waiting.popleft()
             elif waiting[0] in self._tried_twice:
                 self._problems.append(str(error))

@@ -13,10 +13,9 @@ from web3sentinel.page.labels import Labelled, labelled_figures
 from web3sentinel.page.ownership import is_the_users
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.texts import names_address
-from web3sentinel.records.chain_steps import Mine
 from web3sentinel.records.intent import TokenAmount, short_address
 from web3sentinel.records.requests import asks_of
-from web3sentinel.records.steps import Step, Wait, WalletAction, quoted
+from web3sentinel.records.steps import Reload, Step, Wait, WalletAction, quoted
 from web3sentinel.records.timeline import WalletRequest
 from web3sentinel.trace.attempt import Attempt
 from web3sentinel.trace.questions import InAnotherTab
@@ -24,7 +23,7 @@ from web3sentinel.trace.questions import InAnotherTab
 PATIENCE_SECONDS = 5.0
 _CONNECTING = {"eth_requestAccounts", "wallet_requestPermissions"}
 _DONE, _DERIVED = wording.listed("put_in", "owed", "action", "success"), wording.listed("derived")
-_SWITCH = WalletAction(action="switch_account", value=1)
+_SWITCH_BACK, _SWITCH = (WalletAction(action="switch_account", value=index) for index in (0, 1))
 
 
 def _switching(recipe: Recipe) -> Iterator[list[Step]]:
@@ -35,7 +34,9 @@ def _switching(recipe: Recipe) -> Iterator[list[Step]]:
     yield [*acting, _SWITCH]
     funds = [dealing(-token.value * 10, token) for token in recipe.tokens if token.raw < 0]
     if recipe.spends or (funds and recipe.amount):
-        yield recipe.confirming(_SWITCH, *funds, Mine(), Wait(poll=True), *recipe.entries)
+        # Before the page is loaded, since it may read an account's balances only once.
+        funding: list[Step] = [_SWITCH, *funds, _SWITCH_BACK, Reload()] if funds else []
+        yield recipe.confirming(*funding, *recipe.chosen, _SWITCH, Wait(poll=True), *recipe.entries)
 
 
 @rule("account-change-ignored", "high", probes=_switching)

@@ -65,7 +65,7 @@ async def no_slippage_limit(scene: Scene) -> AsyncIterator[Violation]:
         expected="The request carries the worst price or the least amount that the user will accept.",
         actual=f"The page speaks of {quoted(promised[0])}, but the request has no limit."
         if promised
-        else "There is no limit on the page, and none in the request.",
+        else "The request has no limit, and none was in sight on the page.",
         control=attempt.name,
         mark=attempt.mark,
         requests=attempt.main,

@@ -54,12 +54,7 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         yield recipe.submitting(_TINY)
     if not (smaller := recipe.smaller):
         return
-    yield recipe.confirming(*recipe.submitting(smaller, mishap="reject"), CloseDialog(), *recipe.entries)
     once = [*recipe.submitting(smaller), CloseDialog()]
-    if controls.presets:
-        yield [*rest, *controls.presets, *recipe.done_once()[len(recipe.chosen) :], *controls.presets]
-    later = MoveTime(seconds=_DAY, page_clock=True)
-    yield recipe.confirming(*once, later, Wait(poll=True), *recipe.typing(smaller)[len(recipe.chosen) :])
     for preset in controls.presets[:1] if controls.has_a_maximum else ():
         again = [*once, Wait(poll=True), *recipe.others, preset]
         funds = [dealing(_leaving_an_odd_rest(recipe), token) for token in recipe.spends]
@@ -67,6 +62,11 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         refused = [*recipe.submitting(mishap="reject"), CloseDialog()]
         yield again if funds else recipe.confirming(*refused, *recipe.others, preset)
         yield recipe.confirming(*funds, *[Reload()] * len(funds), *again)
+    yield recipe.confirming(*recipe.submitting(smaller, mishap="reject"), CloseDialog(), *recipe.entries)
+    if controls.presets:
+        yield [*rest, *controls.presets, *recipe.done_once()[len(recipe.chosen) :], *controls.presets]
+    later = MoveTime(seconds=_DAY, page_clock=True)
+    yield recipe.confirming(*once, later, Wait(poll=True), *recipe.typing(smaller)[len(recipe.chosen) :])
 
 
 @rule("offer-fails", "medium", probes=_other_ways)

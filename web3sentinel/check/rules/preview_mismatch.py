@@ -38,20 +38,20 @@ def _other_ways(recipe: Recipe) -> Iterator[list[Step]]:
         yield recipe.confirming(*recipe.others, linked, *recipe.controls.details)
     if recipe.value and recipe.controls.linked and not recipe.is_a_trade:  # a small share hides its errors
         yield recipe.confirming(*recipe.typing(f"{recipe.value * _MUCH_MORE[0]:f}"), *recipe.controls.details)
-    if len(recipe.controls.presets) > 1:
-        yield recipe.confirming(*recipe.fill, *recipe.controls.presets)
-    for other, back in recipe.controls.choices[:2]:
-        yield recipe.confirming(other, *recipe.entries, back)
-    for other, _ in recipe.controls.choices[-1:]:
-        yield recipe.confirming(*recipe.fill, other)
-    yield from (recipe.confirming(other, *recipe.entries) for other in recipe.controls.other_tokens)
-    if switches := recipe.controls.detours[::2]:
-        yield recipe.confirming(*recipe.fill, *switches)
     if recipe.amount and recipe.value and recipe.is_a_trade and "," not in (recipe.amount.text or ""):
         larger = (recipe.amount.model_copy(update={"text": f"{recipe.value * n:f}"}) for n in _MUCH_MORE)
         quoting: list[Step] = [step for entry in larger for step in (entry, Wait())]
         unfolding = [recipe.amount, *details] if (details := recipe.controls.details) else []
         yield recipe.confirming(*recipe.others, *unfolding, *quoting, recipe.amount)
+    if len(recipe.controls.presets) > 1:
+        yield recipe.confirming(*recipe.fill, *recipe.controls.presets)
+    for other, _ in recipe.controls.choices[-1:]:
+        yield recipe.confirming(*recipe.fill, other)
+    yield from (recipe.confirming(other, *recipe.entries) for other in recipe.controls.other_tokens)
+    if switches := recipe.controls.detours[::2]:
+        yield recipe.confirming(*recipe.fill, *switches)
+    for other, back in recipe.controls.choices[:2]:
+        yield recipe.confirming(other, *recipe.entries, back)
 
 
 @rule("preview-mismatch", "high", probes=_other_ways, needs_a_request=True)
