@@ -71,12 +71,20 @@ HARVESTING = [
 LEAVING = [Submit(target="Deposit"), Reload(), Wait(), Submit(target="Claim & unstake all")]
 OVERTAKEN = [*SWAPPING, *trading("300")[:-1], Submit(target="You pay", mishap="front-run")]
 
+TOPPING_UP = [*DEPOSITING, Type(target="USDT amount", text="70"), Wait(), Submit(target="Supply"), Wait()]
+WITH_TOO_LITTLE_OAK = [
+    *(Deal(token="USDT", amount="9000"), *funded("OAK"), Type(target="USDT amount", text="100")),
+    *(Submit(target="Supply", mishap="reject"), Click(target="Max"), Submit(target="Supply", optional=True)),
+]
+
 
 def removing(amount):
     return [*JOINING, Type(target="LP amount", text=amount), Submit(target="Remove")]
 
 
 CASES = [
+    ("wrong-figure", "coffer", "share-doubled", [*DEPOSITING, Wait()], "holds 0.2494% of all UNI-V2"),
+    ("wrong-figure", "coffer", "last-deposit-as-the-position", TOPPING_UP, "has put in 170 USDT"),
     ("offer-fails", "barn", "exit-only-claims", LEAVING, "still shows Your stake: 2.25 ETH"),
     ("receipt-mismatch", "teller", "receipt-of-the-quote", OVERTAKEN, "reports its quote"),
     ("preview-mismatch", "kiosk", "impact-halved-twice", funded("USDT") + trading("900"), "it was 2.19%"),
@@ -203,3 +211,7 @@ def test_wrapping_needs_no_limit(objections):
 )
 def test_a_page_that_says_what_it_does_is_let_pass(objections, rule, page, manner, steps):
     assert objections(Case(rule, Exchange(page, manner), steps)) == ""
+
+
+def test_a_maximum_may_need_more_of_a_second_token_than_there_is(objections):
+    assert objections(Case("offer-fails", Exchange("coffer"), WITH_TOO_LITTLE_OAK)) == ""

@@ -83,9 +83,8 @@ async def excess_paid(promises: Promises) -> str | None:
 
 async def misstated_share(scene: Scene) -> tuple[Term, str] | None:
     """The page may count what is staked too, or shares that are no token, if it has read them."""
-    deposits = [
-        changes for changes in scene.timeline.balance_changes() if sum(c.raw < 0 for c in changes) > 1
-    ]
+    transactions = scene.timeline.balance_changes()
+    deposits = [changes for changes in transactions if sum(one.raw < 0 for one in changes) > 1]
     tokens = {one.token: one for changes in deposits for one in changes if one.raw > 0 and one.token}
     if not tokens or not _shares_on(scene.screen, len(tokens)):
         return None
@@ -105,12 +104,13 @@ async def misstated_share(scene: Scene) -> tuple[Term, str] | None:
     if not parts or not unexplained(scene.screen):
         return None
     words = await scene.ask(WordsRead())
+    maybe_staked = {one.token for changes in transactions for one in changes if one.raw < 0}
     truths += [
-        Decimal(sum(amounts) * 100) / supply
-        for _, held, supply in parts
+        Decimal(owned * 100) / supply
+        for token, held, supply in parts
         for word in words
-        for amounts in ([word], [word, held])
-        if sum(amounts) < supply
+        for owned in (word, word + held * (token.token in maybe_staked))
+        if owned < supply
     ]
     term = await scene.lasting(unexplained, _REDRAWING_SECONDS)
     if not term or not await scene.was_quiet():
