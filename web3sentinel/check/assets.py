@@ -7,7 +7,7 @@ from web3sentinel.check.claims import Claim, amount_fields, amounts_named
 from web3sentinel.check.promises import ROUNDING, Breach, Promises, shows, size_of
 from web3sentinel.page.terms import terms_on
 from web3sentinel.page.units import unit_of
-from web3sentinel.records.intent import TokenAmount, is_one_for_another
+from web3sentinel.records.intent import TokenAmount, is_one_for_another, wraps
 from web3sentinel.records.steps import Select
 from web3sentinel.trace.questions import IsAsset
 
@@ -55,7 +55,7 @@ async def _stands_for(claim: Claim, amount: TokenAmount, promises: Promises) -> 
 async def _is_left_wrapped(claim: Claim, got: TokenAmount, promises: Promises) -> bool:
     """A page may call a wrapped token by what it wraps, but then shows the wrapped one's balance."""
     attempt = promises.attempt
-    if got.raw < 0 or not promises.trade or got.symbol != f"W{claim.unit}":
+    if got.raw < 0 or not promises.trade or not wraps(got.symbol, claim.unit):
         return False
     held = await balance_of(promises.scene, str(attempt.main[0].account), got)
     screens = [*promises.screens, promises.scene.screen]

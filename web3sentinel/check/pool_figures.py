@@ -12,7 +12,7 @@ from web3sentinel.page.forms import forms_on
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.terms import Term, terms_on
 from web3sentinel.page.texts import plain_name
-from web3sentinel.records.intent import TokenAmount, is_one_for_another
+from web3sentinel.records.intent import TokenAmount, is_one_for_another, wraps
 from web3sentinel.records.pools import Pool
 from web3sentinel.trace.questions import PoolsRead
 
@@ -169,7 +169,7 @@ def _is_in(term: Term, amount: TokenAmount) -> bool:
 
 def _stands_for(symbol: str, amount: TokenAmount) -> bool:
     """A pool holds the wrapped form of the chain's own currency."""
-    return str(amount.symbol).casefold() in (symbol.casefold(), f"w{symbol}".casefold())
+    return str(amount.symbol).casefold() == symbol.casefold() or wraps(amount.symbol, symbol)
 
 
 def _is_near(term: Term, value: Decimal) -> bool:

@@ -17,6 +17,7 @@ from web3sentinel.page import wording
 from web3sentinel.page.forms import Form
 from web3sentinel.page.screen import Screen
 from web3sentinel.page.units import unit_of
+from web3sentinel.records.intent import wraps
 from web3sentinel.records.numbers import written_for
 from web3sentinel.records.requests import SENDING
 from web3sentinel.records.steps import Type
@@ -85,8 +86,8 @@ async def in_a_pools_ratio(
     (first, second), screen, found = amounts, attempt.moment.before, []
     unit = unit_of(screen.counterpart(slots[first].field) or slots[first].field, screen)
     for pool in (await pools_called_by(chain, call, journey.exploration.funds.kit))[:1]:
-        ways = sorted(permutations(pool.reserves), key=lambda way: way[0].symbol not in (unit, f"W{unit}"))
-        for own, other in ways:
+        likeliest = sorted(pool.reserves, key=lambda one: one.symbol != unit and not wraps(one.symbol, unit))
+        for own, other in permutations(likeliest):
             partner = Decimal(entry[first]) * other.value / own.value
             found.append(entry | {second: written_for(partner, other.decimals or 0)})
     return found

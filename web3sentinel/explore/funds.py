@@ -15,6 +15,7 @@ from web3sentinel.chain.node import Chain
 from web3sentinel.chain.transfers import is_minted_for_deposits, recent_transfers
 from web3sentinel.errors import ChainError
 from web3sentinel.records.chain_steps import Deal
+from web3sentinel.records.intent import wraps
 from web3sentinel.records.requests import SENDING, asks_of, is_approval
 from web3sentinel.records.timeline import ChainRead, Timeline, WalletRequest
 
@@ -216,7 +217,7 @@ async def _token_at(chain: Chain, address: str) -> Token | None:
         *(number_answering(chain, address, selector) for selector in _NAMES_WHAT_BACKS_IT)
     )
     supply, symbol = await number_answering(chain, address, _TOTAL_SUPPLY), unit.symbol or ""
-    wraps_native = symbol.casefold() == f"w{(await chain.amount(0)).symbol}".casefold()
+    wraps_native = wraps(symbol, (await chain.amount(0)).symbol)
     is_a_share = any(2**80 < answer < 2**160 for answer in backing)
     return Token(address, symbol, unit.decimals, is_a_share, not supply and not wraps_native, wraps_native)
 

@@ -8,6 +8,7 @@ from itertools import permutations
 
 from web3sentinel.explore.candidates import Picker, Place
 from web3sentinel.explore.funds import Funds, Token
+from web3sentinel.records.intent import wraps
 from web3sentinel.records.steps import Select
 
 _OPTIONS = 3
@@ -120,7 +121,7 @@ def _symbols_in(picker: Picker, funds: Funds, native: str) -> list[str]:
     # A page may read no token until it is chosen.
     listed = [symbol for option in picker.options if (symbol := symbol_of(option))]
     is_of_tokens = len(listed) == len(picker.options) and (tokens or native in listed or picker.searches)
-    others = [symbol for symbol in listed if is_of_tokens and symbol not in (native, f"W{native}")]
+    others = [symbol for symbol in listed if is_of_tokens and symbol != native and not wraps(symbol, native)]
     plain = [*(token.symbol for token in [*unwrapped[:1], *odd, *unwrapped]), *others]
     return list(dict.fromkeys(plain or (token.symbol for token in tokens)))
 

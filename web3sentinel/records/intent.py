@@ -40,6 +40,11 @@ class TokenAmount:
         return f"{self.value:f} {'base units of ' if self.decimals is None else ''}{name}"
 
 
+def wraps(symbol: str | None, other: str | None) -> bool:
+    """As WETH wraps ETH."""
+    return bool(symbol and other and symbol.casefold() == f"w{other}".casefold())
+
+
 def is_one_for_another(changes: Iterable[TokenAmount]) -> bool:
     """Whether they are just one loss and one gain."""
     return sorted(change.raw > 0 for change in changes) == [False, True]
