@@ -74,7 +74,8 @@ OVERTAKEN = [*SWAPPING, *trading("300")[:-1], Submit(target="You pay", mishap="f
 TOPPING_UP = [*DEPOSITING, Type(target="USDT amount", text="70"), Wait(), Submit(target="Supply"), Wait()]
 WITH_TOO_LITTLE_OAK = [
     *(Deal(token="USDT", amount="9000"), *funded("OAK"), Type(target="USDT amount", text="100")),
-    *(Submit(target="Supply", mishap="reject"), Click(target="Max"), Submit(target="Supply", optional=True)),
+    *(Submit(target="Supply", mishap="reject"), Click(target="Max"), Wait()),
+    Submit(target="Supply", optional=True),
 ]
 
 
