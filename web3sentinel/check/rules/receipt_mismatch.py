@@ -86,7 +86,7 @@ async def _repeats_the_quote(promises: Promises) -> Violation | None:
         return None
     for term in said:
         is_a_fact = _AS_A_FACT.search(term.text) and not _HEDGE.search(f"{term.label} {term.before}")
-        if is_a_fact and is_near(term.number.value, got.value, TICKING):
+        if is_a_fact and is_near(term.number.value, got.value, TICKING) and _was_quoted(term, promises):
             return Violation(
                 title=f"{quoted(attempt.name)} reports its quote as what it got",
                 expected=f"{got}, as on the chain.",
@@ -99,6 +99,15 @@ async def _repeats_the_quote(promises: Promises) -> Violation | None:
                 views=promises.views(term.text, written(term.number.value - got.value, got)),
             )
     return None
+
+
+def _was_quoted(reported: Term, promises: Promises) -> bool:
+    """Either of the two may be given to fewer places."""
+    return any(
+        shows(coarse.number, fine.number.value, _ROUNDING, digits=_DIGITS_IN_A_TOAST)
+        for term in promises.terms
+        for coarse, fine in [(reported, term), (term, reported)]
+    )
 
 
 def _last_report(promises: Promises) -> list[Term]:
