@@ -1,3 +1,4 @@
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -27,6 +28,13 @@ def chromium(playwright):
 def cleanup():
     with ExitStack() as stack:
         yield stack
+
+
+@pytest.fixture
+def pytester(cleanup, pytester):
+    """Keep what the test imported: pytester unloads it, and web3's native parts cannot load twice."""
+    yield pytester
+    cleanup.callback(sys.modules.update, dict(sys.modules))
 
 
 @pytest.fixture
