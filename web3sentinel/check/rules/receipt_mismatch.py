@@ -50,7 +50,7 @@ async def receipt_mismatch(scene: Scene) -> AsyncIterator[Violation]:
         for term in said:
             scene.count_promise(term.key, checked=True)
         if said and not any(
-            shows(term.number, size, _ROUNDING, digits=_DIGITS_IN_A_TOAST)
+            _says(term, size)
             # The preview's own faults are another rule's.
             or term.number.value in confirmed
             or (
@@ -82,7 +82,7 @@ async def _repeats_the_quote(promises: Promises) -> Violation | None:
     await promises.scene.watch(lambda _: _last_report(promises), _REPORT_SECONDS)
     got = promises.trade[1]
     said = [term for term in _last_report(promises) if term.is_in(got.symbol)]
-    if any(shows(term.number, got.value, _ROUNDING, digits=_DIGITS_IN_A_TOAST) for term in said):
+    if any(_says(term, got.value) for term in said):
         return None
     for term in said:
         is_a_fact = _AS_A_FACT.search(term.text) and not _HEDGE.search(f"{term.label} {term.before}")
@@ -104,10 +104,12 @@ async def _repeats_the_quote(promises: Promises) -> Violation | None:
 def _was_quoted(reported: Term, promises: Promises) -> bool:
     """Either of the two may be given to fewer places."""
     return any(
-        shows(coarse.number, fine.number.value, _ROUNDING, digits=_DIGITS_IN_A_TOAST)
-        for term in promises.terms
-        for coarse, fine in [(reported, term), (term, reported)]
+        _says(reported, term.number.value) or _says(term, reported.number.value) for term in promises.terms
     )
+
+
+def _says(term: Term, value: Decimal) -> bool:
+    return shows(term.number, value, _ROUNDING, digits=_DIGITS_IN_A_TOAST)
 
 
 def _last_report(promises: Promises) -> list[Term]:
